@@ -1,0 +1,9 @@
+//! Consent, and Settings → Connections.
+
+use axum::Router;
+
+use crate::Site;
+
+pub(crate) fn routes() -> Router<Site> {
+    Router::new()
+}

@@ -1,0 +1,9 @@
+//! A club's files.
+
+use axum::Router;
+
+use crate::Site;
+
+pub(crate) fn routes() -> Router<Site> {
+    Router::new()
+}

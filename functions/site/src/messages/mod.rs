@@ -1,0 +1,9 @@
+//! Unsubscribing and waivers.
+
+use axum::Router;
+
+use crate::Site;
+
+pub(crate) fn routes() -> Router<Site> {
+    Router::new()
+}

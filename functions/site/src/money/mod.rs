@@ -1,0 +1,9 @@
+//! Plans, invoices and card payments.
+
+use axum::Router;
+
+use crate::Site;
+
+pub(crate) fn routes() -> Router<Site> {
+    Router::new()
+}

@@ -1,0 +1,8 @@
+//! The demo club's files and results.
+
+use shared::auth::Principal;
+use shared::{App, Result};
+
+pub(super) async fn seed(_app: &App, _operator: &Principal) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Admins' accounts and sessions.

@@ -1,0 +1,24 @@
+//! The injected clock. Nothing else reads the time of day.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+#[derive(Clone)]
+pub struct Clock(Arc<dyn Fn() -> Timestamp + Send + Sync>);
+
+impl Clock {
+    pub fn new(source: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self(Arc::new(source))
+    }
+
+    pub fn system() -> Self {
+        Self::new(Timestamp::now)
+    }
+
+    /// The time in whole seconds, which is all that records and replies carry.
+    pub fn now(&self) -> Timestamp {
+        let exact = (self.0)();
+        Timestamp::from_second(exact.as_second()).unwrap_or(exact)
+    }
+}

@@ -1,0 +1,40 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::moving::{Direction, kept_by_hand, move_members};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::Who;
+use crate::pipeline::Plan;
+use crate::{Result, text};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GroupAddMembers {
+    /// The group's name or id.
+    pub group: String,
+    #[serde(flatten)]
+    pub who: Who,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Added {
+    pub group: String,
+    pub added: usize,
+    pub skipped: usize,
+}
+
+impl Change for GroupAddMembers {
+    const ABOUT: About = About::new("group_add_members", "Add members to a group", Risk::ChangesData)
+        .description(
+            "Adds members to a group. Those already in it are skipped. To make the group first, use group_save.",
+        )
+        .example(r#"{"group": "Adults", "match": {"query": "maya"}}"#);
+    type Output = Added;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Added> {
+        let members = self.who.required(club).await?;
+        let group = kept_by_hand(club.roster().await?.find_group(&self.group)?)?;
+        let added = move_members(plan, group, members.iter().copied(), Direction::In)?;
+        plan.summary(format!("Add {} to {}", text::count(added, "member"), group.name));
+        Ok(Added { group: group.name.clone(), added, skipped: members.len() - added })
+    }
+}

@@ -1,0 +1,145 @@
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ID_PREFIX, Member, MemberView, Status, Waiver};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::naming;
+use crate::club::roster::Roster;
+use crate::pipeline::Plan;
+use crate::{Error, Result, text};
+
+pub const MAX_NAME_LENGTH: usize = 120;
+/// Names this alike, by edit distance, are probably one person's.
+const LOOK_ALIKE: f64 = 0.85;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct MemberSave {
+    /// The id or whole name of the member to edit. Leave out to add a new member.
+    pub member: Option<String>,
+    pub name: Option<String>,
+    /// An empty string removes it.
+    pub email: Option<String>,
+    /// Use contact for someone who does not fence, such as a parent.
+    pub status: Option<Status>,
+    /// An empty string removes it.
+    pub usa_fencing_id: Option<String>,
+    /// The date on which a waiver was signed on paper.
+    pub waiver: Option<Date>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    #[serde(flatten)]
+    pub member: MemberView,
+    pub created: bool,
+}
+
+impl Change for MemberSave {
+    const ABOUT: About = About::new("member_save", "Add or edit a member", Risk::MoneyOrMinors)
+        .description(
+            "Adds a member, or edits the fields given and leaves the rest. The preview warns of look-alikes. \
+             It cannot make an admin, change a sign-in, or set a phone number, birthday or address.",
+        )
+        .example(r#"{"name": "Imogen Achterberg", "email": "imogen@example.org", "status": "trial"}"#);
+    type Output = Saved;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Saved> {
+        let roster = club.roster().await?;
+        let before = self.member.as_deref().map(|given| roster.find_member(given)).transpose()?;
+        let old = match (before, &self.name) {
+            (Some(before), _) => before.value.clone(),
+            (None, Some(_)) => Member { id: plan.new_id(ID_PREFIX), joined: club.today(), ..Member::default() },
+            (None, None) => return Err(Error::invalid("Give name to add a member, or member to edit one.")),
+        };
+        let new = self.applied_to(old.clone(), club.today())?;
+        if new.usa_fencing_id != old.usa_fencing_id {
+            refuse_shared_number(&new, roster)?;
+        }
+        if new.name != old.name {
+            warn_of_look_alikes(&new, roster, plan);
+        }
+        plan.summary(match before {
+            None => format!("Add {} as a member", new.mention()),
+            Some(_) if new == old => format!("Leave {} unchanged", old.mention()),
+            Some(_) => format!("Update {}", old.mention()),
+        });
+        for ((label, was), (_, now)) in fields(&old).into_iter().zip(fields(&new)) {
+            match (before, now) {
+                (None, Some(now)) => plan.detail(format!("{label}: {now}")),
+                (Some(_), now) if now != was => {
+                    plan.detail(format!(
+                        "{label}: {} → {}",
+                        was.as_deref().unwrap_or("none"),
+                        now.as_deref().unwrap_or("none")
+                    ));
+                }
+                _ => {}
+            }
+        }
+        plan.touch(&new.id);
+        plan.save(before, &new)?;
+        Ok(Saved { member: MemberView::of(&new, club, roster), created: before.is_none() })
+    }
+}
+
+impl MemberSave {
+    fn applied_to(&self, mut member: Member, today: Date) -> Result<Member> {
+        let given = |text: &'_ String| !text.trim().is_empty();
+        if let Some(name) = &self.name {
+            member.name = text::line("name", name, MAX_NAME_LENGTH)?;
+        }
+        if let Some(email) = &self.email {
+            member.email = given(email).then(|| text::email(email)).transpose()?;
+        }
+        if let Some(number) = &self.usa_fencing_id {
+            member.usa_fencing_id = given(number).then(|| text::line("USA Fencing id", number, 30)).transpose()?;
+        }
+        if let Some(date) = self.waiver {
+            if date > today {
+                return Err(Error::invalid("waiver is the date it was signed, which cannot be in the future."));
+            }
+            member.waiver = Some(Waiver::signed_on(date));
+        }
+        member.membership.status = self.status.unwrap_or(member.membership.status);
+        Ok(member)
+    }
+}
+
+fn fields(member: &Member) -> [(&'static str, Option<String>); 5] {
+    [
+        ("Name", Some(member.name.clone())),
+        ("Email", member.email.clone()),
+        ("Status", Some(member.membership.status.name().to_owned())),
+        ("USA Fencing id", member.usa_fencing_id.clone()),
+        ("Waiver signed", member.waiver.map(|waiver| waiver.signed_on.to_string())),
+    ]
+}
+
+/// Results and imports find people by this number.
+fn refuse_shared_number(member: &Member, roster: &Roster) -> Result<()> {
+    let holder =
+        roster.members().find(|other| other.usa_fencing_id.is_some() && other.usa_fencing_id == member.usa_fencing_id);
+    holder.map_or(Ok(()), |holder| {
+        Err(Error::blocked(format!(
+            "Member {} already has that USA Fencing id. Check the number, or edit that member.",
+            holder.id
+        )))
+    })
+}
+
+fn warn_of_look_alikes(member: &Member, roster: &Roster, plan: &mut Plan) {
+    let name = text::fold(&member.name);
+    let resembles = |other: &str| {
+        // The first letter and the length rule out most of a large roster cheaply.
+        let close = other.as_bytes().first() == name.as_bytes().first() && other.len().abs_diff(name.len()) <= 2;
+        let reordered =
+            other.len() == name.len() && name.split(' ').all(|word| other.split(' ').any(|theirs| theirs == word));
+        reordered || (close && strsim::normalized_levenshtein(other, &name) >= LOOK_ALIKE)
+    };
+    let alike = roster.members().filter(|other| other.id != member.id && resembles(&other.folded_name));
+    let alike: Vec<&Member> = alike.map(|other| &other.value).collect();
+    if !alike.is_empty() {
+        plan.note(format!("Warning: this looks like someone already on the roster: {}", naming::with_ids(&alike)));
+    }
+}

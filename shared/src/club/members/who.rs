@@ -1,0 +1,160 @@
+//! Choosing members: by id, or with the one filter that every action shares.
+
+use std::collections::{BTreeSet, HashSet};
+
+use jiff::civil::Date;
+use jiff::{Span, Timestamp};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Status;
+use crate::action::Reader;
+use crate::club::roster::{Entry, Roster};
+use crate::{Error, Result, text};
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Who {
+    /// Member ids. Give this or match.
+    pub member_ids: Option<Vec<String>>,
+    #[serde(rename = "match")]
+    pub filter: Option<Match>,
+}
+
+/// Members who fit every field given.
+// The schema is repeated in many tools, so each description is as short as it can be.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Match {
+    /// Part of a name, or an email
+    pub query: Option<String>,
+    /// In any of these
+    #[schemars(length(max = 100))]
+    pub groups: Vec<String>,
+    /// In none of these
+    #[schemars(length(max = 100))]
+    pub not_groups: Vec<String>,
+    pub status: Option<Status>,
+    /// Plan name
+    pub plan: Option<String>,
+    /// Includes those who never came
+    pub no_checkin_since: Option<Date>,
+    pub no_waiver_on: Option<Date>,
+    /// Payers with an unpaid invoice
+    pub owes: Option<bool>,
+    /// At least this late
+    #[schemars(range(max = 36500))]
+    pub overdue_days: Option<u32>,
+    /// A member and their relatives
+    pub family_of: Option<String>,
+    /// Session id
+    pub booked_in: Option<String>,
+    /// Everyone
+    pub all: bool,
+}
+
+type Test<'a> = Box<dyn Fn(&Entry) -> bool + Send + 'a>;
+
+impl Who {
+    pub fn ids(ids: impl IntoIterator<Item = String>) -> Self {
+        Self { member_ids: Some(ids.into_iter().collect()), filter: None }
+    }
+
+    /// For a change: at least one member. Ids keep their order; a match is in the order of names.
+    pub async fn required<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Entry>> {
+        match self.optional(club).await? {
+            None => Err(Error::invalid("Say who, with member_ids or match.")),
+            Some(members) if members.is_empty() => {
+                Err(Error::not_found("No member fits that match. Try it with members_search."))
+            }
+            Some(members) => Ok(members),
+        }
+    }
+
+    /// For a lookup: the ids to keep, or `None` to keep everyone's.
+    pub async fn id_set<'a>(&self, club: &'a Reader) -> Result<Option<HashSet<&'a str>>> {
+        Ok(self.optional(club).await?.map(|members| members.into_iter().map(|member| member.id.as_str()).collect()))
+    }
+
+    pub async fn optional<'a>(&self, club: &'a Reader) -> Result<Option<Vec<&'a Entry>>> {
+        match (self.member_ids.as_deref(), &self.filter) {
+            (None, None) => Ok(None),
+            (None | Some([]), Some(filter)) => filter.members(club).await.map(Some),
+            (Some([]), None) => Err(Error::invalid("member_ids is empty. List at least one id, or use match.")),
+            (Some(_), Some(_)) => Err(Error::invalid("Give member_ids or match, not both.")),
+            (Some(ids), None) => {
+                let (roster, mut seen) = (club.roster().await?, HashSet::new());
+                let unknown =
+                    |id| Error::not_found(format!("No member has the id \"{id}\". Call members_search for ids."));
+                let distinct = ids.iter().map(|id| id.trim()).filter(|id| seen.insert(*id));
+                distinct.map(|id| roster.member(id).ok_or_else(|| unknown(id))).collect::<Result<_>>().map(Some)
+            }
+        }
+    }
+}
+
+impl Match {
+    pub async fn members<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Entry>> {
+        let roster = club.roster().await?;
+        let tests = self.tests(club, roster)?;
+        if tests.is_empty() && !self.all {
+            return Err(Error::invalid("match is empty. Give at least one field, or all: true for everyone."));
+        }
+        Ok(roster.members().filter(|member| tests.iter().all(|test| test(member))).collect())
+    }
+
+    fn tests<'a>(&'a self, club: &Reader, roster: &'a Roster) -> Result<Vec<Test<'a>>> {
+        let mut tests: Vec<Test<'a>> = Vec::new();
+        if let Some(query) = self.query.as_deref().filter(|query| !query.trim().is_empty()) {
+            tests.push(Box::new(query_test(query)));
+        }
+        for (names, wanted) in [(&self.groups, true), (&self.not_groups, false)] {
+            let ids: BTreeSet<&str> =
+                names.iter().map(|name| Ok(roster.find_group(name)?.id.as_str())).collect::<Result<_>>()?;
+            if !ids.is_empty() {
+                tests.push(Box::new(move |member| member.groups.iter().any(|id| ids.contains(id.as_str())) == wanted));
+            }
+        }
+        if let Some(status) = self.status {
+            tests.push(Box::new(move |member| member.membership.status == status));
+        }
+        if let Some(plan) = self.plan.as_deref().map(text::name_key) {
+            tests.push(Box::new(move |member| {
+                member.membership.plan.as_deref().is_some_and(|name| text::name_key(name) == plan)
+            }));
+        }
+        if let Some(date) = self.no_checkin_since {
+            let since: Timestamp = date.to_zoned(club.zone().clone())?.timestamp();
+            tests.push(Box::new(move |member| member.last_checkin.is_none_or(|last| last < since)));
+        }
+        if let Some(date) = self.no_waiver_on {
+            tests.push(Box::new(move |member| !member.has_waiver_on(date)));
+        }
+        if let Some(owes) = self.owes {
+            tests.push(Box::new(move |member| member.balance.is_some() == owes));
+        }
+        if let Some(days) = self.overdue_days {
+            let due_by = club.today().checked_sub(Span::new().try_days(days.max(1))?)?;
+            tests.push(Box::new(move |member| member.balance.is_some_and(|balance| balance.oldest_due <= due_by)));
+        }
+        if let Some(given) = &self.family_of {
+            let of = roster.find_member(given)?;
+            tests.push(Box::new(move |member| member.id == of.id || of.link_to(&member.id).is_some()));
+        }
+        Ok(tests)
+    }
+}
+
+/// Addresses are searched only when the query looks like one, since a family's shared address holds the
+/// name of just one of them.
+pub(super) fn query_test(query: &str) -> impl Fn(&Entry) -> bool + Send + '_ {
+    let (exact, folded, address) =
+        (query.trim(), text::fold(query), query.contains('@').then(|| query.trim().to_lowercase()));
+    let is_code = exact.starts_with(super::ID_PREFIX) || exact.contains(|c: char| c.is_ascii_digit());
+    move |member| match &address {
+        Some(address) => member.email.as_ref().is_some_and(|email| email.contains(address)),
+        None => {
+            member.has_words(&folded)
+                || (is_code && (member.id == exact || member.usa_fencing_id.as_deref() == Some(exact)))
+        }
+    }
+}

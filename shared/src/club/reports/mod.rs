@@ -1,0 +1,7 @@
+//! Reports.
+
+use crate::action::Action;
+
+pub(super) fn actions() -> Vec<Action> {
+    vec![]
+}

@@ -1,0 +1,7 @@
+//! Competition results.
+
+use crate::action::Action;
+
+pub(super) fn actions() -> Vec<Action> {
+    vec![]
+}

@@ -1,0 +1,76 @@
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::members::Status;
+use crate::Result;
+use crate::action::{About, Lookup, Reader, Risk};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ClubSummary {}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub name: String,
+    pub today: Date,
+    pub now: String,
+    pub time_zone: String,
+    pub currency: String,
+    pub counts: Counts,
+    pub needs_attention: Attention,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Counts {
+    pub members: usize,
+    pub by_status: BTreeMap<Status, usize>,
+    pub groups: usize,
+    pub admins: usize,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Attention {
+    /// Active and trial members with no waiver that is valid today.
+    pub without_waiver: usize,
+    pub minors_without_guardian: usize,
+    pub overdue_payers: usize,
+}
+
+impl Lookup for ClubSummary {
+    const ABOUT: About = About::new("club_summary", "Club summary", Risk::Lookup).description(
+        "Start here. Returns the club's name, local date, time zone and currency, its counts, plans and today's \
+         classes, and what needs attention.",
+    );
+    type Output = Summary;
+
+    async fn run(self, club: &Reader) -> Result<Summary> {
+        let (roster, tenant, today) = (club.roster().await?, club.tenant(), club.today());
+        let (mut by_status, mut attention) = (BTreeMap::new(), Attention::default());
+        for member in roster.members() {
+            let status = member.membership.status;
+            *by_status.entry(status).or_default() += 1;
+            attention.without_waiver += usize::from(status.is_current() && !member.has_waiver_on(today));
+            attention.minors_without_guardian += usize::from(member.is_minor() && member.guardians().next().is_none());
+            attention.overdue_payers += usize::from(member.balance.is_some_and(|balance| balance.oldest_due < today));
+        }
+        Ok(Summary {
+            name: tenant.name.clone(),
+            today,
+            now: club.local(club.now()),
+            time_zone: tenant.zone.clone(),
+            currency: tenant.currency.clone(),
+            counts: Counts {
+                members: roster.members().len(),
+                by_status,
+                groups: roster.groups().len(),
+                admins: tenant.admins.len(),
+            },
+            needs_attention: attention,
+        })
+    }
+}

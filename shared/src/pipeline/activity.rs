@@ -1,0 +1,111 @@
+//! The activity log's records: one entry for each committed change. They hold ids, never people's names.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::journal::Journal;
+use super::{Plan, mention};
+use crate::action::Risk;
+use crate::auth::Actor;
+use crate::store::{Range, Record, Shelf, Write};
+use crate::{Result, id};
+
+/// A larger audience is stored beside its entry, so that listing entries stays cheap.
+const PEOPLE_IN_ENTRY: usize = 100;
+const PEOPLE_IN_PART: usize = 10_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Activity {
+    /// Sorts in the order of commits.
+    pub id: String,
+    pub at: Timestamp,
+    pub action: String,
+    pub actor: Actor,
+    /// With [`mention`]s.
+    pub summary: String,
+    pub people_count: usize,
+    /// Empty if there are many; see [`Self::people`].
+    people: BTreeSet<String>,
+    pub subjects: BTreeSet<String>,
+    pub risks: BTreeSet<Risk>,
+    pub amount_cents: i64,
+    pub no_undo: Option<String>,
+    pub private: bool,
+    /// Writes of a large change that found their record altered, and left it.
+    pub skipped: usize,
+}
+
+impl Record for Activity {
+    const KIND: &'static str = "activity";
+
+    fn id(&self) -> String {
+        self.id.clone()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Audience {
+    activity: String,
+    part: usize,
+    people: Vec<String>,
+}
+
+impl Record for Audience {
+    const KIND: &'static str = "audience";
+
+    fn id(&self) -> String {
+        format!("{}#{}", self.activity, self.part)
+    }
+}
+
+impl Activity {
+    pub(super) fn of(plan: &Plan, actor: &Actor, private: bool) -> Self {
+        let few = plan.people.len() <= PEOPLE_IN_ENTRY;
+        Self {
+            id: format!("{}{:011x}{}", id_prefix(plan.now), plan.head.state.revision, &id::random("")[..4]),
+            at: plan.now,
+            action: plan.about.name.to_owned(),
+            actor: actor.clone(),
+            summary: mention::without_names(&plan.summary),
+            people_count: plan.people.len(),
+            people: if few { plan.people.clone() } else { BTreeSet::new() },
+            subjects: plan.subjects.clone(),
+            risks: plan.risks.clone(),
+            amount_cents: plan.amount_cents,
+            no_undo: plan.no_undo.clone(),
+            private,
+            skipped: 0,
+        }
+    }
+
+    pub(super) fn audience_writes(&self, records: &Shelf, people: &BTreeSet<String>) -> Result<Vec<Write>> {
+        let beside: Vec<String> = people.difference(&self.people).cloned().collect();
+        let part =
+            |(part, people): (usize, &[String])| Audience { activity: self.id.clone(), part, people: people.to_vec() };
+        beside.chunks(PEOPLE_IN_PART).enumerate().map(|people| records.overwrite(&part(people))).collect()
+    }
+
+    /// Everyone whom the change touched.
+    pub async fn people(&self, records: &Shelf) -> Result<BTreeSet<String>> {
+        if self.people.len() == self.people_count {
+            return Ok(self.people.clone());
+        }
+        let parts = records.list::<Audience>(Range::prefix(format!("{}#", self.id))).await?;
+        Ok(parts.into_iter().flat_map(|part| part.value.people).collect())
+    }
+
+    pub fn journal(&self) -> Journal {
+        Journal { activity: self.id.clone(), private: self.private }
+    }
+
+    /// The entries of these seconds and those between.
+    pub fn range(first: Timestamp, last: Timestamp) -> Range {
+        Range::between(id_prefix(first), id_prefix(last))
+    }
+}
+
+fn id_prefix(time: Timestamp) -> String {
+    format!("act_{:09x}", time.as_second().max(0))
+}

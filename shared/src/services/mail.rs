@@ -1,0 +1,81 @@
+//! Handing one mail to a sender.
+
+use std::sync::OnceLock;
+
+use async_trait::async_trait;
+use aws_config::SdkConfig;
+use aws_sdk_sesv2::error::BuildError;
+use aws_sdk_sesv2::operation::send_email::builders::SendEmailFluentBuilder;
+use aws_sdk_sesv2::types::{Body, Content, Destination, EmailContent, Message, MessageHeader, MessageTag};
+use base64::Engine;
+use serde::{Deserialize, Serialize};
+
+use super::Handover;
+
+/// Plain text, to one address.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Mail {
+    pub sender_name: String,
+    pub to: String,
+    pub subject: String,
+    pub body: String,
+    /// Makes it a bulk mail with one-click unsubscribe (RFC 8058).
+    pub unsubscribe_url: Option<String>,
+    /// Come back with bounces and complaints. Letters, digits, `_` and `-` only.
+    pub tags: Vec<(String, String)>,
+}
+
+#[async_trait]
+pub trait Mailer: Send + Sync {
+    async fn send(&self, mail: &Mail) -> Handover;
+}
+
+pub struct Ses {
+    aws: SdkConfig,
+    client: OnceLock<aws_sdk_sesv2::Client>,
+    from: String,
+    configuration_set: Option<String>,
+}
+
+impl Ses {
+    pub fn new(aws: &SdkConfig, from: &str, configuration_set: Option<String>) -> Self {
+        Self { aws: super::without_retries(aws), client: OnceLock::new(), from: from.to_owned(), configuration_set }
+    }
+
+    fn request(&self, mail: &Mail) -> Result<SendEmailFluentBuilder, BuildError> {
+        let content = |text: &str| Content::builder().data(text).charset("UTF-8").build();
+        let mut message = Message::builder()
+            .subject(content(&mail.subject.replace(char::is_control, " "))?)
+            .body(Body::builder().text(content(&mail.body)?).build());
+        if let Some(url) = &mail.unsubscribe_url {
+            let header = |name, value: &str| MessageHeader::builder().name(name).value(value).build();
+            message = message
+                .headers(header("List-Unsubscribe", &format!("<{url}>"))?)
+                .headers(header("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")?);
+        }
+        let tags = mail.tags.iter().map(|(name, value)| MessageTag::builder().name(name).value(value).build());
+        Ok((self.client.get_or_init(|| aws_sdk_sesv2::Client::new(&self.aws)).send_email())
+            .from_email_address(format!("{} <{}>", encoded_words(&mail.sender_name), self.from))
+            .destination(Destination::builder().to_addresses(&mail.to).build())
+            .content(EmailContent::builder().simple(message.build()).build())
+            .set_email_tags(Some(tags.collect::<Result<_, _>>()?))
+            .set_configuration_set_name(self.configuration_set.clone()))
+    }
+}
+
+#[async_trait]
+impl Mailer for Ses {
+    async fn send(&self, mail: &Mail) -> Handover {
+        match self.request(mail) {
+            Ok(request) => Handover::of(request.send().await),
+            Err(_) => Handover::Rejected("MalformedMail".to_owned()),
+        }
+    }
+}
+
+/// RFC 2047, so that no name can break out of its header. Eleven characters fit a word's 75 bytes.
+fn encoded_words(name: &str) -> String {
+    let characters: Vec<char> = name.chars().collect();
+    let word = |part: &[char]| base64::engine::general_purpose::STANDARD.encode(String::from_iter(part));
+    characters.chunks(11).map(|part| format!("=?UTF-8?B?{}?=", word(part))).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,84 @@
+//! What lies outside the store. Each has an AWS form here and a data-folder form in the local server.
+
+pub mod files;
+pub mod links;
+pub mod mail;
+pub mod secrets;
+pub mod texts;
+
+use std::sync::Arc;
+
+use aws_config::SdkConfig;
+
+use crate::App;
+use links::Signer;
+use mail::{Mailer, Ses};
+use secrets::{Secrets, SecretsManager};
+use texts::{Sns, Texter};
+
+/// What only the site and the worker may reach.
+#[derive(Clone)]
+pub struct Services {
+    pub mailer: Option<Arc<dyn Mailer>>,
+    pub texter: Option<Arc<dyn Texter>>,
+    pub secrets: Arc<dyn Secrets>,
+    pub signer: Arc<Signer>,
+    /// Where Stripe's API is. Only tests change it.
+    pub stripe_url: String,
+}
+
+impl Services {
+    pub fn new(
+        app: &App,
+        mailer: Option<Arc<dyn Mailer>>,
+        texter: Option<Arc<dyn Texter>>,
+        secrets: Arc<dyn Secrets>,
+    ) -> Self {
+        let signer = Arc::new(Signer::new(secrets.clone(), app.clock.clone()));
+        Self { mailer, texter, secrets, signer, stripe_url: "https://api.stripe.com".to_owned() }
+    }
+
+    pub fn on_aws(app: &App, aws: &SdkConfig) -> Self {
+        let config = &app.config;
+        let mailer = config.mail_from.as_ref().map(|from| Ses::new(aws, from, config.mail_configuration_set.clone()));
+        let texter = config.sends_texts.then(|| Sns::new(aws));
+        let secrets = Arc::new(SecretsManager::new(aws, &config.secrets_prefix));
+        Self::new(app, mailer.map(|ses| Arc::new(ses) as _), texter.map(|sns| Arc::new(sns) as _), secrets)
+    }
+}
+
+/// How handing over one mail or text ended.
+#[must_use]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Handover {
+    Accepted,
+    /// Certainly not sent, and worth another try later.
+    Deferred,
+    /// Certainly not sent, for good. The text is the provider's error code.
+    Rejected(String),
+    /// It may have been sent, so it must not be tried again.
+    Unknown,
+}
+
+impl Handover {
+    fn of<T, E: aws_sdk_sns::error::ProvideErrorMetadata>(sent: Result<T, aws_sdk_sns::error::SdkError<E>>) -> Self {
+        let Err(error) = sent else { return Self::Accepted };
+        let _logged = crate::aws::failure("handing over a message", &error);
+        let code = error.as_service_error().and_then(|service| service.code()).unwrap_or_default();
+        match error.raw_response().map(|reply| reply.status().as_u16()) {
+            Some(400..500)
+                if code.starts_with("Throttl")
+                    || matches!(code, "TooManyRequestsException" | "LimitExceededException") =>
+            {
+                Self::Deferred
+            }
+            Some(400..500) => Self::Rejected(code.to_owned()),
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Neither SES nor SNS has an idempotency key, so a retry by the SDK could send twice.
+fn without_retries(aws: &SdkConfig) -> SdkConfig {
+    aws.to_builder().retry_config(aws_config::retry::RetryConfig::disabled()).build()
+}

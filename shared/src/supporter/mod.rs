@@ -1,0 +1,1 @@
+//! Supporter organisations and their read-only tools.

@@ -1,0 +1,80 @@
+//! Reading and writing people's words.
+
+use email_address::{EmailAddress, Options};
+
+use crate::{Error, Result};
+
+/// Lower case without accents, with each run of punctuation as one space. Apostrophes vanish, so that
+/// O'Brien and OBrien are alike. Only Latin letters lose marks: other scripts would lose meaning.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    for character in text.chars().flat_map(char::to_lowercase) {
+        match character {
+            '\'' | '’' | 'ʼ' | '\u{300}'..='\u{36f}' => {}
+            'a'..='z' | '0'..='9' => folded.push(character),
+            _ if !character.is_alphanumeric() => {
+                if !folded.is_empty() && !folded.ends_with(' ') {
+                    folded.push(' ');
+                }
+            }
+            '\u{c0}'..='\u{24f}' | '\u{1e00}'..='\u{1eff}' => {
+                folded.push_str(deunicode::deunicode_char(character).unwrap_or_default());
+            }
+            _ => folded.push(character),
+        }
+    }
+    folded.truncate(folded.trim_end().len());
+    folded
+}
+
+/// What two spellings of one name have in common.
+pub fn name_key(name: &str) -> String {
+    fold(name).replace(' ', "")
+}
+
+/// A name or title as one tidy line. `what` names the field in the error.
+pub fn line(what: &str, text: &str, most_characters: usize) -> Result<String> {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let line = words.collect::<Vec<_>>().join(" ");
+    if !line.chars().any(char::is_alphanumeric) {
+        return Err(Error::invalid(format!("The {what} needs at least one letter or digit.")));
+    }
+    if line.chars().count() > most_characters {
+        return Err(Error::invalid(format!("The {what} is too long. Keep it to {most_characters} characters.")));
+    }
+    Ok(line)
+}
+
+/// A checked email address, in lower case.
+pub fn email(text: &str) -> Result<String> {
+    let address = text.trim().to_lowercase();
+    let options = Options::default().with_required_tld().without_display_text().without_domain_literal();
+    if address.contains('"') || EmailAddress::parse_with_options(&address, options).is_err() {
+        return Err(Error::invalid("That is not an email address. Write it as name@example.org."));
+    }
+    Ok(address)
+}
+
+/// "1 member", "3 members".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "person") => format!("{number} people"),
+        _ if noun.ends_with('s') => format!("{number} {noun}es"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// The first few items, then how many more there are.
+pub fn sample(items: impl ExactSizeIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let left_out = items.len().saturating_sub(most);
+    let shown = items.take(most).map(|item| item.as_ref().to_owned()).collect::<Vec<_>>().join(", ");
+    if left_out == 0 { shown } else { format!("{shown} and {left_out} more") }
+}
+
+/// The candidate that `typed` most resembles.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = name_key(&typed.chars().take(64).collect::<String>());
+    let scored = candidates.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name_key(name)), name));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}

@@ -1,0 +1,3 @@
+//! Keys, the pipeline, REST and the local server.
+
+mod confirming;

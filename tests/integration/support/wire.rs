@@ -1,0 +1,210 @@
+//! Sits beneath the AWS SDK: it records each call, and injects the faults that the emulator never raises.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use aws_smithy_http_client::Connector;
+use aws_smithy_runtime_api::client::http::{
+    HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
+};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_types::byte_stream::ByteStream;
+use club_office::local::gateway::Function;
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    /// Another transaction holds one of the items.
+    Conflict,
+    Throttle,
+    /// A 500, with nothing done.
+    Fail,
+    /// The call takes effect, and then answers 500.
+    CommitThenFail,
+    /// The call takes effect, and its answer never comes.
+    CommitThenTimeOut,
+    /// A query's page holds one item, and a batch read leaves all but one key unprocessed.
+    Short,
+}
+
+impl Fault {
+    pub const ALL: [Self; 6] =
+        [Self::Conflict, Self::Throttle, Self::Fail, Self::CommitThenFail, Self::CommitThenTimeOut, Self::Short];
+}
+
+#[derive(Clone, Debug)]
+pub struct AwsCall {
+    pub function: Function,
+    pub operation: String,
+    pub input: Value,
+    /// How many calls, one after another, it took to get this one's answer.
+    pub wait: usize,
+    pub reply_bytes: usize,
+    pub items_read: usize,
+}
+
+#[derive(Debug)]
+struct Rule {
+    operation: &'static str,
+    after: usize,
+    times: usize,
+    fault: Fault,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    calls: Vec<AwsCall>,
+    rules: Vec<Rule>,
+    injected: usize,
+    latency: Duration,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Wire(Arc<Mutex<State>>);
+
+impl Wire {
+    /// Matches every operation.
+    pub const ANY: &str = "";
+
+    /// Lets `after` calls of the operation pass, then faults the next `times`. The SDK tries three times.
+    pub fn inject(&self, operation: &'static str, after: usize, times: usize, fault: Fault) {
+        self.0.lock().unwrap().rules.push(Rule { operation, after, times, fault });
+    }
+
+    /// Stops injecting, and returns how many faults there were.
+    pub fn heal(&self) -> usize {
+        let mut state = self.0.lock().unwrap();
+        state.rules.clear();
+        std::mem::take(&mut state.injected)
+    }
+
+    /// The calls that something makes.
+    pub async fn record<T>(&self, something: impl Future<Output = T>) -> (T, Vec<AwsCall>) {
+        self.0.lock().unwrap().calls.clear();
+        let outcome = something.await;
+        (outcome, std::mem::take(&mut self.0.lock().unwrap().calls))
+    }
+
+    /// The length of the longest chain of calls that something waits for.
+    pub async fn waits<T>(&self, something: impl Future<Output = T>) -> (T, usize) {
+        // With latency, calls that are issued together all start before one ends.
+        self.0.lock().unwrap().latency = Duration::from_millis(10);
+        let (outcome, calls) = self.record(something).await;
+        self.0.lock().unwrap().latency = Duration::ZERO;
+        (outcome, calls.iter().map(|call| call.wait).max().unwrap_or(0))
+    }
+
+    /// Without a function, calls pass untouched.
+    pub(super) fn client(&self, function: Option<Function>) -> SharedHttpClient {
+        let network = SharedHttpConnector::new(Connector::builder().build_http());
+        let connector = match function {
+            Some(function) => SharedHttpConnector::new(Tap { wire: self.clone(), function, network }),
+            None => network,
+        };
+        http_client_fn(move |_, _| connector.clone())
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Tap {
+    wire: Wire,
+    function: Function,
+    network: SharedHttpConnector,
+}
+
+impl HttpConnector for Tap {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        HttpConnectorFuture::new(self.clone().pass(request))
+    }
+}
+
+impl Tap {
+    async fn pass(self, mut request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
+        let operation = request.headers().get("x-amz-target").unwrap().split_once('.').unwrap().1.to_owned();
+        let input: Value = serde_json::from_slice(request.body().bytes().unwrap()).unwrap();
+        let (fault, wait, latency) = {
+            let state = &mut *self.wire.0.lock().unwrap();
+            let fault = state.rules.iter_mut().filter_map(|rule| rule.fires(&operation)).last();
+            state.injected += usize::from(fault.is_some());
+            (fault, state.calls.iter().map(|call| call.wait).max().unwrap_or(0) + 1, state.latency)
+        };
+        if !latency.is_zero() {
+            tokio::time::sleep(latency).await;
+        }
+        let mut unprocessed = None;
+        match fault {
+            Some(Fault::Conflict) => return Ok(conflict(&operation, &input)),
+            Some(Fault::Throttle) => return Ok(error(400, "ThrottlingException", json!({}))),
+            Some(Fault::Fail) => return Ok(error(500, "InternalServerError", json!({}))),
+            Some(Fault::Short) => unprocessed = shorten(&operation, input.clone(), &mut request),
+            _ => {}
+        }
+        let mut response = self.network.call(request).await?;
+        let body = ByteStream::new(response.take_body()).collect().await.unwrap().to_vec();
+        let mut output: Value = serde_json::from_slice(&body).unwrap();
+        let batch = output["Responses"].as_object().into_iter().flat_map(|tables| tables.values());
+        let items_read = batch.chain([&output["Items"]]).filter_map(Value::as_array).map(Vec::len).sum::<usize>()
+            + usize::from(output["Item"].is_object());
+        let call = AwsCall { function: self.function, operation, input, wait, reply_bytes: body.len(), items_read };
+        self.wire.0.lock().unwrap().calls.push(call);
+        match (fault, unprocessed) {
+            (Some(Fault::CommitThenFail), _) => Ok(error(500, "InternalServerError", json!({}))),
+            (Some(Fault::CommitThenTimeOut), _) => Err(ConnectorError::timeout("injected".into())),
+            (_, Some(unprocessed)) => {
+                output["UnprocessedKeys"] = unprocessed;
+                Ok(HttpResponse::new(response.status(), output.to_string().into()))
+            }
+            _ => Ok(HttpResponse::new(response.status(), body.into())),
+        }
+    }
+}
+
+impl Rule {
+    fn fires(&mut self, operation: &str) -> Option<Fault> {
+        if self.operation != Wire::ANY && self.operation != operation {
+            return None;
+        }
+        if let Some(after) = self.after.checked_sub(1) {
+            self.after = after;
+            return None;
+        }
+        self.times = self.times.checked_sub(1)?;
+        Some(self.fault)
+    }
+}
+
+/// Reads and counters meet no transaction, so the nearest that they get is throttling.
+fn conflict(operation: &str, input: &Value) -> HttpResponse {
+    match operation {
+        "TransactWriteItems" => {
+            let mut reasons = vec![json!({ "Code": "None" }); input["TransactItems"].as_array().unwrap().len()];
+            reasons[0] = json!({ "Code": "TransactionConflict" });
+            error(400, "TransactionCanceledException", json!({ "CancellationReasons": reasons }))
+        }
+        "PutItem" | "DeleteItem" => error(400, "TransactionConflictException", json!({})),
+        _ => error(400, "ProvisionedThroughputExceededException", json!({})),
+    }
+}
+
+/// Makes the request ask for less, and returns the keys that a batch leaves unprocessed.
+fn shorten(operation: &str, mut input: Value, request: &mut HttpRequest) -> Option<Value> {
+    let mut unprocessed = None;
+    if operation == "Query" {
+        input["Limit"] = json!(1);
+    } else if operation == "BatchGetItem" {
+        let mut left = input["RequestItems"].clone();
+        let (table, batch) = input["RequestItems"].as_object_mut().unwrap().iter_mut().next().unwrap();
+        left[table]["Keys"] = json!(batch["Keys"].as_array_mut().unwrap().split_off(1));
+        unprocessed = Some(left);
+    }
+    let body = input.to_string();
+    request.headers_mut().insert("content-length", body.len().to_string());
+    *request.body_mut() = body.into();
+    unprocessed
+}
+
+fn error(status: u16, code: &str, mut body: Value) -> HttpResponse {
+    body["__type"] = json!(format!("com.amazonaws.dynamodb.v20120810#{code}"));
+    HttpResponse::new(status.try_into().unwrap(), body.to_string().into())
+}
