@@ -3,6 +3,7 @@
 //! Each subject that holds records of people takes part through the `erase`, `merge` and `tables` functions
 //! of its own `transfer` module.
 
+pub mod sheet;
 mod table;
 
 pub use table::{ExportFile, ExportTable, decimal, optional};

@@ -1,0 +1,114 @@
+//! CSV, whatever its encoding, separator and line ends.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use super::{Known, MAX_COLUMNS, Row, TOP_ROWS, find_header, keep, too_many_columns};
+use crate::{Error, Result};
+
+const SEPARATORS: [u8; 4] = *b"|\t;,";
+/// Enough of a file to find its header in.
+const SAMPLE_BYTES: usize = 64 * 1024;
+
+pub(super) fn rows(bytes: &[u8], known: Known) -> Result<Vec<Row>> {
+    let text = decode(bytes)?;
+    let separator = declared_separator(&text).unwrap_or_else(|| {
+        let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+        let likeness = |separator: &u8| {
+            let rows = parse(&tidy(sample, *separator).0, *separator, TOP_ROWS).unwrap_or_default();
+            find_header(&rows, known).map(|(_, likeness)| likeness)
+        };
+        SEPARATORS.into_iter().max_by_key(likeness).unwrap_or(b',')
+    });
+    match tidy(&text, separator) {
+        (tidied, None) => {
+            let mut rows = parse(&tidied, separator, usize::MAX)?;
+            rows.retain(|row| row.number > 1 || declared_separator(&text).is_none());
+            Ok(rows)
+        }
+        (_, Some(row)) => Err(Error::invalid(format!(
+            "Row {row} opens a quotation mark that is not closed. Close it or remove it, and save the file again."
+        ))),
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector is slow, and plain ASCII tells it nothing.
+    for line in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_ascii()).take(500) {
+        detector.feed(&line[..line.len().min(SAMPLE_BYTES)], false);
+    }
+    let (text, _, malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    if malformed || text.chars().take(200).filter(|&character| character == '\0').count() > 2 {
+        return Err(Error::invalid("The file is not text in one encoding. Save it as \"CSV UTF-8\" or as XLSX."));
+    }
+    Ok(text)
+}
+
+/// Excel's `sep=;` line.
+fn declared_separator(text: &str) -> Option<u8> {
+    match text.trim_start_matches('"').as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator, ..] if SEPARATORS.contains(separator) => {
+            Some(*separator)
+        }
+        _ => None,
+    }
+}
+
+/// Gives the parser one kind of line end, no spaces before a field, and no empty line, which it would skip
+/// without counting. Also returns the row of a quote that is left open, which would swallow the rows after it.
+fn tidy(text: &str, separator: u8) -> (Vec<u8>, Option<usize>) {
+    let mut tidied = Vec::with_capacity(text.len());
+    let (mut row, mut quoted, mut field_starts, mut spans_lines) = (1, false, true, false);
+    let mut bytes = text.bytes().peekable();
+    while let Some(mut byte) = bytes.next() {
+        if byte == b'\r' {
+            bytes.next_if_eq(&b'\n');
+            byte = b'\n';
+        }
+        match byte {
+            b'"' if quoted && bytes.next_if_eq(&b'"').is_some() => tidied.push(b'"'),
+            b'"' if quoted => {
+                let field_ends = bytes.peek().is_none_or(|next| *next == separator || next.is_ascii_whitespace());
+                if spans_lines && !field_ends {
+                    break;
+                }
+                quoted = false;
+            }
+            b'\n' if quoted => spans_lines = true,
+            b'"' if field_starts => (quoted, spans_lines) = (true, false),
+            b' ' if field_starts => continue,
+            b'\n' => {
+                row += 1;
+                if tidied.last().is_none_or(|last| *last == b'\n') {
+                    tidied.push(b' ');
+                }
+            }
+            _ => {}
+        }
+        field_starts = !quoted && (byte == separator || byte == b'\n');
+        tidied.push(byte);
+    }
+    (tidied, quoted.then_some(row))
+}
+
+fn parse(tidied: &[u8], separator: u8, most_rows: usize) -> Result<Vec<Row>> {
+    let mut reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(tidied);
+    let (mut rows, mut record, mut number) = (Vec::new(), csv::StringRecord::new(), 0);
+    let unreadable = |_| Error::invalid("The file cannot be read as CSV. Save it as \"CSV UTF-8\" or as XLSX.");
+    while rows.len() < most_rows && reader.read_record(&mut record).map_err(unreadable)? {
+        number += 1;
+        if record.as_slice().trim().is_empty() {
+            continue;
+        }
+        if record.iter().skip(MAX_COLUMNS).any(|cell| !cell.is_empty()) {
+            return Err(too_many_columns());
+        }
+        let mut row = Row::new(number);
+        record.iter().take(MAX_COLUMNS).for_each(|cell| row.push(cell));
+        keep(&mut rows, row)?;
+    }
+    Ok(rows)
+}
