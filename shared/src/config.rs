@@ -23,6 +23,9 @@ pub struct Config {
     pub mail_from: Option<String>,
     pub mail_configuration_set: Option<String>,
     pub sends_texts: bool,
+    /// For each club, since all share one sender.
+    pub daily_mail_cap: usize,
+    pub daily_text_cap: usize,
     /// Each secret's name starts with this.
     pub secrets_prefix: String,
 }
@@ -48,6 +51,9 @@ impl Config {
         let grace = grace.filter(|seconds| (0..=600).contains(seconds));
         let origins = optional("ALLOWED_ORIGINS").unwrap_or_else(|| HOSTED_APPS.to_owned());
         let listed = optional("ORGANISATION_SLUG").zip(optional("ORGANISATION_URL"));
+        let cap = |name, default| {
+            optional(name).map_or(Ok(default), |cap| cap.parse().map_err(|_| format!("{name} must be a whole number")))
+        };
         let table_prefix = required("TABLE_PREFIX")?;
         Ok(Self {
             url: required("PUBLIC_URL")?.trim_end_matches('/').to_owned(),
@@ -62,6 +68,8 @@ impl Config {
             mail_from: optional("MAIL_FROM"),
             mail_configuration_set: optional("MAIL_CONFIGURATION_SET"),
             sends_texts: optional("SEND_TEXTS").as_deref() == Some("true"),
+            daily_mail_cap: cap("DAILY_MAIL_CAP", 10_000)?,
+            daily_text_cap: cap("DAILY_TEXT_CAP", 1_000)?,
             secrets_prefix: format!("{table_prefix}/"),
             table_prefix,
         })

@@ -61,6 +61,8 @@ impl Record for Audience {
 }
 
 impl Activity {
+    pub const ID_PREFIX: &str = "act_";
+
     pub(super) fn of(plan: &Plan, actor: &Actor, private: bool) -> Self {
         let few = plan.people.len() <= PEOPLE_IN_ENTRY;
         Self {
@@ -107,5 +109,5 @@ impl Activity {
 }
 
 fn id_prefix(time: Timestamp) -> String {
-    format!("act_{:09x}", time.as_second().max(0))
+    format!("{}{:010x}", Activity::ID_PREFIX, time.as_second().max(0))
 }

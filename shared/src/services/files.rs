@@ -1,10 +1,12 @@
 //! Stored files.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use aws_config::SdkConfig;
 use aws_sdk_s3::Client;
+use aws_sdk_s3::presigning::PresigningConfig;
 
 use crate::{Error, Result, aws};
 
@@ -36,6 +38,12 @@ pub trait Files: Send + Sync {
     async fn delete(&self, path: &str) -> Result<()>;
     /// The paths under a prefix that ends with a slash.
     async fn list(&self, prefix: &str) -> Result<Vec<String>>;
+
+    /// A short-lived address from which a browser can save a file too large for a function's reply, if the
+    /// storage has such addresses. `file_name` is plain ASCII without quotes.
+    async fn download_url(&self, _path: &str, _file_name: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
 }
 
 pub struct S3Files {
@@ -84,6 +92,14 @@ impl Files for S3Files {
         let pages = self.client().list_objects_v2().bucket(&self.bucket).prefix(prefix).into_paginator().send();
         let pages = pages.try_collect().await.map_err(|e| aws::failure("ListObjectsV2", &e))?;
         Ok(pages.into_iter().flat_map(|page| page.contents.unwrap_or_default()).filter_map(|file| file.key).collect())
+    }
+
+    async fn download_url(&self, path: &str, file_name: &str) -> Result<Option<String>> {
+        let lifetime = PresigningConfig::expires_in(Duration::from_secs(60)).map_err(Error::internal)?;
+        let request = self.client().get_object().bucket(&self.bucket).key(path);
+        let request = request.response_content_disposition(format!("attachment; filename=\"{file_name}\""));
+        let signed = request.presigned(lifetime).await.map_err(|e| aws::failure("presigning", &e))?;
+        Ok(Some(signed.uri().to_owned()))
     }
 }
 

@@ -66,8 +66,14 @@ impl Store {
                 .key_condition_expression("pk = :pk AND sk BETWEEN :first AND :last")
                 .expression_attribute_values(":first", AttributeValue::S(first))
         };
-        let now = self.clock.now().as_second();
+        let now = if range.with_expired { i64::MIN } else { self.clock.now().as_second() };
         self.pages(table, query, range.limit, &|item| item.is_live(now)).await
+    }
+
+    /// The key of everything in a partition, even of what has expired or marks a deletion.
+    pub async fn keys(&self, table: Table, partition: &str) -> Result<Vec<Key>> {
+        let query = self.query(table, partition).key_condition_expression("pk = :pk").projection_expression("pk, sk, fmt");
+        Ok(self.pages(table, query, None, &|_| true).await?.into_iter().map(|item| item.key).collect())
     }
 
     /// The roster items written or deleted after a revision.

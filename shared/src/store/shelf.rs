@@ -15,6 +15,7 @@ pub struct Range {
     last: String,
     pub(super) descending: bool,
     pub(super) limit: Option<usize>,
+    pub(super) with_expired: bool,
 }
 
 impl Range {
@@ -37,6 +38,11 @@ impl Range {
 
     pub fn limit(self, limit: usize) -> Self {
         Self { limit: Some(limit), ..self }
+    }
+
+    /// Also what has expired but is not yet deleted, for code that must leave no trace of something.
+    pub fn with_expired(self) -> Self {
+        Self { with_expired: true, ..self }
     }
 
     pub(super) fn bounds(&self) -> (String, String) {

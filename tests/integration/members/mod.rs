@@ -1,1 +1,4 @@
-//! Tests of members.
+//! Members, families and groups, through their actions.
+
+mod editing;
+mod searching;

@@ -67,7 +67,7 @@ impl Wire {
     /// Matches every operation.
     pub const ANY: &str = "";
 
-    /// Lets `after` calls of the operation pass, then faults the next `times`. The SDK tries three times.
+    /// Lets `after` calls of the operation pass, then faults the next `times`. The SDK tries four times.
     pub fn inject(&self, operation: &'static str, after: usize, times: usize, fault: Fault) {
         self.0.lock().unwrap().rules.push(Rule { operation, after, times, fault });
     }

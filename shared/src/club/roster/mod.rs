@@ -12,7 +12,8 @@ pub(crate) use cache::RosterCache;
 use super::groups::Group;
 use super::members::Member;
 use super::naming;
-use crate::store::{Item, Stored};
+use crate::error::Kind;
+use crate::store::{Item, Key, Stored};
 use crate::{Error, Result, text};
 
 /// A member with their name ready for searching. Entries sort by that name.
@@ -57,10 +58,12 @@ impl Roster {
         let namesakes: Vec<_> = self.members().filter(|entry| letters(&entry.folded_name)).map(Deref::deref).collect();
         let alike: Vec<_> = self.members().filter(|entry| entry.has_words(&folded)).map(Deref::deref).collect();
         if namesakes.is_empty() && !alike.is_empty() {
+            let kind = if alike.len() > 1 { Kind::Invalid } else { Kind::NotFound };
             let alike = naming::with_ids(&alike);
-            return Err(Error::not_found(format!(
-                "No member's whole name is \"{given}\". Pass the id of one of these: {alike}."
-            )));
+            return Err(Error::new(
+                kind,
+                format!("No member's whole name is \"{given}\". Pass the id of one of these: {alike}."),
+            ));
         }
         naming::one("member", "members_search", given, namesakes)
     }
@@ -76,6 +79,18 @@ impl Roster {
 
     pub fn find_group(&self, given: &str) -> Result<&Stored<Group>> {
         naming::one("group", "groups_list", given, self.groups())
+    }
+
+    /// The item that a roster key holds, for code that treats every kind of record alike.
+    pub fn item(&self, key: Key) -> Result<Option<Item>> {
+        let (version, document) = if let Some(member) = key.id_as::<Member>().and_then(|id| self.member(id)) {
+            (member.version, serde_json::to_string(&member.value)?)
+        } else if let Some(group) = key.id_as::<Group>().and_then(|id| self.group(id)) {
+            (group.version, serde_json::to_string(&group.value)?)
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Item { key, version, document: Some(document), expires: None, revision: None }))
     }
 
     /// Takes in an item that was written or deleted.

@@ -1,0 +1,204 @@
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::reversal::{Reversal, record_id, reverse};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::CATALOGUE;
+use crate::club::groups::Group;
+use crate::club::roster::Roster;
+use crate::pipeline::activity::Activity;
+use crate::pipeline::journal::{self, Edit, Journal};
+use crate::pipeline::{Plan, mention};
+use crate::store::{Expect, Item, Key, Operation, Write};
+use crate::{Error, Result, text};
+
+const OBSTACLES_SHOWN: usize = 5;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ActivityUndo {
+    /// From activity_list, or a confirmed change's activityId.
+    pub activity_id: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Undone {
+    pub undone: String,
+    pub records_restored: usize,
+}
+
+impl Change for ActivityUndo {
+    const ABOUT: About = About::new("activity_undo", "Undo a change", Risk::Deletes)
+        .description(
+            "Puts back what one change of the last 90 days did. It refuses, naming them, when later changes are in the \
+             way. Sent messages, invoices, payments and settings have no undo.",
+        )
+        .example(r#"{"activity_id": "<activity>"}"#);
+    type Output = Undone;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Undone> {
+        let id = self.activity_id.trim();
+        let shared_journal = Journal { activity: id.to_owned(), private: false };
+        let (roster, entry, edits) =
+            tokio::try_join!(club.roster(), club.get::<Activity>(id), shared_journal.edits(club))?;
+        let entry =
+            entry.ok_or_else(|| Error::not_found("No activity entry has that id. Call activity_list for the ids."))?;
+        check_allowed(club, &entry)?;
+        let mut edits = if entry.private { entry.journal().edits(club).await? } else { edits };
+        let leaves_mail = entry.risks.contains(&Risk::Messages) && edits.iter().any(|edit| edit.lasting);
+        edits.retain(|edit| !edit.lasting);
+        if edits.is_empty() {
+            return Err(Error::blocked("That change left nothing that can be put back. Sent messages stay sent."));
+        }
+
+        let (people, current) = tokio::try_join!(entry.people(club), current_items(club, roster, &edits))?;
+        let (mut overtaken, mut removed, mut records_restored) = (Vec::new(), BTreeSet::new(), 0);
+        for edit in &edits {
+            let current = current.get(&edit.write.key);
+            let document = current.and_then(|item| item.document.clone());
+            match reverse(edit, document.as_deref())? {
+                Reversal::AlreadyAsBefore => {}
+                Reversal::Overtaken => overtaken.push(edit),
+                Reversal::Restore(restored) => {
+                    let operation = if let Some(restored) = restored {
+                        let expires = current.and_then(|item| item.expires);
+                        Operation::Put { document: serde_json::to_string(&restored)?, expires }
+                    } else {
+                        removed.extend(record_id(edit));
+                        Operation::Delete
+                    };
+                    let expect = current.map_or(Expect::Absent, |item| Expect::Version(item.version));
+                    plan.replace(Write::new(edit.write.key.clone(), expect, operation), document);
+                    plan.pin(&edit.write.key.sort);
+                    records_restored += 1;
+                    refuse_second_group_of_a_name(plan, roster, &edit.write.key)?;
+                }
+            }
+        }
+        if !overtaken.is_empty() || !removed.is_empty() || lacks_a_subject(roster, plan, &entry)? {
+            refuse_if_in_the_way(club, roster, &entry, &overtaken, &removed).await?;
+        }
+        if records_restored == 0 {
+            return Err(Error::blocked("That change has been undone already. Call activity_list to see by whom."));
+        }
+
+        plan.summary(format!(
+            "Undo: {}",
+            mention::replace(&entry.summary, |id, _| mention::mention(id, roster.name_of(id)))
+        ));
+        if leaves_mail {
+            plan.note("Messages that the change sent stay sent, and no one is told of this undo");
+        }
+        for person in &people {
+            plan.touch(person);
+            roster.member(person).into_iter().for_each(|member| plan.detail(&member.name));
+        }
+        entry.risks.iter().for_each(|&risk| plan.risk(risk));
+        let is_entry = |id: &&String| id.starts_with(Activity::ID_PREFIX);
+        entry.subjects.iter().filter(|id| !is_entry(id)).chain([&entry.id]).for_each(|id| plan.concerns(id));
+        Ok(Undone { undone: entry.id.clone(), records_restored })
+    }
+}
+
+fn check_allowed(club: &Reader, entry: &Activity) -> Result<()> {
+    if let Some(reason) = &entry.no_undo {
+        return Err(Error::blocked(reason));
+    }
+    if club.now() >= entry.at + journal::LIFETIME {
+        return Err(Error::blocked("That change is over 90 days old, and can no longer be undone."));
+    }
+    if !club.principal().actor().is_program() {
+        return Ok(());
+    }
+    // An undo carries no trace of the action that it reversed, so only the admin who sees both may reverse it.
+    match CATALOGUE.find(&entry.action) {
+        Ok(action) if !entry.private && entry.action != ActivityUndo::ABOUT.name => {
+            club.principal().may_use(&action.about)
+        }
+        _ => Err(Error::forbidden(format!(
+            "Only an admin can undo that change, at {}.",
+            club.page_url("/dashboard/activity")
+        ))),
+    }
+}
+
+/// What the edits' keys hold now.
+async fn current_items(club: &Reader, roster: &Roster, edits: &[Edit]) -> Result<HashMap<Key, Item>> {
+    let (in_roster, others): (Vec<Key>, Vec<Key>) =
+        edits.iter().map(|edit| edit.write.key.clone()).partition(Key::in_roster);
+    let mut items = club.items(others).await?;
+    for key in in_roster {
+        items.extend(roster.item(key)?);
+    }
+    Ok(items.into_iter().map(|item| (item.key.clone(), item)).collect())
+}
+
+fn refuse_second_group_of_a_name(plan: &Plan, roster: &Roster, key: &Key) -> Result<()> {
+    let Some(group) = key.id_as::<Group>().map(|id| plan.planned::<Group>(id)).transpose()?.flatten() else {
+        return Ok(());
+    };
+    match roster.find_group(&group.name) {
+        Ok(other) if other.id != group.id => Err(Error::blocked(format!(
+            "There is now another group called \"{}\". Rename or delete it first.",
+            other.name
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// Whether the change was about something that may have been deleted since. A group that is there, or that
+/// this undo brings back, is known not to be, which spares the commonest undo a read of the log.
+fn lacks_a_subject(roster: &Roster, plan: &Plan, entry: &Activity) -> Result<bool> {
+    for id in &entry.subjects {
+        if roster.group(id).is_none() && plan.planned::<Group>(id)?.is_none() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// A later change is in the way if it altered what this one did, builds on a record that the undo would
+/// remove, or deleted something that this one was about.
+async fn refuse_if_in_the_way(
+    club: &Reader,
+    roster: &Roster,
+    entry: &Activity,
+    overtaken: &[&Edit],
+    removed: &BTreeSet<String>,
+) -> Result<()> {
+    let altered: BTreeSet<String> = overtaken.iter().filter_map(|edit| record_id(edit)).collect();
+    let (mut obstacles, mut cancelled) = (Vec::new(), BTreeSet::new());
+    let log = club.list::<Activity>(Activity::range(entry.at, Timestamp::MAX).descending()).await?;
+    for later in log.iter().take_while(|later| later.id != entry.id) {
+        // A change and its undo cancel out.
+        if cancelled.contains(&later.id) {
+            continue;
+        }
+        if later.action == ActivityUndo::ABOUT.name {
+            cancelled.extend(later.subjects.iter().cloned());
+            continue;
+        }
+        let people = later.people(club).await?;
+        let involves = |ids: &BTreeSet<String>| !ids.is_disjoint(&people) || !ids.is_disjoint(&later.subjects);
+        let may_clash = later.risks.contains(&Risk::Deletes) || !overtaken.is_empty();
+        if involves(removed) || involves(&altered) || (may_clash && !later.subjects.is_disjoint(&entry.subjects)) {
+            let summary = mention::replace(&later.summary, |id, _| roster.name_of(id).to_owned());
+            obstacles.push(format!("\"{summary}\" ({})", later.id));
+        }
+    }
+    if obstacles.is_empty() && overtaken.is_empty() {
+        return Ok(());
+    }
+    let mut message = "Later changes are in the way".to_owned();
+    let members: Vec<_> = altered.iter().filter_map(|id| Some(&roster.member(id)?.name)).collect();
+    if !members.is_empty() {
+        message += &format!(" for {}", text::sample(members.into_iter(), OBSTACLES_SHOWN));
+    }
+    if !obstacles.is_empty() {
+        message += &format!(": {}", text::sample(obstacles.iter(), OBSTACLES_SHOWN));
+    }
+    Err(Error::blocked(format!("{message}. Undo those first, newest first, or make the change by hand.")))
+}

@@ -1,0 +1,199 @@
+//! Promises that hold for every action. A new action is covered as soon as it is in the catalogue.
+
+use std::collections::BTreeSet;
+
+use jiff::SignedDuration;
+use serde_json::{Value, json};
+use shared::action::Action;
+use shared::club::CATALOGUE;
+use shared::club::members::details::Details;
+use shared::store::Range;
+
+use crate::support::{Fault, Wire, World};
+
+/// Where the id for each of the examples' placeholders comes from.
+const PLACEHOLDERS: [(&str, &str, &str, &str); 6] = [
+    ("<member>", "members_search", "{}", "members"),
+    ("<session>", "classes_list", r#"{"from": "2027-03-02"}"#, "sessions"),
+    ("<invoice>", "invoices_list", r#"{"status": "open"}"#, "invoices"),
+    ("<payment>", "payments_list", "{}", "payments"),
+    ("<file>", "files_list", "{}", "files"),
+    ("<activity>", "activity_list", r#"{"action": "group_save"}"#, "entries"),
+];
+
+/// The demo's season, ending with a change that can be undone.
+async fn season() -> World {
+    let world = World::with_season().await;
+    world.change("group_save", json!({ "name": "Newest group" })).await;
+    world
+}
+
+async fn example(world: &World, action: &Action) -> Value {
+    // Keeps the keys within their budgets.
+    world.advance(SignedDuration::from_mins(1));
+    let mut example = action.about.example.to_owned();
+    for (placeholder, lookup, arguments, rows) in PLACEHOLDERS {
+        if example.contains(placeholder) {
+            let found = world.lookup(lookup, serde_json::from_str(arguments).unwrap()).await;
+            let row = found[rows].as_array().unwrap().iter().find(|row| row["booked"] != 0);
+            example =
+                example.replace(placeholder, row.unwrap_or_else(|| panic!("no {placeholder}"))["id"].as_str().unwrap());
+        }
+    }
+    serde_json::from_str(&example).unwrap()
+}
+
+/// The replies to a call and, if it was previewed, to its confirm.
+async fn attempt(world: &World, key: &str, action: &Action, mut arguments: Value) -> Vec<(u16, Value)> {
+    let first = world.action(key, action.about.name, &arguments).send().await;
+    let mut replies = vec![(first.status, first.json())];
+    if let Some(token) = replies[0].1.get("confirm_token") {
+        arguments["confirm_token"] = token.clone();
+        let second = world.action(key, action.about.name, &arguments).send().await;
+        replies.push((second.status, second.json()));
+    }
+    replies
+}
+
+fn changes() -> impl Iterator<Item = &'static Action> {
+    CATALOGUE.all().iter().filter(|action| action.is_change())
+}
+
+#[test]
+fn the_catalogue_suits_every_client() {
+    let actions = CATALOGUE.all();
+    let names: Vec<_> =
+        actions.iter().flat_map(|action| action.about.older_names.iter().chain([&action.about.name])).collect();
+
+    assert!(actions.len() < 40);
+    assert!(actions.is_sorted_by_key(Action::is_change));
+    assert_eq!(names.iter().collect::<BTreeSet<_>>().len(), names.len());
+    assert!(
+        names.iter().all(|name| name.len() <= 21 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'))
+    );
+    assert!(actions.iter().all(|action| !action.about.description.is_empty()));
+}
+
+#[tokio::test]
+async fn read_and_test_keys_change_nothing_and_see_no_private_field() {
+    let world = season().await;
+    let details = world.app.store.partition(&world.club.id).list::<Details>(Range::all()).await.unwrap();
+    let private = |details: &Details| {
+        [details.phone.clone(), details.address.clone(), details.birthday.map(|day| day.to_string())]
+    };
+    let private: Vec<String> = details.iter().flat_map(|details| private(details)).flatten().collect();
+    assert!(private.len() > 60);
+    let before = world.snapshot().await;
+
+    for action in CATALOGUE.all() {
+        let (name, arguments) = (action.about.name, example(&world, action).await);
+        let read = attempt(&world, &world.club.keys.read, action, arguments.clone()).await;
+        let test = attempt(&world, &world.club.keys.test, action, arguments).await;
+
+        assert!(test.iter().all(|(status, _)| *status == 200), "{name}: {test:?}");
+        if action.is_change() {
+            assert_eq!(read[0].0, 403, "{name}");
+            assert_eq!((&test[1].1["test"], &test[1].1["changed"]), (&json!(true), &json!(false)), "{name}");
+        } else {
+            assert_eq!(read, test, "{name}");
+            assert!(name == "file_get" || read[0].1.to_string().len() < 10_240, "{name}'s default page is over 10 KB");
+        }
+        let seen = json!([read, test]).to_string();
+        assert_eq!(private.iter().find(|value| seen.contains(*value)), None, "{name}");
+    }
+    assert_eq!(world.snapshot().await, before);
+    assert!(world.mailbox.take().is_empty());
+}
+
+#[tokio::test]
+async fn another_clubs_key_neither_sees_nor_changes_this_club() {
+    let world = season().await;
+    let own = |mut snapshot: std::collections::BTreeMap<String, String>| {
+        snapshot.retain(|key, _| key.contains(&world.club.id));
+        snapshot
+    };
+    let before = own(world.snapshot().await);
+    let roster = world.lookup("members_search", json!({ "limit": 100 })).await;
+    let members = roster["members"].as_array().unwrap().iter();
+    let facts: Vec<_> =
+        members.flat_map(|member| ["id", "name", "email"].map(|field| member[field].as_str().unwrap())).collect();
+
+    for action in CATALOGUE.all() {
+        let (name, mut arguments) = (action.about.name, example(&world, action).await);
+        let mut replies = attempt(&world, &world.other.keys.write, action, arguments.clone()).await;
+        if action.about.example.contains("\"<") {
+            assert_eq!(replies[0].0, 404, "{name} took this club's id: {replies:?}");
+        }
+        if action.is_change() {
+            arguments = world.previewed(&world.club.keys.write, name, arguments).await;
+            replies.extend(attempt(&world, &world.other.keys.write, action, arguments.clone()).await);
+            assert_eq!(replies.last().unwrap().0, 409, "{name} took this club's token");
+        }
+        let (seen, sent) = (json!(replies).to_string(), arguments.to_string());
+        assert_eq!(facts.iter().find(|fact| seen.contains(*fact) && !sent.contains(*fact)), None, "{name}");
+    }
+    assert_eq!(own(world.snapshot().await), before);
+}
+
+/// What every lookup but the logs of activity and messages says.
+async fn answers(world: &World) -> Vec<Value> {
+    let mut answers = vec![world.lookup("members_search", json!({ "limit": 100 })).await];
+    for action in CATALOGUE.all().iter().filter(|action| !action.is_change()) {
+        if !["activity_list", "messages_list"].contains(&action.about.name) {
+            let mut answer = world.lookup(action.about.name, example(world, action).await).await;
+            answer.as_object_mut().unwrap().remove("now");
+            answers.push(answer);
+        }
+    }
+    answers
+}
+
+#[tokio::test]
+async fn undoing_any_change_leaves_every_lookup_as_it_was() {
+    let world = season().await;
+    let (mut before, mut without_undo) = (answers(&world).await, Vec::new());
+
+    for action in changes() {
+        let name = action.about.name;
+        // The lookups' own minutes must not add up to a new day.
+        world.set_time("2027-03-01T16:00:00Z");
+        world.advance(SignedDuration::from_mins(30 * without_undo.len() as i64));
+        let confirmed = world.change(name, example(&world, action).await).await;
+        let undo = json!({ "activity_id": confirmed["activityId"] });
+        if world.call("activity_undo", undo.clone()).await.status == 200 {
+            world.change("activity_undo", undo).await;
+            assert_eq!(answers(&world).await, before, "{name}");
+        } else {
+            without_undo.push(name);
+            before = answers(&world).await;
+        }
+    }
+    insta::assert_json_snapshot!(without_undo);
+}
+
+/// Each change's confirm meets each fault at each of its calls, and is then repeated as a client would.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_fault_at_any_call_neither_loses_nor_doubles_a_change() {
+    let world = season().await;
+    let mut injected = 0;
+    for (turn, action) in changes().enumerate() {
+        let (name, key) = (action.about.name, &world.club.keys.write);
+        let count = async || world.lookup("activity_list", json!({ "action": name })).await["total"].as_u64().unwrap();
+        let (arguments, before) = (world.previewed(key, name, example(&world, action).await).await, count().await);
+        let mut acknowledged = 0;
+        for position in 0.. {
+            let fault = Fault::ALL[(turn + position) % Fault::ALL.len()];
+            world.wire.inject(Wire::ANY, position, 12, fault);
+            let reply = world.action(key, name, &arguments).send().await;
+            injected += world.wire.heal();
+            acknowledged += usize::from(reply.status == 200);
+            if reply.status != 500 {
+                assert!(reply.status == 200 || reply.json()["code"] == "token_used", "{name}, {fault:?}: {reply:?}");
+                break;
+            }
+        }
+        assert!(acknowledged <= 1);
+        assert_eq!(count().await, before + 1, "{name}");
+    }
+    assert!(injected > 0);
+}
