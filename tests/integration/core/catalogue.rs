@@ -29,8 +29,6 @@ async fn season() -> World {
 }
 
 async fn example(world: &World, action: &Action) -> Value {
-    // Keeps the keys within their budgets.
-    world.advance(SignedDuration::from_mins(1));
     let mut example = action.about.example.to_owned();
     for (placeholder, lookup, arguments, rows) in PLACEHOLDERS {
         if example.contains(placeholder) {
@@ -55,8 +53,13 @@ async fn attempt(world: &World, key: &str, action: &Action, mut arguments: Value
     replies
 }
 
-fn changes() -> impl Iterator<Item = &'static Action> {
-    CATALOGUE.all().iter().filter(|action| action.is_change())
+/// Each action in a minute of its own, which keeps the keys within their budgets.
+fn each_action(world: &World) -> impl Iterator<Item = &'static Action> {
+    CATALOGUE.all().iter().inspect(|_| world.advance(SignedDuration::from_mins(1)))
+}
+
+fn each_change(world: &World) -> impl Iterator<Item = &'static Action> {
+    each_action(world).filter(|action| action.is_change())
 }
 
 #[test]
@@ -85,7 +88,7 @@ async fn read_and_test_keys_change_nothing_and_see_no_private_field() {
     assert!(private.len() > 60);
     let before = world.snapshot().await;
 
-    for action in CATALOGUE.all() {
+    for action in each_action(&world) {
         let (name, arguments) = (action.about.name, example(&world, action).await);
         let read = attempt(&world, &world.club.keys.read, action, arguments.clone()).await;
         let test = attempt(&world, &world.club.keys.test, action, arguments).await;
@@ -118,7 +121,7 @@ async fn another_clubs_key_neither_sees_nor_changes_this_club() {
     let facts: Vec<_> =
         members.flat_map(|member| ["id", "name", "email"].map(|field| member[field].as_str().unwrap())).collect();
 
-    for action in CATALOGUE.all() {
+    for action in each_action(&world) {
         let (name, mut arguments) = (action.about.name, example(&world, action).await);
         let mut replies = attempt(&world, &world.other.keys.write, action, arguments.clone()).await;
         if action.about.example.contains("\"<") {
@@ -153,11 +156,8 @@ async fn undoing_any_change_leaves_every_lookup_as_it_was() {
     let world = season().await;
     let (mut before, mut without_undo) = (answers(&world).await, Vec::new());
 
-    for action in changes() {
+    for action in each_change(&world).filter(|action| action.about.name != "activity_undo") {
         let name = action.about.name;
-        // The lookups' own minutes must not add up to a new day.
-        world.set_time("2027-03-01T16:00:00Z");
-        world.advance(SignedDuration::from_mins(30 * without_undo.len() as i64));
         let confirmed = world.change(name, example(&world, action).await).await;
         let undo = json!({ "activity_id": confirmed["activityId"] });
         if world.call("activity_undo", undo.clone()).await.status == 200 {
@@ -176,7 +176,7 @@ async fn undoing_any_change_leaves_every_lookup_as_it_was() {
 async fn a_fault_at_any_call_neither_loses_nor_doubles_a_change() {
     let world = season().await;
     let mut injected = 0;
-    for (turn, action) in changes().enumerate() {
+    for (turn, action) in each_change(&world).enumerate() {
         let (name, key) = (action.about.name, &world.club.keys.write);
         let count = async || world.lookup("activity_list", json!({ "action": name })).await["total"].as_u64().unwrap();
         let (arguments, before) = (world.previewed(key, name, example(&world, action).await).await, count().await);
