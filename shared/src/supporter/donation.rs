@@ -1,0 +1,103 @@
+//! A donation.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{Entity, Position, currencies};
+use crate::store::Record;
+use crate::tenant::Tenant;
+use crate::{Error, Result, id};
+
+/// The start of the year 2200.
+const END_OF_DATES: i64 = 7_258_118_400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DonationState {
+    Pending,
+    Succeeded,
+    Failed,
+    Refunded,
+}
+
+impl DonationState {
+    pub const ALL: [Self; 4] = [Self::Succeeded, Self::Pending, Self::Failed, Self::Refunded];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Succeeded => "succeeded",
+            Self::Failed => "failed",
+            Self::Refunded => "refunded",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Donation {
+    pub id: String,
+    /// What the system that it was imported from calls it.
+    pub external_id: Option<String>,
+    pub(super) serial: u64,
+    /// One field, so that undo restores all that the ledger copies or none of it.
+    pub gift: Gift,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gift {
+    /// When it was given, which may be long before it was recorded.
+    pub created_at: Timestamp,
+    pub amount_cents: i64,
+    pub currency: String,
+    pub state: DonationState,
+    /// Absent for an anonymous gift.
+    pub contact: Option<String>,
+    pub club: Option<String>,
+    /// The membership that it is credited to, which is one of that club's.
+    pub membership: Option<String>,
+}
+
+impl Record for Donation {
+    const KIND: &'static str = "donation";
+
+    fn id(&self) -> String {
+        self.id.clone()
+    }
+}
+
+impl Entity for Donation {
+    const NOUN: &'static str = "donation";
+    const ID_NAME: &'static str = "donation_id";
+}
+
+impl Donation {
+    /// An imported donation's id follows from its external id, so importing again finds it with no index.
+    pub fn id_for(organisation: &Tenant, external_id: &str) -> String {
+        id::from_bytes("", &Sha256::digest(format!("{}#{external_id}", organisation.id)))
+    }
+
+    pub fn path(id: &str) -> String {
+        format!("/admin/donations/{id}")
+    }
+
+    pub(super) fn position(&self) -> Position {
+        Position::new(self.gift.created_at, self.serial)
+    }
+}
+
+impl Gift {
+    pub fn checked(self) -> Result<Self> {
+        currencies::check_amount("amount", self.amount_cents, 1)?;
+        let second = self.created_at.as_second();
+        if !(0..END_OF_DATES).contains(&second) {
+            return Err(Error::invalid("A donation's date must be in the years 1970 to 2199."));
+        }
+        if self.membership.is_some() && self.club.is_none() {
+            return Err(Error::invalid("A donation that is credited to a membership needs that membership's club."));
+        }
+        let currency = currencies::checked_code(&self.currency)?;
+        Ok(Self { created_at: Timestamp::from_second(second)?, currency, ..self })
+    }
+}

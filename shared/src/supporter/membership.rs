@@ -1,0 +1,103 @@
+//! A contact's membership of a club.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Entity, Position};
+use crate::Result;
+use crate::action::Reader;
+use crate::pipeline::Plan;
+use crate::store::{Range, Record};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MembershipState {
+    Pending,
+    Active,
+    Lapsed,
+    Cancelled,
+}
+
+impl MembershipState {
+    pub const ALL: [Self; 4] = [Self::Active, Self::Pending, Self::Lapsed, Self::Cancelled];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Active => "active",
+            Self::Lapsed => "lapsed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+/// Only `ambassador` and `state` ever change.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Membership {
+    pub id: String,
+    pub club: String,
+    pub contact: String,
+    pub created_at: Timestamp,
+    pub(super) serial: u64,
+    pub ambassador: bool,
+    pub state: MembershipState,
+}
+
+impl Record for Membership {
+    const KIND: &'static str = "membership";
+
+    fn id(&self) -> String {
+        self.id.clone()
+    }
+}
+
+impl Entity for Membership {
+    const NOUN: &'static str = "membership";
+    const ID_NAME: &'static str = "membership_id";
+}
+
+/// Lists a membership under its club or its contact.
+#[derive(Serialize, Deserialize)]
+struct Listed {
+    under: String,
+    position: Position,
+    membership: String,
+}
+
+impl Record for Listed {
+    const KIND: &'static str = "membership-of";
+
+    fn id(&self) -> String {
+        format!("{}#{}", self.under, self.position)
+    }
+}
+
+impl Membership {
+    pub fn path(club: &str, id: &str) -> String {
+        format!("/admin/clubs/{club}/memberships/{id}")
+    }
+
+    pub fn position(&self) -> Position {
+        Position::new(self.created_at, self.serial)
+    }
+
+    /// The memberships of a club or a contact, oldest first.
+    pub async fn of(organisation: &Reader, owner: &str, after: Option<Position>, most: usize) -> Result<Vec<Self>> {
+        let first = after.map(Position::next).unwrap_or_default();
+        let range = Range::between(format!("{owner}#{first}"), format!("{owner}#")).limit(most);
+        let ids: Vec<String> =
+            organisation.list::<Listed>(range).await?.into_iter().map(|listed| listed.value.membership).collect();
+        let stored = organisation.get_many::<Self>(&ids).await?;
+        let mut memberships: Vec<Self> = stored.into_iter().map(|membership| membership.value).collect();
+        memberships.sort_by_key(Self::position);
+        Ok(memberships)
+    }
+
+    pub(super) fn create(&self, plan: &mut Plan) -> Result<()> {
+        for owner in [&self.club, &self.contact] {
+            plan.save(None, &Listed { under: owner.clone(), position: self.position(), membership: self.id.clone() })?;
+        }
+        plan.save(None, self)
+    }
+}

@@ -1,0 +1,28 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::views::{MembershipView, guarded};
+use crate::Result;
+use crate::action::{About, Lookup, Reader, Risk};
+use crate::supporter::{Membership, access, find};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct GetMembership {
+    /// The `id` inside a reference to the membership.
+    id: String,
+}
+
+impl Lookup for GetMembership {
+    const ABOUT: About = About::new("get_membership", "Get a membership", Risk::Lookup)
+        .description(
+            "Returns one membership. Its contact is only a reference: to see who it is, an admin opens the url.",
+        )
+        .example(r#"{"id": "<membership>"}"#)
+        .scope(access::MEMBERSHIPS);
+    type Output = MembershipView;
+
+    async fn run(self, organisation: &Reader) -> Result<MembershipView> {
+        let membership = find::<Membership>(organisation, &self.id).await?;
+        guarded(MembershipView::of(organisation, &membership))
+    }
+}
