@@ -1,1 +1,4 @@
-//! Tests of accounts.
+pub mod browser;
+mod signing_in;
+
+pub use browser::{Browser, Shown};

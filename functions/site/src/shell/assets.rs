@@ -1,0 +1,35 @@
+//! The stylesheet and the icon. Their addresses change with their content, so browsers keep them for good.
+
+use std::sync::LazyLock;
+
+use axum::Router;
+use axum::http::header;
+use axum::response::IntoResponse;
+use axum::routing::get;
+use shared::secret::Digest;
+
+use crate::Site;
+
+const STYLES: &str = concat!(
+    include_str!("../../assets/base.css"),
+    include_str!("../../assets/layout.css"),
+    include_str!("../../assets/components.css"),
+);
+pub(super) const ICON: &str = include_str!("../../assets/icon.svg");
+
+pub(super) static STYLES_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/site.css", STYLES));
+pub(super) static ICON_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/icon.svg", ICON));
+
+pub(super) fn routes() -> Router<Site> {
+    Router::new()
+        .route("/assets/site.css", get(async || lasting("text/css; charset=utf-8", STYLES)))
+        .route("/assets/icon.svg", get(async || lasting("image/svg+xml", ICON)))
+}
+
+fn versioned(path: &str, content: &str) -> String {
+    format!("{path}?v={}", &Digest::of(content).as_str()[..10])
+}
+
+fn lasting(media_type: &'static str, content: &'static str) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], content)
+}

@@ -1,0 +1,160 @@
+//! A whole page.
+
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use jiff::SignedDuration;
+use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
+use shared::Error;
+use shared::error::Kind;
+use url::Url;
+
+use super::navigation::Navigation;
+use super::ui::{self, Tone};
+use super::visit::NOTICE_COOKIE;
+use super::{Visit, assets};
+
+const PRODUCT: &str = "Club Office";
+
+#[must_use]
+pub struct Page {
+    title: String,
+    body: Markup,
+    lead: Option<Markup>,
+    actions: Option<Markup>,
+    back: Option<Markup>,
+    notice: Option<Markup>,
+    navigation: Option<Navigation>,
+    is_wide: bool,
+    status: StatusCode,
+    headers: HeaderMap,
+}
+
+impl Page {
+    /// A narrow page without navigation. The title is its `h1`.
+    pub fn public(title: impl Into<String>, body: Markup) -> Self {
+        let (lead, actions, back, notice, navigation, is_wide, headers) = Default::default();
+        Self {
+            title: title.into(),
+            body,
+            lead,
+            actions,
+            back,
+            notice,
+            navigation,
+            is_wide,
+            status: StatusCode::OK,
+            headers,
+        }
+    }
+
+    /// A line under the title.
+    pub fn lead(self, text: impl Render) -> Self {
+        Self { lead: Some(text.render()), ..self }
+    }
+
+    /// Buttons beside the title.
+    pub fn actions(self, buttons: impl Render) -> Self {
+        Self { actions: Some(buttons.render()), ..self }
+    }
+
+    /// A link above the title, to the list that this page belongs to.
+    pub fn back(self, text: &str, url: &str) -> Self {
+        Self { back: Some(html! { a.back href=(url) { (text) } }), ..self }
+    }
+
+    /// Gives a public page room for a table or a long text.
+    pub fn wide(self) -> Self {
+        Self { is_wide: true, ..self }
+    }
+
+    /// Shows why a form was refused, and answers with that error's status.
+    pub fn error(mut self, error: &Error) -> Self {
+        let message = match error.kind {
+            Kind::Internal => "Something failed on our side. Try again in a moment.",
+            _ => &error.message,
+        };
+        if let Kind::RateLimited { retry_after_seconds } = error.kind {
+            self.headers.insert(header::RETRY_AFTER, retry_after_seconds.into());
+        }
+        Self { notice: Some(ui::notice(Tone::Bad, message)), status: shared::http::status_of(error.kind), ..self }
+    }
+
+    /// Lets this page's forms lead to another site. Browsers check each redirect that follows, and the other site
+    /// may redirect again, so the policy names schemes and no host.
+    pub fn form_action(mut self, url: &str) -> Self {
+        let scheme =
+            Url::parse(url).ok().filter(|url| url.scheme() != "https").map(|url| format!(" {}:", url.scheme()));
+        let policy = content_policy(&format!(" https:{}", scheme.unwrap_or_default()));
+        self.headers.insert(header::CONTENT_SECURITY_POLICY, policy);
+        self
+    }
+
+    /// Has the browser load the page again, to follow work in progress.
+    pub fn refresh(mut self, seconds: u32) -> Self {
+        self.headers.insert(header::REFRESH, seconds.into());
+        self
+    }
+
+    pub(super) fn with_flash(mut self, visit: &Visit) -> Self {
+        if let Some(notice) = visit.flash() {
+            self.notice = Some(ui::notice(Tone::Good, notice));
+            self.headers.extend(visit.set_cookie(NOTICE_COOKIE, "", SignedDuration::ZERO));
+        }
+        self
+    }
+
+    pub(super) fn within(self, navigation: Navigation) -> Self {
+        Self { navigation: Some(navigation), ..self }
+    }
+
+    fn content(&self) -> Markup {
+        html! {
+            main #content .wide[self.is_wide] {
+                div.title {
+                    div {
+                        @if let Some(back) = &self.back { (back) }
+                        h1 { (self.title) }
+                        @if let Some(lead) = &self.lead { p.lead { (lead) } }
+                    }
+                    @if let Some(actions) = &self.actions { div.actions { (actions) } }
+                }
+                @if let Some(notice) = &self.notice { (notice) }
+                (self.body)
+            }
+        }
+    }
+}
+
+impl IntoResponse for Page {
+    fn into_response(self) -> Response {
+        let owner = self.navigation.as_ref().map_or(PRODUCT, |navigation| &navigation.tenant_name);
+        let document = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · " (owner) }
+                    link rel="stylesheet" href=(*assets::STYLES_URL);
+                    link rel="icon" href=(*assets::ICON_URL);
+                }
+                @if let Some(navigation) = &self.navigation {
+                    body.office { a.skip href="#content" { "Skip to content" } (navigation.markup) (self.content()) }
+                } @else {
+                    body.public { header.brand { (brand()) } (self.content()) }
+                }
+            }
+        };
+        (self.status, self.headers, document).into_response()
+    }
+}
+
+pub(super) fn brand() -> Markup {
+    html! { (PreEscaped(assets::ICON)) (PRODUCT) }
+}
+
+/// No script runs, and nothing loads from elsewhere.
+pub(super) fn content_policy(form_targets: &str) -> HeaderValue {
+    const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
+    HeaderValue::try_from(format!("{POLICY}{form_targets}")).unwrap_or(HeaderValue::from_static(POLICY))
+}

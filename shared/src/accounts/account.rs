@@ -1,0 +1,154 @@
+//! The account record. Editing a member never changes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures_util::future::try_join_all;
+use serde::{Deserialize, Serialize};
+
+use super::password::PasswordHash;
+use crate::auth::{Access, Actor, Principal, Via};
+use crate::secret::Digest;
+use crate::store::{Backoff, Record, Stored, Table, Write};
+use crate::tenant::{Tenant, TenantKind};
+use crate::{App, Error, Result, id, text};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Account {
+    pub id: String,
+    pub email: String,
+    pub(super) password: Option<PasswordHash>,
+    /// Sessions and reset links hold this number, so raising it ends them all.
+    pub(super) epoch: u64,
+    /// Where to look for its tenants. Each tenant's own list of admins decides.
+    tenants: BTreeSet<String>,
+}
+
+impl Record for Account {
+    const KIND: &'static str = "account";
+    const TABLE: Table = Table::Private;
+
+    fn id(&self) -> String {
+        self.id.clone()
+    }
+}
+
+/// Finds an account by its address, and keeps addresses unique.
+#[derive(Serialize, Deserialize)]
+struct AccountEmail {
+    email: Digest,
+    account: String,
+}
+
+impl Record for AccountEmail {
+    const KIND: &'static str = "account-email";
+    const TABLE: Table = Table::Private;
+
+    fn id(&self) -> String {
+        self.email.as_str().to_owned()
+    }
+}
+
+impl Account {
+    pub async fn create(app: &App, email: &str, password: PasswordHash) -> Result<Self> {
+        let (account, writes) = Self::draft(app, email, password)?;
+        if !app.store.commit(&writes).await?.is_done() {
+            return Err(Error::blocked("That address already has an account. Sign in with it."));
+        }
+        Ok(account)
+    }
+
+    /// A new account, and the writes that store it unless its address is taken.
+    pub(super) fn draft(app: &App, email: &str, password: PasswordHash) -> Result<(Self, Vec<Write>)> {
+        let account = Self {
+            id: id::random("acc_"),
+            email: text::email(email)?,
+            password: Some(password),
+            epoch: 0,
+            tenants: BTreeSet::new(),
+        };
+        let index = AccountEmail { email: Digest::of(&account.email), account: account.id.clone() };
+        let writes = vec![app.store.global().save(None, &account)?, app.store.global().save(None, &index)?];
+        Ok((account, writes))
+    }
+
+    pub async fn load(app: &App, id: &str) -> Result<Option<Stored<Self>>> {
+        app.store.global().get(id).await
+    }
+
+    /// It makes the same reads whether or not there is such an account.
+    pub async fn by_email(app: &App, email: &str) -> Result<Option<Stored<Self>>> {
+        let index = app.store.global().get::<AccountEmail>(email_digest(email).as_str()).await?;
+        Self::load(app, index.as_ref().map_or("", |index| &index.account)).await
+    }
+
+    /// Alters the account as it is now, again if another write gets in first.
+    pub(super) async fn update(app: &App, id: &str, alter: impl Fn(&mut Self) -> Result<()>) -> Result<Self> {
+        let mut backoff = Backoff::default();
+        loop {
+            let before = Self::load(app, id).await?.ok_or_else(|| Error::not_found("There is no such account."))?;
+            let mut account = before.value.clone();
+            alter(&mut account)?;
+            if app.store.commit(&[app.store.global().save(Some(&before), &account)?]).await?.is_done() {
+                return Ok(account);
+            }
+            backoff.pause().await?;
+        }
+    }
+
+    /// The account at work on the site, if it runs this tenant.
+    pub(super) fn principal(&self, tenant: Stored<Tenant>) -> Option<Principal> {
+        let admin = tenant.admin(&self.id).filter(|_| !tenant.suspended)?.clone();
+        let actor = Actor { via: Via::Site, id: self.id.clone(), name: "Admin site".to_owned(), admin: Some(admin) };
+        Some(Principal::new(tenant, actor, Access::Write))
+    }
+
+    /// The tenants of this kind that it runs, by name.
+    pub(super) async fn principals(&self, app: &App, kind: TenantKind) -> Result<Vec<Principal>> {
+        let tenants = try_join_all(self.tenants.iter().map(|id| Tenant::load(app, id))).await?;
+        let tenants = tenants.into_iter().flatten().filter(|tenant| tenant.kind == kind);
+        let mut principals: Vec<_> = tenants.filter_map(|tenant| self.principal(tenant)).collect();
+        principals.sort_by_cached_key(|principal| text::fold(&principal.tenant().name));
+        Ok(principals)
+    }
+}
+
+pub(super) fn email_digest(email: &str) -> Digest {
+    Digest::of(email.trim().to_lowercase())
+}
+
+/// The addresses of those of the accounts that exist, by id.
+pub async fn emails(app: &App, accounts: &[impl AsRef<str> + Sync]) -> Result<BTreeMap<String, String>> {
+    let accounts = app.store.global().get_many::<Account>(accounts).await?;
+    Ok(accounts.into_iter().map(|account| (account.value.id, account.value.email)).collect())
+}
+
+/// Lets an account find a tenant that lists it as an admin. Returns whether the account exists.
+pub async fn link(app: &App, account: &str, tenant: &str) -> Result<bool> {
+    if Account::load(app, account).await?.is_none() {
+        return Ok(false);
+    }
+    let add = |account: &mut Account| {
+        account.tenants.insert(tenant.to_owned());
+        Ok(())
+    };
+    Account::update(app, account, add).await.map(|_| true)
+}
+
+/// The reverse of [`link`]. An account that runs nothing any more is deleted, so that no address is kept without need.
+pub async fn unlink(app: &App, account: &str, tenant: &str) -> Result<()> {
+    let (records, mut backoff) = (app.store.global(), Backoff::default());
+    while let Some(before) = Account::load(app, account).await? {
+        let mut account = before.value.clone();
+        account.tenants.remove(tenant);
+        let writes = if account.tenants.is_empty() {
+            vec![records.remove(&before), records.discard::<AccountEmail>(email_digest(&account.email).as_str())]
+        } else {
+            vec![records.save(Some(&before), &account)?]
+        };
+        if app.store.commit(&writes).await?.is_done() {
+            break;
+        }
+        backoff.pause().await?;
+    }
+    Ok(())
+}
