@@ -72,6 +72,12 @@ struct Seen {
     actor: String,
 }
 
+impl Seen {
+    fn of(bearer: &Bearer) -> Self {
+        Self { tenant: bearer.tenant.clone(), actor: bearer.actor.id.clone() }
+    }
+}
+
 pub(crate) struct SeenKeys {
     tokens: Mutex<LruCache<Digest, Seen>>,
     uses_noted: Mutex<LruCache<String, Timestamp>>,
@@ -83,6 +89,17 @@ impl Default for SeenKeys {
             tokens: Mutex::new(LruCache::sparse(REMEMBERED_KEYS)),
             uses_noted: Mutex::new(LruCache::sparse(REMEMBERED_KEYS)),
         }
+    }
+}
+
+impl SeenKeys {
+    /// The tenant of a token that this instance has accepted before.
+    pub(crate) fn tenant_of(&self, digest: &Digest) -> Option<String> {
+        lock(&self.tokens).get(digest).map(|seen| seen.tenant.clone())
+    }
+
+    pub(crate) fn remember(&self, bearer: &Bearer) {
+        lock(&self.tokens).put(bearer.digest.clone(), Seen::of(bearer));
     }
 }
 
@@ -108,9 +125,8 @@ pub async fn authenticate(app: &App, presented: Option<&str>, requests: u32) -> 
         (bearer?, admitted)
     } else {
         let bearer = read_bearer.await?.ok_or_else(refusal)?;
-        let seen = Seen { tenant: bearer.tenant.clone(), actor: bearer.actor.id.clone() };
-        let admitted = admit(app, &seen, requests).await;
-        lock(&app.seen_keys.tokens).put(digest.clone(), seen);
+        app.seen_keys.remember(&bearer);
+        let admitted = admit(app, &Seen::of(&bearer), requests).await;
         (Some(bearer), admitted)
     };
     let Some(Stored { value: bearer, .. }) = bearer else {

@@ -18,7 +18,8 @@ pub struct ApiKey {
     /// The key's first and last few characters.
     pub hint: String,
     pub access: Access,
-    pub admin: Admin,
+    /// `None` for a key that the operator made.
+    pub admin: Option<Admin>,
     pub created_at: Timestamp,
     digest: Digest,
 }
@@ -44,9 +45,30 @@ pub async fn list(app: &App, by: &Principal) -> Result<Vec<ApiKey>> {
 
 /// Makes a key that acts as `admin`. The secret cannot be had again.
 pub async fn create(app: &App, by: &Principal, admin: &Admin, name: &str, access: Access) -> Result<(ApiKey, Secret)> {
-    let club = by.tenant();
-    if club.kind != TenantKind::Club || !club.admins.contains(admin) {
+    if !by.tenant().admins.contains(admin) {
         return Err(Error::forbidden("Only a club's admin can have a key."));
+    }
+    issue(app, by, Some(admin), name, access).await
+}
+
+/// Makes a key that acts for no admin, so that a club can be used before its first admin has signed in.
+pub async fn create_for_operator(app: &App, by: &Principal, name: &str, access: Access) -> Result<(ApiKey, Secret)> {
+    if by.actor().via != Via::Operator {
+        return Err(Error::forbidden("Only the operator can make a key that acts for no admin."));
+    }
+    issue(app, by, None, name, access).await
+}
+
+async fn issue(
+    app: &App,
+    by: &Principal,
+    admin: Option<&Admin>,
+    name: &str,
+    access: Access,
+) -> Result<(ApiKey, Secret)> {
+    let club = by.tenant();
+    if club.kind != TenantKind::Club {
+        return Err(Error::invalid("An organisation has integrations, not keys. Its admins make them on its site."));
     }
     let secret = Secret::generate(if access == Access::Test { TEST_PREFIX } else { LIVE_PREFIX });
     let whole = secret.reveal();
@@ -55,11 +77,11 @@ pub async fn create(app: &App, by: &Principal, admin: &Admin, name: &str, access
         name: text::line("key's name", name, 60)?,
         hint: format!("{}…{}", &whole[..LIVE_PREFIX.len() + 4], &whole[whole.len() - 4..]),
         access: access.clone(),
-        admin: admin.clone(),
+        admin: admin.cloned(),
         created_at: app.clock.now(),
         digest: secret.digest(),
     };
-    let actor = Actor { via: Via::Key, id: key.id.clone(), name: key.name.clone(), admin: Some(admin.clone()) };
+    let actor = Actor { via: Via::Key, id: key.id.clone(), name: key.name.clone(), admin: admin.cloned() };
     let bearer = Bearer { digest: secret.digest(), tenant: club.id.clone(), actor, access, expires: None };
     let mut backoff = Backoff::default();
     loop {
