@@ -9,8 +9,12 @@ use aws_sdk_sesv2::operation::send_email::builders::SendEmailFluentBuilder;
 use aws_sdk_sesv2::types::{Body, Content, Destination, EmailContent, Message, MessageHeader, MessageTag};
 use base64::Engine;
 use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
 
 use super::Handover;
+use crate::{Error, aws};
+
+const SANDBOX_RATE: u32 = 1;
 
 /// Plain text, to one address.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,6 +32,11 @@ pub struct Mail {
 #[async_trait]
 pub trait Mailer: Send + Sync {
     async fn send(&self, mail: &Mail) -> Handover;
+
+    /// How many mails it takes in a second, if it has a limit.
+    async fn per_second(&self) -> Option<u32> {
+        None
+    }
 }
 
 pub struct Ses {
@@ -35,11 +44,17 @@ pub struct Ses {
     client: OnceLock<aws_sdk_sesv2::Client>,
     from: String,
     configuration_set: Option<String>,
+    rate: OnceCell<u32>,
 }
 
 impl Ses {
     pub fn new(aws: &SdkConfig, from: &str, configuration_set: Option<String>) -> Self {
-        Self { aws: super::without_retries(aws), client: OnceLock::new(), from: from.to_owned(), configuration_set }
+        let (client, rate) = Default::default();
+        Self { aws: super::without_retries(aws), client, from: from.to_owned(), configuration_set, rate }
+    }
+
+    fn client(&self) -> &aws_sdk_sesv2::Client {
+        self.client.get_or_init(|| aws_sdk_sesv2::Client::new(&self.aws))
     }
 
     fn request(&self, mail: &Mail) -> Result<SendEmailFluentBuilder, BuildError> {
@@ -54,7 +69,7 @@ impl Ses {
                 .headers(header("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")?);
         }
         let tags = mail.tags.iter().map(|(name, value)| MessageTag::builder().name(name).value(value).build());
-        Ok((self.client.get_or_init(|| aws_sdk_sesv2::Client::new(&self.aws)).send_email())
+        Ok((self.client().send_email())
             .from_email_address(format!("{} <{}>", encoded_words(&mail.sender_name), self.from))
             .destination(Destination::builder().to_addresses(&mail.to).build())
             .content(EmailContent::builder().simple(message.build()).build())
@@ -70,6 +85,15 @@ impl Mailer for Ses {
             Ok(request) => Handover::of(request.send().await),
             Err(_) => Handover::Rejected("MalformedMail".to_owned()),
         }
+    }
+
+    /// The account's own rate. Until SES tells it, that of the sandbox.
+    async fn per_second(&self) -> Option<u32> {
+        let rate = self.rate.get_or_try_init(|| async {
+            let account = self.client().get_account().send().await.map_err(|e| aws::failure("GetAccount", &e))?;
+            Ok::<_, Error>(account.send_quota.map_or(0, |quota| quota.max_send_rate as u32))
+        });
+        Some(rate.await.map_or(SANDBOX_RATE, |&rate| rate.max(SANDBOX_RATE)))
     }
 }
 

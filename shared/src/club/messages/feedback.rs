@@ -1,0 +1,90 @@
+//! Bounces and complaints, from the events that SES publishes.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+use super::opt_outs::{OptOut, Stop};
+use super::record::{Batch, Reason};
+use super::{Standing, Status};
+use crate::store::Backoff;
+use crate::{App, Result};
+
+#[derive(Deserialize)]
+pub struct SesEvent {
+    mail: SentMail,
+    bounce: Option<Bounce>,
+    complaint: Option<Complaint>,
+}
+
+#[derive(Deserialize)]
+struct SentMail {
+    #[serde(default)]
+    tags: HashMap<String, Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Bounce {
+    bounce_type: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Complaint {
+    complaint_feedback_type: Option<String>,
+}
+
+impl SesEvent {
+    /// Marks the copy, stops further mail to its address, and counts it against the club, all once however
+    /// often the event comes. Mail that no club sent, such as a password reset, has no tags and is passed over.
+    pub async fn record(&self, app: &App) -> Result<()> {
+        let (Some((tenant, batch, position)), Some((status, reason, stop))) = (self.copy(), self.meaning()) else {
+            return Ok(());
+        };
+        let (records, now, mut backoff) = (app.store.partition(tenant), app.clock.now(), Backoff::default());
+        loop {
+            let (stored, (before, mut standing)) =
+                tokio::try_join!(records.get::<Batch>(&batch), Standing::read(&records))?;
+            let Some(stored) = stored else { return Ok(()) };
+            let mut batch = stored.value.clone();
+            let Some(copy) = batch.copies.get_mut(position) else { return Ok(()) };
+            if matches!(copy.reason, Some(Reason::Bounced | Reason::Complained)) {
+                return Ok(());
+            }
+            copy.end(status, Some(reason.clone()));
+            let address = copy.address.clone();
+            let mut writes = vec![records.save(Some(&stored), &batch)?];
+            if let Some((address, stop)) = address.zip(stop) {
+                *(if stop == Stop::Bounce { &mut standing.bounces } else { &mut standing.complaints }) += 1;
+                standing.pause_if_harmful(now);
+                writes.push(records.save(before.as_ref(), &standing)?);
+                writes.push(records.overwrite(&OptOut { address, stop, at: now })?);
+            }
+            if app.store.commit(&writes).await?.is_done() {
+                return Ok(());
+            }
+            backoff.pause().await?;
+        }
+    }
+
+    /// The tenant, the batch's id and the position in it.
+    fn copy(&self) -> Option<(&str, String, usize)> {
+        let tag = |name: &str| self.mail.tags.get(name)?.first().filter(|value| !value.is_empty());
+        let batch = Batch::id_of(tag("message")?, tag("batch")?.parse().ok()?);
+        Some((tag("tenant")?, batch, tag("copy")?.parse().ok()?))
+    }
+
+    fn meaning(&self) -> Option<(Status, Reason, Option<Stop>)> {
+        match (&self.bounce, &self.complaint) {
+            (Some(bounce), _) if bounce.bounce_type == "Permanent" => {
+                Some((Status::Bounced, Reason::Bounced, Some(Stop::Bounce)))
+            }
+            (Some(_), _) => Some((Status::Bounced, Reason::BouncedForNow, None)),
+            (_, Some(complaint)) if complaint.complaint_feedback_type.as_deref() != Some("not-spam") => {
+                Some((Status::Sent, Reason::Complained, Some(Stop::Complaint)))
+            }
+            _ => None,
+        }
+    }
+}

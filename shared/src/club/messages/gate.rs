@@ -1,0 +1,206 @@
+//! The one way for a change to send anything.
+
+use std::collections::{BTreeMap, HashMap};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::delivery::Deliver;
+use super::letter::{Letter, names};
+use super::opt_outs::{OptOut, OptOuts};
+use super::record::{Batch, Copy, KEPT_FOR, MOST_DAYS_QUEUED, Mailing, Reason};
+use super::routing::{Route, Router};
+use super::{Channel, Field, Message, Standing, Status, daily_cap};
+use crate::action::{Reader, Risk};
+use crate::club::members::Member;
+use crate::club::roster::Roster;
+use crate::pipeline::Plan;
+use crate::store::Range;
+use crate::{Result, text};
+
+/// A batch is stored again for each copy that leaves, so it stays small.
+const BATCH_COPIES: usize = 50;
+const BATCH_BYTES: usize = 60_000;
+/// No family is this large; an address that stands in for a whole school gets several copies.
+const ROUTES_IN_COPY: usize = 60;
+
+pub struct Gate<'a> {
+    club: &'a Reader,
+    roster: &'a Roster,
+    opt_outs: OptOuts,
+    standing: Standing,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Told {
+    /// For messages_list.
+    pub message_id: Option<String>,
+    pub queued: usize,
+    pub held_back: usize,
+    /// The first copy that will leave, as it will read.
+    #[serde(skip)]
+    pub sample: Option<String>,
+}
+
+impl<'a> Gate<'a> {
+    /// One wait, which needs no recipients, and so can be joined with a change's own reads.
+    pub async fn open(club: &'a Reader) -> Result<Self> {
+        let (roster, opt_outs, (_, standing)) =
+            tokio::try_join!(club.roster(), club.list::<OptOut>(Range::all()), Standing::read(club))?;
+        Ok(Self { club, roster, opt_outs: OptOuts::new(&opt_outs), standing })
+    }
+
+    /// Adds a message about these members to the plan, and says in the preview who gets it and who does not.
+    pub fn send<'m>(
+        &self,
+        plan: &mut Plan,
+        message: &Message,
+        members: impl IntoIterator<Item = &'m Member>,
+    ) -> Result<Told> {
+        self.add(plan, message, &Vec::from_iter(members), &BTreeMap::new())
+    }
+
+    /// Like [`Self::send`], with each member's own text for `{{lines}}`.
+    pub fn send_each<'m>(
+        &self,
+        plan: &mut Plan,
+        message: &Message,
+        members: impl IntoIterator<Item = (&'m Member, String)>,
+    ) -> Result<Told> {
+        let (mut about, mut lines) = (Vec::new(), BTreeMap::<String, String>::new());
+        for (member, line) in members {
+            about.push(member);
+            lines.entry(member.id.clone()).and_modify(|earlier| earlier.extend(["\n", &line])).or_insert(line);
+        }
+        self.add(plan, message, &about, &lines)
+    }
+
+    fn add(
+        &self,
+        plan: &mut Plan,
+        message: &Message,
+        members: &[&Member],
+        lines: &BTreeMap<String, String>,
+    ) -> Result<Told> {
+        let mut told = Told::default();
+        if members.is_empty() {
+            return Ok(told);
+        }
+        let (club, roster) = (self.club, self.roster);
+        let router = Router::new(club, roster, message);
+        let groups = by_address(members.iter().flat_map(|member| router.routes(member, &self.opt_outs, &self.standing)));
+        let mut copies = Vec::new();
+        for routes in groups.iter().flat_map(|routes| routes.chunks(ROUTES_IN_COPY)) {
+            let letter = Letter { club, roster, message, routes, lines };
+            let mut copy = letter.copy();
+            if let Some(reason) = &routes[0].held {
+                copy.end(Status::HeldBack, Some(reason.clone()));
+                plan.skip(&names(&letter.readers()), format!("held back: {}", reason.explain(message.channel)));
+                told.held_back += 1;
+            } else {
+                copy.about.iter().for_each(|id| plan.touch(id));
+                plan.detail(describe(&letter));
+                told.sample.get_or_insert_with(|| sample(&letter));
+                told.queued += 1;
+            }
+            plan.pin(serde_json::to_string(&copy)?);
+            copies.push(copy);
+        }
+        plan.pin(serde_json::to_string(message)?);
+        self.add_totals(plan, message, &told, router.halt(&self.standing));
+        told.message_id = Some(self.store(plan, message, copies)?);
+        Ok(told)
+    }
+
+    fn add_totals(&self, plan: &mut Plan, message: &Message, told: &Told, halt: Option<Reason>) {
+        let Message { channel, purpose, .. } = *message;
+        let noun = channel.noun();
+        if let Some(reason) = halt {
+            plan.note(format!("No {noun} will be sent: {}.", reason.explain(channel)));
+            return;
+        }
+        let held = if told.held_back > 0 { format!(", and holds back {}", told.held_back) } else { String::new() };
+        let cap = daily_cap(self.club.config(), channel, purpose);
+        plan.note(format!("Sends {}{held}. The club's daily cap is {cap}.", text::count(told.queued, noun)));
+        if told.queued > self.standing.room(self.club, channel, purpose) {
+            plan.note(format!(
+                "That is more than is left of today's cap. The rest leave on the following mornings, \
+                 or are held back after {MOST_DAYS_QUEUED} days."
+            ));
+        }
+        if told.queued > 0 {
+            plan.risk(Risk::Messages);
+        }
+    }
+
+    fn store(&self, plan: &mut Plan, message: &Message, mut copies: Vec<Copy>) -> Result<String> {
+        let (at, order) = (self.club.now(), self.club.tenant().state.revision % 0x1_0000);
+        let id = format!("{}{order:04x}{}", Mailing::id_prefix(at), &plan.new_id("")[..5]);
+        copies.sort_by_key(|copy| copy.status);
+        let mut mailing = Mailing { id: id.clone(), at, message: message.clone(), batches: Vec::new() };
+        for (index, copies) in in_batches(copies)?.into_iter().enumerate() {
+            if index < Deliver::lanes(message.channel) && copies[0].status == Status::Queued {
+                plan.enqueue(&Deliver { message: id.clone(), batch: index })?;
+            }
+            mailing.batches.push(copies.len());
+            let batch = Batch { message: id.clone(), index, expires: at + KEPT_FOR, copies, counted: 0, finished: false };
+            plan.lasting(self.club.save(None, &batch)?);
+        }
+        plan.lasting(self.club.save(None, &mailing)?);
+        Ok(id)
+    }
+}
+
+/// Routes that share an address and a fate, in the order in which each address first comes up.
+fn by_address<'r>(routes: impl Iterator<Item = Route<'r>>) -> Vec<Vec<Route<'r>>> {
+    let (mut groups, mut places) = (Vec::<Vec<Route<'r>>>::new(), HashMap::new());
+    for route in routes {
+        let key = (route.address.clone().ok_or(&route.person.id), route.held.clone());
+        let place = *places.entry(key).or_insert(groups.len());
+        match groups.get_mut(place) {
+            Some(group) => group.push(route),
+            None => groups.push(vec![route]),
+        }
+    }
+    groups
+}
+
+fn in_batches(copies: Vec<Copy>) -> Result<Vec<Vec<Copy>>> {
+    let (mut batches, mut bytes) = (Vec::<Vec<Copy>>::new(), 0);
+    for copy in copies {
+        let size = serde_json::to_vec(&copy)?.len();
+        bytes += size;
+        match batches.last_mut() {
+            Some(batch) if batch.len() < BATCH_COPIES && bytes <= BATCH_BYTES => batch.push(copy),
+            _ => {
+                batches.push(vec![copy]);
+                bytes = size;
+            }
+        }
+    }
+    Ok(batches)
+}
+
+fn describe(letter: &Letter<'_>) -> String {
+    let readers = names(&letter.readers());
+    let mut line = match (letter.message.channel, &letter.routes[0].person.email) {
+        (Channel::Email, Some(address)) => format!("Email to {readers} ({address})"),
+        _ => format!("Text to {readers}"),
+    };
+    if letter.is_about_others() {
+        line.push_str(&format!(", about {}", names(&letter.about())));
+    }
+    if letter.message.has(Field::Balance) {
+        line.push_str(&format!(", with a balance of {}", letter.balance()));
+    }
+    line
+}
+
+fn sample(letter: &Letter<'_>) -> String {
+    let links = letter.placeholders();
+    match letter.message.channel {
+        Channel::Email => format!("Subject: {}\n\n{}", letter.subject(&links), letter.body(&links)),
+        Channel::Sms => letter.body(&links),
+    }
+}

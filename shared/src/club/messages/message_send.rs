@@ -1,0 +1,81 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Channel, Field, Gate, Message, Purpose, Template, Told};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::Who;
+use crate::pipeline::Plan;
+use crate::{Error, Result, text};
+
+const SUBJECT_CHARACTERS: usize = 200;
+/// Leaves room for names and links within the 1,600 bytes that SNS takes.
+const TEXT_BYTES: usize = 800;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct MessageSend {
+    #[serde(flatten)]
+    pub who: Who,
+    /// email unless given.
+    pub channel: Option<Channel>,
+    /// Required for email.
+    pub subject: Option<String>,
+    /// Plain text. Merge fields: {{name}} and {{first_name}} (the reader), {{members}} (those it is about),
+    /// {{club}}, {{balance}}, {{pay_link}}.
+    #[schemars(length(max = 10000))]
+    pub body: String,
+    /// service (the default) is about a member's own classes, dues or safety. News and offers are marketing,
+    /// which adds an unsubscribe link.
+    pub purpose: Option<Purpose>,
+}
+
+impl Change for MessageSend {
+    const ABOUT: About = About::new("message_send", "Send a message", Risk::Messages)
+        .description(
+            "Emails or texts members, one copy for each address. Choose the members it is about: a minor's \
+             guardians are always included. With {{balance}} or {{pay_link}} it goes to each member's payer. \
+             Opt-outs are held back. It cannot be undone; messages_list shows the delivery.",
+        )
+        .example(
+            r#"{"match": {"groups": ["Youth"]}, "subject": "Bring a water bottle", "body": "Hello {{first_name}}, the hall is warm this week, so please pack water for {{members}}."}"#,
+        );
+    type Output = Told;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Told> {
+        let message = self.message()?;
+        let (members, gate) = tokio::try_join!(self.who.required(club), Gate::open(club))?;
+        let told = gate.send(plan, &message, members.iter().map(|member| &member.value))?;
+        let (copies, members) = (text::count(told.queued, message.channel.noun()), text::count(members.len(), "member"));
+        plan.summary(format!("Send {copies} about {members}"));
+        if message.shows_money() {
+            plan.note("It shows a balance or a pay link, so it goes to each member's payer.");
+        }
+        if let Some(sample) = &told.sample {
+            plan.note(format!("The first reads:\n{sample}"));
+        }
+        plan.no_undo("A message cannot be unsent. Send a correction with message_send.");
+        Ok(told)
+    }
+}
+
+impl MessageSend {
+    fn message(&self) -> Result<Message> {
+        let (channel, body) = (self.channel.unwrap_or_default(), self.body.trim());
+        if body.is_empty() {
+            return Err(Error::invalid("The body is empty. Write the message there."));
+        }
+        let subject = match (channel, self.subject.as_deref().filter(|subject| !subject.trim().is_empty())) {
+            (Channel::Email, Some(subject)) => Template::parse(&text::line("subject", subject, SUBJECT_CHARACTERS)?)?,
+            (Channel::Email, None) => return Err(Error::invalid("An email needs a subject. Add one.")),
+            (Channel::Sms, _) if body.len() > TEXT_BYTES => {
+                let problem = format!("A text holds at most {TEXT_BYTES} bytes. Shorten it, or send an email.");
+                return Err(Error::invalid(problem));
+            }
+            // It is not sent, but names the text in messages_list.
+            (Channel::Sms, subject) => Template::parse(subject.unwrap_or_default())?,
+        };
+        if subject.has(Field::PayLink) {
+            return Err(Error::invalid("A link cannot go in the subject. Put {{pay_link}} in the body."));
+        }
+        Ok(Message { channel, purpose: self.purpose.unwrap_or_default(), subject, body: Template::parse(body)? })
+    }
+}

@@ -1,0 +1,124 @@
+//! One copy, ready to be handed over. Only here is a phone number read.
+
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::letter::Letter;
+use super::record::{MOST_DAYS_QUEUED, Mailing, Reason};
+use super::{Channel, Status};
+use crate::club::members::details::Details;
+use crate::secret::Digest;
+use crate::services::Handover;
+use crate::services::mail::{Mail, Mailer};
+use crate::services::texts::Texter;
+use crate::store::{Record, Table, Write};
+use crate::work::Shift;
+use crate::{App, Result};
+
+const CLOCK_POLL: Duration = Duration::from_millis(100);
+const CLOCK_POLLS: usize = 11;
+
+pub(super) struct Parcel<'a> {
+    sender: Sender<'a>,
+    mail: Mail,
+    /// To store if the sender accepts it.
+    pub receipts: Vec<Write>,
+}
+
+enum Sender<'a> {
+    Mail(&'a dyn Mailer),
+    Text(&'a dyn Texter),
+}
+
+/// How a copy ends that needs no handing over.
+type Ending = (Status, Option<Reason>);
+
+/// Notes that a number has had a message about a member. A child's record often holds a parent's number, which
+/// the gate cannot see.
+#[derive(Serialize, Deserialize)]
+struct Texted {
+    digest: Digest,
+    expires: Timestamp,
+}
+
+impl Record for Texted {
+    const KIND: &'static str = "texted";
+    const TABLE: Table = Table::Private;
+
+    fn id(&self) -> String {
+        self.digest.as_str().to_owned()
+    }
+
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.expires)
+    }
+}
+
+impl<'a> Parcel<'a> {
+    pub async fn pack(
+        shift: &Shift<'a>,
+        mailing: &Mailing,
+        letter: &Letter<'_>,
+        tags: impl Iterator<Item = (&'static str, String)>,
+    ) -> Result<Result<Self, Ending>> {
+        let (club, person, services) = (letter.club, letter.routes[0].person, shift.services);
+        let (sender, to) = match mailing.message.channel {
+            Channel::Email => (services.mailer.as_deref().map(Sender::Mail), person.email.clone()),
+            Channel::Sms => {
+                let details = club.get::<Details>(&person.id).await?;
+                let number = details.and_then(|details| details.textable_number(&club.tenant().zone));
+                (services.texter.as_deref().map(Sender::Text), number)
+            }
+        };
+        let Some(sender) = sender else { return Ok(Err((Status::HeldBack, Some(Reason::NoSender)))) };
+        let Some(to) = to else { return Ok(Err((Status::HeldBack, Some(Reason::NoAddress)))) };
+        let mut receipts = Vec::new();
+        if let Sender::Text(_) = sender {
+            let expires = mailing.at + SignedDuration::from_hours(24 * (MOST_DAYS_QUEUED + 1));
+            let texted = |id: &str| Texted { digest: Digest::of(format!("{} {to} {id}", mailing.id)), expires };
+            let texted = Vec::from_iter(letter.about().into_iter().map(|member| texted(&member.id)));
+            if club.get_many::<Texted>(&Vec::from_iter(texted.iter().map(Record::id))).await?.len() == texted.len() {
+                return Ok(Err((Status::Sent, None)));
+            }
+            receipts = texted.iter().map(|texted| club.overwrite(texted)).collect::<Result<_>>()?;
+        }
+        let links = letter.links(&services.signer).await?;
+        let mail = Mail {
+            sender_name: club.tenant().name.clone(),
+            to,
+            subject: letter.subject(&links),
+            body: letter.body(&links),
+            unsubscribe_url: links.unsubscribe,
+            tags: tags.map(|(name, value)| (name.to_owned(), value)).collect(),
+        };
+        Ok(Ok(Self { sender, mail, receipts }))
+    }
+
+    /// Takes one of this second's places at the sender, which all workers share. If there is none, it waits
+    /// the second out, since nothing else would wake a worker so soon, and returns the time to try again.
+    pub async fn wait_for_turn(&self, app: &App) -> Result<Option<Timestamp>> {
+        let (name, rate) = match self.sender {
+            Sender::Mail(mailer) => ("mail", mailer.per_second().await),
+            Sender::Text(texter) => ("texts", texter.per_second()),
+        };
+        let Some(rate) = rate else { return Ok(None) };
+        let now = app.clock.now();
+        let counter = format!("pace#{name}#{}", now.as_second());
+        if app.store.add_to_counter(&counter, 1, now + SignedDuration::from_mins(1)).await? <= u64::from(rate) {
+            return Ok(None);
+        }
+        for _ in (0..CLOCK_POLLS).take_while(|_| app.clock.now() == now) {
+            tokio::time::sleep(CLOCK_POLL).await;
+        }
+        Ok(Some(now + SignedDuration::from_secs(1)))
+    }
+
+    pub async fn hand_over(&self) -> Handover {
+        match self.sender {
+            Sender::Mail(mailer) => mailer.send(&self.mail).await,
+            Sender::Text(texter) => texter.send(&self.mail.to, &self.mail.body).await,
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Signing the waiver, as an adult for oneself or as a guardian for a minor.
+
+use std::net::IpAddr;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::text::WaiverText;
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::{Member, Waiver};
+use crate::club::roster::Entry;
+use crate::pipeline::Plan;
+use crate::services::links::Link;
+use crate::store::{Range, Record, Table};
+use crate::{Error, Result, text};
+
+pub(super) const LINK_DAYS: i64 = 30;
+const NAME_CHARACTERS: usize = 120;
+
+/// Lets `signer` sign once for `member`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WaiverLink {
+    pub tenant: String,
+    member: String,
+    signer: String,
+    /// Unix seconds. Any later signature spends the link.
+    made: i64,
+}
+
+impl Link for WaiverLink {
+    const PATH: &'static str = "waiver";
+    const LIFETIME: SignedDuration = SignedDuration::from_hours(24 * LINK_DAYS);
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Signature {
+    pub member: String,
+    /// The member themselves, or their guardian.
+    pub signer: String,
+    pub typed_name: String,
+    pub version: u32,
+    pub at: Timestamp,
+    pub source_ip: Option<IpAddr>,
+}
+
+impl Record for Signature {
+    const KIND: &'static str = "signature";
+    const TABLE: Table = Table::Private;
+
+    fn id(&self) -> String {
+        format!("{}#{}", self.member, self.at)
+    }
+}
+
+impl Signature {
+    /// A member's signatures, newest first.
+    pub fn range(member: &str) -> Range {
+        Range::prefix(format!("{member}#")).descending()
+    }
+}
+
+/// What a link's page shows.
+pub struct Signing<'a> {
+    pub member: &'a Entry,
+    pub signer: &'a Entry,
+    pub waiver: WaiverText,
+    /// The signature that spent the link.
+    pub signed: Option<Signature>,
+}
+
+impl WaiverLink {
+    pub(crate) fn new(club: &Reader, member: &Member, signer: &Member) -> Self {
+        let (tenant, made) = (club.tenant().id.clone(), club.now().as_second());
+        Self { tenant, member: member.id.clone(), signer: signer.id.clone(), made }
+    }
+
+    /// Fails unless the signer may still sign for the member.
+    pub async fn open<'a>(&self, club: &'a Reader) -> Result<Signing<'a>> {
+        let (roster, waiver, mut last) = tokio::try_join!(
+            club.roster(),
+            WaiverText::current(club),
+            club.list::<Signature>(Signature::range(&self.member).limit(1))
+        )?;
+        let signed = last.pop().map(|last| last.value).filter(|last| last.at.as_second() >= self.made);
+        match (roster.member(&self.member), roster.member(&self.signer), waiver) {
+            (Some(member), Some(signer), Some(waiver)) if may_sign(signer, member) && !club.tenant().suspended => {
+                Ok(Signing { member, signer, waiver, signed })
+            }
+            _ => Err(Error::not_found("This link no longer works. Ask the club for a new one.")),
+        }
+    }
+}
+
+fn may_sign(signer: &Member, member: &Member) -> bool {
+    if member.is_minor() { member.guardians().any(|link| link.person == signer.id) } else { signer.id == member.id }
+}
+
+pub struct SignWaiver {
+    pub link: WaiverLink,
+    /// The version that the signer read.
+    pub version: u32,
+    pub typed_name: String,
+    pub agrees: bool,
+    pub source_ip: IpAddr,
+}
+
+impl Change for SignWaiver {
+    const ABOUT: About = About::new("waiver_sign", "Sign the waiver", Risk::MoneyOrMinors);
+    type Output = ();
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
+        let Signing { member, signer, waiver, signed } = self.link.open(club).await?;
+        if signed.is_some() {
+            return Err(Error::blocked("The waiver is signed already."));
+        }
+        if waiver.version != self.version {
+            return Err(Error::blocked("The club has just changed its waiver. Read the new text, then sign."));
+        }
+        if !self.agrees {
+            return Err(Error::invalid("To sign, tick the box that says you agree."));
+        }
+        let signature = Signature {
+            member: member.id.clone(),
+            signer: signer.id.clone(),
+            typed_name: text::line("name", &self.typed_name, NAME_CHARACTERS)?,
+            version: waiver.version,
+            at: club.now(),
+            source_ip: Some(self.source_ip),
+        };
+        plan.save(None, &signature)?;
+        plan.edit(member, |member| member.waiver = Some(Waiver::signed_on(club.today())))?;
+        plan.touch(&member.id);
+        let whose = if signer.id == member.id { String::new() } else { format!(" for {}", member.mention()) };
+        plan.summary(format!("{} signed version {} of the waiver{whose}", signer.mention(), waiver.version));
+        plan.no_undo("A signature stays on record.");
+        Ok(())
+    }
+}
