@@ -45,8 +45,9 @@ pub(super) async fn seed(app: &App, operator: &Principal) -> Result<()> {
         MessageSend {
             who: some(true),
             subject: Some("Mask check this week".to_owned()),
-            body: "Hello {{first_name}},\n\nThe armourer tests masks this week. Please send one along with {{members}}."
-                .to_owned(),
+            body:
+                "Hello {{first_name}},\n\nThe armourer tests masks this week. Please send one along with {{members}}."
+                    .to_owned(),
             ..MessageSend::default()
         },
         MessageSend {

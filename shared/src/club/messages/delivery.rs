@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::letter::Letter;
 use super::opt_outs::{OptOut, OptOuts};
 use super::parcel::Parcel;
-use super::record::{Batch, Copy, MOST_DAYS_QUEUED, Mailing, Reason};
+use super::record::{Batch, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason};
 use super::routing::{Route, Router};
 use super::{Channel, Standing, Status};
 use crate::action::Reader;
@@ -101,7 +101,7 @@ impl<'a> Courier<'a> {
         if let Some(later) = parcel.wait_for_turn(self.shift.app).await? {
             return Ok(Some(later));
         }
-        let leaving = Copy { leaving: true, ..letter.copy() };
+        let leaving = MessageCopy { leaving: true, ..letter.copy() };
         if !self.save(Vec::new(), |batch| batch.copies[position] = leaving).await? {
             return Ok(None);
         }
@@ -111,7 +111,7 @@ impl<'a> Courier<'a> {
     }
 
     /// The copy's routes by today's roster and this moment's opt-outs.
-    async fn route_again(&self, copy: &Copy) -> Result<(Vec<Route<'a>>, (Option<Stored<Standing>>, Standing))> {
+    async fn route_again(&self, copy: &MessageCopy) -> Result<(Vec<Route<'a>>, (Option<Stored<Standing>>, Standing))> {
         let (club, roster) = (self.club, self.roster);
         let router = Router::new(club, roster, &self.mailing.message);
         let about = Vec::from_iter(copy.about.iter().filter_map(|id| roster.member(id)));
@@ -166,7 +166,8 @@ impl<'a> Courier<'a> {
 
     async fn finish(&mut self) -> Result<bool> {
         let (app, mailing) = (self.shift.app, self.mailing);
-        let next = Deliver { message: mailing.id.clone(), batch: self.batch.index + Deliver::lanes(mailing.message.channel) };
+        let next =
+            Deliver { message: mailing.id.clone(), batch: self.batch.index + Deliver::lanes(mailing.message.channel) };
         let mut writes = Vec::new();
         if next.batch < mailing.batches.len() {
             writes.push(work::enqueue(&app.store, &self.club.tenant().id, &next, app.clock.now())?);

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::delivery::Deliver;
 use super::letter::{Letter, names};
 use super::opt_outs::{OptOut, OptOuts};
-use super::record::{Batch, Copy, KEPT_FOR, MOST_DAYS_QUEUED, Mailing, Reason};
+use super::record::{Batch, KEPT_FOR, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason, add_line};
 use super::routing::{Route, Router};
 use super::{Channel, Field, Message, Standing, Status, daily_cap};
 use crate::action::{Reader, Risk};
@@ -68,10 +68,10 @@ impl<'a> Gate<'a> {
         message: &Message,
         members: impl IntoIterator<Item = (&'m Member, String)>,
     ) -> Result<Told> {
-        let (mut about, mut lines) = (Vec::new(), BTreeMap::<String, String>::new());
+        let (mut about, mut lines) = (Vec::new(), BTreeMap::new());
         for (member, line) in members {
             about.push(member);
-            lines.entry(member.id.clone()).and_modify(|earlier| earlier.extend(["\n", &line])).or_insert(line);
+            add_line(&mut lines, &member.id, line);
         }
         self.add(plan, message, &about, &lines)
     }
@@ -89,7 +89,8 @@ impl<'a> Gate<'a> {
         }
         let (club, roster) = (self.club, self.roster);
         let router = Router::new(club, roster, message);
-        let groups = by_address(members.iter().flat_map(|member| router.routes(member, &self.opt_outs, &self.standing)));
+        let groups =
+            by_address(members.iter().flat_map(|member| router.routes(member, &self.opt_outs, &self.standing)));
         let mut copies = Vec::new();
         for routes in groups.iter().flat_map(|routes| routes.chunks(ROUTES_IN_COPY)) {
             let letter = Letter { club, roster, message, routes, lines };
@@ -134,7 +135,7 @@ impl<'a> Gate<'a> {
         }
     }
 
-    fn store(&self, plan: &mut Plan, message: &Message, mut copies: Vec<Copy>) -> Result<String> {
+    fn store(&self, plan: &mut Plan, message: &Message, mut copies: Vec<MessageCopy>) -> Result<String> {
         let (at, order) = (self.club.now(), self.club.tenant().state.revision % 0x1_0000);
         let id = format!("{}{order:04x}{}", Mailing::id_prefix(at), &plan.new_id("")[..5]);
         copies.sort_by_key(|copy| copy.status);
@@ -144,7 +145,8 @@ impl<'a> Gate<'a> {
                 plan.enqueue(&Deliver { message: id.clone(), batch: index })?;
             }
             mailing.batches.push(copies.len());
-            let batch = Batch { message: id.clone(), index, expires: at + KEPT_FOR, copies, counted: 0, finished: false };
+            let batch =
+                Batch { message: id.clone(), index, expires: at + KEPT_FOR, copies, counted: 0, finished: false };
             plan.lasting(self.club.save(None, &batch)?);
         }
         plan.lasting(self.club.save(None, &mailing)?);
@@ -166,8 +168,8 @@ fn by_address<'r>(routes: impl Iterator<Item = Route<'r>>) -> Vec<Vec<Route<'r>>
     groups
 }
 
-fn in_batches(copies: Vec<Copy>) -> Result<Vec<Vec<Copy>>> {
-    let (mut batches, mut bytes) = (Vec::<Vec<Copy>>::new(), 0);
+fn in_batches(copies: Vec<MessageCopy>) -> Result<Vec<Vec<MessageCopy>>> {
+    let (mut batches, mut bytes) = (Vec::<Vec<MessageCopy>>::new(), 0);
     for copy in copies {
         let size = serde_json::to_vec(&copy)?.len();
         bytes += size;

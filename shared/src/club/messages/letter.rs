@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::opt_outs::UnsubscribeLink;
-use super::record::Copy;
+use super::record::MessageCopy;
 use super::routing::{Role, Route};
 use super::{Channel, Field, Message, Purpose};
 use crate::Result;
@@ -42,15 +42,15 @@ impl<'a> Letter<'a> {
     }
 
     /// The copy as it is stored.
-    pub fn copy(&self) -> Copy {
+    pub fn copy(&self) -> MessageCopy {
         let ids = |members: Vec<&Member>| Vec::from_iter(members.into_iter().map(|member| member.id.clone()));
         let about = ids(self.about());
-        Copy {
+        MessageCopy {
             address: self.routes.first().and_then(|route| route.address.clone()),
             to: ids(self.readers()),
             lines: about.iter().filter_map(|id| Some((id.clone(), self.lines.get(id)?.clone()))).collect(),
             about,
-            ..Copy::default()
+            ..MessageCopy::default()
         }
     }
 

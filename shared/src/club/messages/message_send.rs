@@ -44,7 +44,8 @@ impl Change for MessageSend {
         let message = self.message()?;
         let (members, gate) = tokio::try_join!(self.who.required(club), Gate::open(club))?;
         let told = gate.send(plan, &message, members.iter().map(|member| &member.value))?;
-        let (copies, members) = (text::count(told.queued, message.channel.noun()), text::count(members.len(), "member"));
+        let (copies, members) =
+            (text::count(told.queued, message.channel.noun()), text::count(members.len(), "member"));
         plan.summary(format!("Send {copies} about {members}"));
         if message.shows_money() {
             plan.note("It shows a balance or a pay link, so it goes to each member's payer.");

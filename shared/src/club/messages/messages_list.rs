@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::opt_outs::Address;
-use super::record::{Batch, Copy, Mailing};
+use super::record::{Batch, Mailing, MessageCopy};
 use super::{Channel, Purpose, Status};
 use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
 use crate::club::members::Who;
@@ -78,21 +78,17 @@ impl Lookup for MessagesList {
         let (roster, people, (window, mailings)) =
             tokio::try_join!(club.roster(), self.who.id_set(club), self.mailings(club))?;
         // Each copy's place is known from its message alone, so an unfiltered page reads only its own batches.
-        let places = mailings.iter().flat_map(|mailing| {
-            let batches = mailing.batches.iter().enumerate();
-            batches.flat_map(move |(batch, &copies)| (0..copies).map(move |position| (mailing, batch, position)))
-        });
         let is_narrowed = self.message.is_some() || people.is_some() || self.status.is_some();
-        let (mut page, places) = match self.page.of(places.clone()) {
-            (page, _) if is_narrowed => (page, places.collect()),
-            unfiltered => unfiltered,
-        };
-        let firsts = places.chunk_by(|a, b| std::ptr::eq(a.0, b.0) && a.1 == b.1).map(|places| places[0]);
-        let ids = Vec::from_iter(firsts.map(|(mailing, batch, _)| Batch::id_of(&mailing.id, batch)));
-        let batches: HashMap<_, _> = (club.get_many::<Batch>(&ids).await?.into_iter()).map(|b| (b.id(), b)).collect();
-        let mut rows = Vec::from_iter(places.into_iter().filter_map(|(mailing, batch, position)| {
-            Some((mailing, batches.get(&Batch::id_of(&mailing.id, batch))?.copies.get(position)?))
-        }));
+        let whole = Page { limit: Some(usize::MAX), offset: None };
+        let (mut page, places) = Place::page(&mailings, if is_narrowed { whole } else { self.page });
+        let mut ids = Vec::from_iter(places.iter().map(Place::batch_id));
+        ids.dedup();
+        let batches = club.get_many::<Batch>(&ids).await?;
+        let batches: HashMap<_, _> = batches.iter().map(|batch| (batch.id(), batch)).collect();
+        let mut rows =
+            Vec::from_iter(places.iter().filter_map(|place| {
+                Some((place.mailing, batches.get(&place.batch_id())?.copies.get(place.position)?))
+            }));
         let mut by_status = None;
         if is_narrowed {
             rows.retain(|(_, copy)| {
@@ -127,8 +123,28 @@ impl MessagesList {
     }
 }
 
+/// Where a copy is stored.
+struct Place<'a> {
+    mailing: &'a Mailing,
+    batch: usize,
+    position: usize,
+}
+
+impl<'a> Place<'a> {
+    fn page(mailings: &'a [Stored<Mailing>], page: Page) -> (Paged, Vec<Self>) {
+        page.of(mailings.iter().flat_map(|mailing| {
+            let batches = mailing.batches.iter().enumerate();
+            batches.flat_map(move |(batch, &copies)| (0..copies).map(move |position| Self { mailing, batch, position }))
+        }))
+    }
+
+    fn batch_id(&self) -> String {
+        Batch::id_of(&self.mailing.id, self.batch)
+    }
+}
+
 impl Delivery {
-    pub(super) fn of(mailing: &Mailing, copy: &Copy, club: &Reader, roster: &Roster) -> Self {
+    pub(super) fn of(mailing: &Mailing, copy: &MessageCopy, club: &Reader, roster: &Roster) -> Self {
         let message = &mailing.message;
         let names = |ids: &[String]| text::sample(ids.iter().map(|id| roster.name_of(id)), NAMES_SHOWN);
         let mut readers = copy.to.iter().filter_map(|id| roster.member(id));

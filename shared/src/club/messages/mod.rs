@@ -13,6 +13,7 @@ mod record;
 mod routing;
 mod standing;
 mod template;
+pub mod transfer;
 
 pub use feedback::SesEvent;
 pub use gate::{Gate, Told};

@@ -23,6 +23,13 @@ pub enum Channel {
 }
 
 impl Channel {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Email => "email",
+            Self::Sms => "sms",
+        }
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Email => "email",
@@ -37,6 +44,15 @@ pub enum Purpose {
     #[default]
     Service,
     Marketing,
+}
+
+impl Purpose {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Service => "service",
+            Self::Marketing => "marketing",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -102,7 +118,7 @@ pub(super) struct Batch {
     pub index: usize,
     pub expires: Timestamp,
     /// A copy keeps its position for good: bounces refer to it.
-    pub copies: Vec<Copy>,
+    pub copies: Vec<MessageCopy>,
     /// The copies before this position have been counted against the daily cap.
     pub counted: usize,
     /// Every copy has an outcome, and the next batch is queued.
@@ -130,7 +146,7 @@ impl Record for Batch {
 /// What one address gets of a message.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Copy {
+pub(super) struct MessageCopy {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub address: Option<Address>,
     /// The members at that address who are to read it.
@@ -147,7 +163,7 @@ pub(super) struct Copy {
     pub leaving: bool,
 }
 
-impl Copy {
+impl MessageCopy {
     pub fn end(&mut self, status: Status, reason: Option<Reason>) {
         (self.status, self.reason, self.leaving) = (status, reason, false);
     }
@@ -155,6 +171,11 @@ impl Copy {
     pub fn people(&self) -> impl Iterator<Item = &str> {
         self.to.iter().chain(&self.about).map(String::as_str)
     }
+}
+
+/// Adds to what fills `{{lines}}` for a member.
+pub(super) fn add_line(lines: &mut BTreeMap<String, String>, member: &str, line: String) {
+    lines.entry(member.to_owned()).and_modify(|earlier| earlier.extend(["\n", &line])).or_insert(line);
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -170,15 +191,21 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn label(self) -> &'static str {
+    pub const ALL: [Self; 6] = [Self::Queued, Self::Sent, Self::Bounced, Self::Unknown, Self::Failed, Self::HeldBack];
+
+    pub fn name(self) -> &'static str {
         match self {
             Self::Queued => "queued",
             Self::Sent => "sent",
             Self::Bounced => "bounced",
             Self::Unknown => "unknown",
             Self::Failed => "failed",
-            Self::HeldBack => "held back",
+            Self::HeldBack => "held_back",
         }
+    }
+
+    pub fn label(self) -> &'static str {
+        if self == Self::HeldBack { "held back" } else { self.name() }
     }
 }
 

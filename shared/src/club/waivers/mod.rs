@@ -2,6 +2,7 @@
 
 pub mod signing;
 pub mod text;
+pub mod transfer;
 pub mod waiver_request;
 
 pub use signing::WaiverLink;

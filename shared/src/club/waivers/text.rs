@@ -39,6 +39,7 @@ impl WaiverText {
 
 #[derive(Deserialize)]
 pub struct PublishWaiver {
+    #[serde(default)]
     pub text: String,
 }
 

@@ -44,7 +44,11 @@ impl Change for WaiverRequest {
             let names = text::sample(covered.iter().map(|member| &member.name), 10);
             plan.note(format!("Asked again, though their waiver is still valid: {names}."));
         }
-        plan.summary(format!("Request version {} of the waiver for {}", waiver.version, text::count(members.len(), "member")));
+        plan.summary(format!(
+            "Request version {} of the waiver for {}",
+            waiver.version,
+            text::count(members.len(), "member")
+        ));
         plan.no_undo("A message cannot be unsent.");
         Ok(told)
     }

@@ -1,0 +1,70 @@
+//! Who has opted out, and recording or lifting that on their word.
+
+use axum::response::{IntoResponse, Response};
+use maud::{Markup, html};
+use serde::Deserialize;
+use shared::action;
+use shared::club::messages::admin::{self, SetOptOut, Stopped};
+use shared::club::messages::{Channel, Stop};
+use shared::text;
+
+use super::deliveries;
+use crate::shell::{ClubAdmin, Form, Page, Query, Result, ui};
+
+pub const PATH: &str = "/dashboard/messages/opt-outs";
+const ROWS: usize = 50;
+const NAMES_SHOWN: usize = 6;
+
+#[derive(Deserialize)]
+pub struct Place {
+    offset: Option<usize>,
+}
+
+pub async fn list(admin: ClubAdmin, Query(place): Query<Place>) -> Result<Page> {
+    page(&admin, place.offset, None).await
+}
+
+pub async fn save(admin: ClubAdmin, form: Form<SetOptOut>) -> Result<Response> {
+    Ok(match admin.apply(&form.value).await {
+        Ok(_) => admin.redirect(PATH, if form.lift { "Opt-out lifted." } else { "Opt-out recorded." }),
+        Err(error) => page(&admin, None, Some(&form.value)).await?.error(&error).into_response(),
+    })
+}
+
+async fn page(admin: &ClubAdmin, offset: Option<usize>, typed: Option<&SetOptOut>) -> Result<Page> {
+    let (paged, stopped) = action::Page { limit: Some(ROWS), offset }.of(admin::opt_outs(&admin.reader).await?);
+    let channels = [(Channel::Email.name(), "Email"), (Channel::Sms.name(), "Texts")];
+    let stops = [(Stop::Marketing.name(), "Marketing only"), (Stop::All.name(), "All messages")];
+    let fields = html! {
+        div.row {
+            (ui::field("Member's name or id", "member").maybe(typed.map(|typed| &typed.member)).required())
+            (ui::select("Channel", "channel", channels).maybe(typed.map(|typed| typed.channel.name())))
+            (ui::select("Stops", "stop", stops).maybe(typed.map(|typed| typed.stop.name())))
+        }
+        (ui::button("Record opt-out"))
+    };
+    let body = html! {
+        (ui::card("Record an opt-out", admin.form(PATH, fields)))
+        (ui::table(&["Who", "Address", "Why", "Since", ""], stopped.iter().map(|stopped| cells(admin, stopped)))
+            .empty("Nobody has opted out."))
+        (ui::pager(&admin.url(PATH), paged, ROWS))
+    };
+    let lead = "An opt-out holds for everyone who shares the address. Lift one only if they ask you to.";
+    Ok(admin.page("Opt-outs", body).lead(lead).back("Messages", &admin.url(deliveries::PATH)))
+}
+
+fn cells(admin: &ClubAdmin, Stopped { members, channel, stop, at }: &Stopped<'_>) -> [Markup; 5] {
+    let lift = html! {
+        (ui::hidden("member", &members[0].id))
+        (ui::hidden("channel", channel.name()))
+        (ui::hidden("stop", stop.name()))
+        (ui::button("Lift").sends("lift", "true").small())
+    };
+    [
+        html! { (text::sample(members.iter().map(|member| &member.name), NAMES_SHOWN)) },
+        html! { (members[0].email.as_deref().filter(|_| *channel == Channel::Email).unwrap_or("Texts")) },
+        html! { (stop.explain(*channel)) },
+        ui::time(*at, admin.reader.zone()),
+        admin.form(PATH, lift),
+    ]
+}

@@ -1,0 +1,81 @@
+//! Settings → Waiver: the text, its earlier versions, and a member's signatures.
+
+use axum::response::{IntoResponse, Response};
+use maud::{Markup, html};
+use serde::Deserialize;
+use shared::club::waivers::signing::Signature;
+use shared::club::waivers::text::{MAX_CHARACTERS, PublishWaiver, WaiverText};
+use shared::transfer::optional;
+
+use crate::shell::ui::{self, Tone};
+use crate::shell::{ClubAdmin, Form, Page, Query, Result};
+
+pub const PATH: &str = "/dashboard/settings/waiver";
+/// An export has them all.
+const VERSIONS_SHOWN: usize = 20;
+
+#[derive(Deserialize)]
+pub struct Search {
+    member: Option<String>,
+}
+
+pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
+    page(&admin, None, search.member.as_deref()).await
+}
+
+pub async fn publish(admin: ClubAdmin, form: Form<PublishWaiver>) -> Result<Response> {
+    Ok(match admin.apply(&form.value).await {
+        Ok(done) => admin.redirect(PATH, &format!("Version {} is published.", done.result)),
+        Err(error) => page(&admin, Some(&form.text), None).await?.error(&error).into_response(),
+    })
+}
+
+async fn page(admin: &ClubAdmin, typed: Option<&str>, member: Option<&str>) -> Result<Page> {
+    let versions = WaiverText::latest(&admin.reader, VERSIONS_SHOWN).await?;
+    let text = typed.or(versions.first().map(|current| current.text.as_str()));
+    let editor = html! {
+        (ui::field("Text", "text").rows(14).maybe(text).required().max_length(MAX_CHARACTERS)
+            .hint("Publishing makes a new version. Waivers that are signed already stay valid for their year."))
+        (ui::button("Publish"))
+    };
+    let search = html! { (ui::field("Member's name or id", "member").maybe(member)) (ui::button("Find").quiet()) };
+    let signatures = match member {
+        Some(member) => signatures(admin, member).await?,
+        None => Markup::default(),
+    };
+    let body = html! {
+        (ui::card("Wording", admin.form(PATH, editor)))
+        (ui::card("Signatures", html! { (admin.search_form(PATH, search)) (signatures) }))
+        @if !versions.is_empty() {
+            (ui::card("Versions", html! {
+                @for WaiverText { version, text, at } in &versions {
+                    (ui::disclosure(&format!("Version {version}"), html! {
+                        p.muted { "Published " (ui::time(*at, admin.reader.zone())) }
+                        div.prose { (text) }
+                    }))
+                }
+            }))
+        }
+    };
+    Ok(admin.page("Waiver", body).lead("What members, or a minor's guardians, sign when your assistant asks them to."))
+}
+
+async fn signatures(admin: &ClubAdmin, given: &str) -> Result<Markup> {
+    let (club, roster) = (&admin.reader, admin.reader.roster().await?);
+    let member = match roster.find_member(given) {
+        Ok(member) => member,
+        Err(error) => return Ok(ui::notice(Tone::Warning, error.message)),
+    };
+    let signatures = club.list::<Signature>(Signature::range(&member.id)).await?;
+    let rows = signatures.iter().map(|signature| {
+        [
+            ui::time(signature.at, club.zone()),
+            html! { (signature.version) },
+            html! { (roster.name_of(&signature.signer)) },
+            html! { (signature.typed_name) },
+            html! { (optional(signature.source_ip)) },
+        ]
+    });
+    let table = ui::table(&["When", "Version", "Link sent to", "Signed as", "IP address"], rows);
+    Ok(html! { (table.empty("Nothing was signed here for this member.")) })
+}

@@ -1,0 +1,107 @@
+//! Messages in an erasure, a merge and an export.
+
+use std::collections::{HashMap, HashSet};
+
+use super::admin::opt_outs;
+use super::messages_list::Delivery;
+use super::opt_outs::OptOut;
+use super::record::{Batch, Mailing, MessageCopy, add_line};
+use super::{Address, Channel, Stop};
+use crate::Result;
+use crate::action::Reader;
+use crate::club::members::Member;
+use crate::pipeline::Plan;
+use crate::store::{Range, Record, Stored};
+use crate::transfer::{ExportTable, optional};
+
+/// Whatever is still queued for them alone is held back as it leaves, since they are then not on the roster.
+pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+    let email = Address::of(&club.tenant().id, member, Channel::Email);
+    let is_shared = club.roster().await?.members().any(|other| other.id != member.id && other.email == member.email);
+    let (shared, sole) = if is_shared { (email, None) } else { (None, email) };
+    for address in sole.iter().chain([&Address::phone_of(member)]) {
+        opt_outs_of(club, address).await?.iter().try_for_each(|opt_out| plan.remove(opt_out))?;
+    }
+    edit_copies(club, plan, member, |copy| {
+        copy.lines.remove(&member.id);
+        if copy.to == [member.id.as_str()] && copy.address != shared {
+            copy.address = None;
+        }
+    })
+    .await
+}
+
+pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+    let (old_phone, phone) = (Address::phone_of(from), Address::phone_of(into));
+    let email = |member| Address::of(&club.tenant().id, member, Channel::Email);
+    for (old, new) in email(from).zip(email(into)).into_iter().chain([(old_phone.clone(), phone.clone())]) {
+        // A bounce is the address's, but a wish is the person's.
+        for wish in opt_outs_of(club, &old).await?.iter().filter(|opt_out| opt_out.stop != Stop::Bounce) {
+            let carried = OptOut { address: new.clone(), ..wish.value.clone() };
+            if club.get::<OptOut>(&carried.id()).await?.is_none() {
+                plan.save(None, &carried)?;
+            }
+        }
+    }
+    edit_copies(club, plan, from, |copy| {
+        for ids in [&mut copy.to, &mut copy.about] {
+            ids.iter_mut().filter(|id| **id == from.id).for_each(|id| id.clone_from(&into.id));
+            let mut seen = HashSet::new();
+            ids.retain(|id| seen.insert(id.clone()));
+        }
+        if let Some(line) = copy.lines.remove(&from.id) {
+            add_line(&mut copy.lines, &into.id, line);
+        }
+        if copy.address.as_ref() == Some(&old_phone) {
+            copy.address = Some(phone.clone());
+        }
+    })
+    .await
+}
+
+pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
+    let (roster, mailings, batches, stopped) = tokio::try_join!(
+        club.roster(),
+        club.list::<Mailing>(Range::all()),
+        club.list::<Batch>(Range::all()),
+        opt_outs(club)
+    )?;
+    let messages = mailings.iter().map(|mailing| {
+        let (message, id, at) = (&mailing.message, mailing.id.clone(), club.local(mailing.at));
+        let (channel, purpose) = (message.channel.noun().to_owned(), message.purpose.name().to_owned());
+        [id, at, channel, purpose, message.subject.to_string(), message.body.to_string()]
+    });
+    let by_id: HashMap<_, _> = mailings.iter().map(|mailing| (&mailing.id, &mailing.value)).collect();
+    let batches = batches.iter().filter_map(|batch| Some((*by_id.get(&batch.message)?, batch)));
+    let recipients = batches.flat_map(|(mailing, batch)| {
+        batch.copies.iter().map(move |copy| {
+            let Delivery { id, to, email, about, status, reason, .. } = Delivery::of(mailing, copy, club, roster);
+            let (to_ids, about_ids, status) = (copy.to.join(" "), copy.about.join(" "), status.label().to_owned());
+            [id, to_ids, to, optional(email), about_ids, about, status, optional(reason)]
+        })
+    });
+    let opt_outs = stopped.iter().flat_map(|stopped| {
+        stopped.members.iter().map(move |member| {
+            let (channel, stop) = (stopped.channel.noun().to_owned(), stopped.stop.explain(stopped.channel));
+            [member.id.clone(), member.name.clone(), channel, stop, club.local(stopped.at)]
+        })
+    });
+    let recipient_columns = ["Message ID", "To IDs", "To", "Email", "About IDs", "About", "Status", "Reason"];
+    Ok(vec![
+        ExportTable::new("messages", ["Message ID", "Time", "Channel", "Purpose", "Subject", "Body"], messages),
+        ExportTable::new("message_recipients", recipient_columns, recipients),
+        ExportTable::new("opt_outs", ["Member ID", "Member", "Channel", "Reason", "Since"], opt_outs),
+    ])
+}
+
+async fn opt_outs_of(club: &Reader, address: &Address) -> Result<Vec<Stored<OptOut>>> {
+    club.get_many(&OptOut::ids_of(address)).await
+}
+
+async fn edit_copies(club: &Reader, plan: &mut Plan, member: &Member, edit: impl Fn(&mut MessageCopy)) -> Result<()> {
+    let is_theirs = |copy: &MessageCopy| copy.people().any(|id| id == member.id);
+    for batch in club.list::<Batch>(Range::all()).await?.iter().filter(|batch| batch.copies.iter().any(is_theirs)) {
+        plan.edit(batch, |batch| batch.copies.iter_mut().filter(|copy| is_theirs(copy)).for_each(&edit))?;
+    }
+    Ok(())
+}
