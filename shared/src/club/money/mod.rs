@@ -1,12 +1,59 @@
 //! Plans, invoices, payments and refunds.
 
-use crate::action::Action;
+mod billing;
+mod export;
+pub mod invoice_adjust;
+pub mod invoices_create;
+pub mod invoices_list;
+pub mod ledger;
+pub mod membership_cancel;
+pub mod membership_set;
+pub mod payment_record;
+pub mod payment_refund;
+pub mod payments_list;
+pub mod plan_save;
+pub mod plans;
+pub mod revenue;
+pub mod stripe;
+pub mod subscription;
+pub mod subscriptions_list;
+pub mod transfer;
+
+pub use billing::Billing;
+
+use super::currency;
+use crate::action::{Action, Reader};
 use crate::work::Handler;
+use crate::{Result, text};
+
+/// The largest amount of one line, price or payment, in minor units. No club's sums of these overflow.
+pub const MAX_CENTS: i64 = 10_000_000_000;
+pub const MAX_TEXT_LENGTH: usize = 200;
 
 pub(super) fn actions() -> Vec<Action> {
-    vec![]
+    vec![
+        Action::lookup::<invoices_list::InvoicesList>(),
+        Action::lookup::<payments_list::PaymentsList>(),
+        Action::lookup::<subscriptions_list::SubscriptionsList>(),
+        Action::change::<membership_cancel::MembershipCancel>(),
+        Action::change::<membership_set::MembershipSet>(),
+        Action::change::<invoices_create::InvoicesCreate>(),
+        Action::change::<invoice_adjust::InvoiceAdjust>(),
+        Action::change::<payment_record::PaymentRecord>(),
+        Action::change::<payment_refund::PaymentRefund>(),
+    ]
 }
 
 pub(super) fn tasks() -> Vec<Handler> {
-    vec![]
+    vec![Handler::daily::<billing::DailyBilling>(), Handler::of::<stripe::SendRefund>()]
+}
+
+/// An amount in the club's currency, as people read it.
+pub fn amount(club: &Reader, cents: i64) -> String {
+    currency::format(cents, &club.tenant().currency)
+}
+
+/// A reason or reference as one tidy line, unless it is blank.
+fn remark(what: &str, typed: Option<&str>) -> Result<Option<String>> {
+    typed.filter(|typed| !typed.trim().is_empty()).map(|typed| text::line(what, typed, MAX_TEXT_LENGTH)).transpose()
 }

@@ -1,0 +1,178 @@
+//! Bringing subscriptions up to date: their invoices, and their members' status and type.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Instant;
+
+use jiff::ToSpan;
+use serde::{Deserialize, Serialize};
+
+use super::amount;
+use super::invoices_create::announce;
+use super::ledger::{Books, DAYS_TO_PAY, Invoice, Line, NewInvoice};
+use super::plans::Plans;
+use super::subscription::{Period, Subscription, day_before};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::{Member, Membership};
+use crate::error::Kind;
+use crate::pipeline::{self, Plan};
+use crate::store::{Range, Stored};
+use crate::work::{Next, Shift, Task};
+use crate::{Error, Result, text};
+
+/// Other changes wait while one is saved, so a large club is billed in parts.
+const PAYERS_AT_ONCE: usize = 100;
+
+/// Some members' subscriptions, with their payers' books.
+pub struct Billing<'a> {
+    club: &'a Reader,
+    pub plans: Plans,
+    pub books: Books<'a>,
+    stored: HashMap<String, Stored<Subscription>>,
+    /// By period and payer, so that siblings share an invoice.
+    charges: BTreeMap<(Period, &'a str), Vec<&'a str>>,
+}
+
+impl<'a> Billing<'a> {
+    pub async fn open(club: &'a Reader, members: &[&Member]) -> Result<Self> {
+        let ids: Vec<&str> = members.iter().map(|member| member.id.as_str()).collect();
+        let payers: Vec<&str> = members.iter().map(|member| member.payer()).collect();
+        let (plans, books, stored) =
+            tokio::try_join!(Plans::of(club), Books::open(club, &payers), club.get_many::<Subscription>(&ids))?;
+        let stored = stored.into_iter().map(|found| (found.member.clone(), found)).collect();
+        Ok(Self { club, plans, books, stored, charges: BTreeMap::new() })
+    }
+
+    /// A member's subscription to alter and [`Self::put`] back. Days before today that the worker has not yet
+    /// reached are billed first, so that a change does not reach back into them.
+    pub fn take(&mut self, member: &'a Member) -> Subscription {
+        let stored = self.stored.get(&member.id);
+        let mut subscription = stored.map_or_else(|| Subscription::new(&member.id), |stored| stored.value.clone());
+        self.charge(member, subscription.advance(day_before(self.club.today())));
+        subscription
+    }
+
+    /// Saves a subscription as of today, and sets the member's status and type if its standing has changed.
+    pub fn put(&mut self, member: &'a Stored<Member>, subscription: &mut Subscription, plan: &mut Plan) -> Result<()> {
+        self.charge(member, subscription.advance(self.club.today()));
+        let standing = subscription.standing(self.club.today());
+        if let Some(standing) = standing.as_ref().filter(|_| standing != subscription.shown) {
+            let name = standing.plan.as_deref().map(|id| self.plans.name_of(id).to_owned());
+            plan.edit(member, |member| member.membership = Membership { status: standing.status, plan: name })?;
+        }
+        subscription.shown = standing;
+        plan.touch(&member.id);
+        plan.save(self.stored.get(&member.id), subscription)
+    }
+
+    /// For a subscription that was taken and is left as it is: it is saved only if taking it billed anything.
+    pub fn keep(&mut self, member: &'a Stored<Member>, as_taken: &Subscription, plan: &mut Plan) -> Result<()> {
+        if self.stored.get(&member.id).is_some_and(|stored| stored.value != *as_taken) {
+            self.put(member, &mut as_taken.clone(), plan)?;
+        }
+        Ok(())
+    }
+
+    pub fn charge(&mut self, member: &'a Member, periods: Vec<Period>) {
+        for period in periods {
+            self.charges.entry((period, member.payer())).or_default().push(&member.id);
+        }
+    }
+
+    /// Issues an invoice to each payer for each period charged so far, at the plan's present price.
+    pub fn issue(&mut self) -> Result<Vec<Invoice>> {
+        let (mut invoices, due) = (Vec::new(), self.books.date().checked_add(DAYS_TO_PAY.days())?);
+        for ((period, payer), members) in std::mem::take(&mut self.charges) {
+            let Some(plan) = self.plans.get(&period.plan).filter(|plan| plan.price_cents > 0) else { continue };
+            let description = match period.last {
+                Some(last) => format!("{}, {} to {last}", plan.name, period.first),
+                None => format!("{}, from {}", plan.name, period.first),
+            };
+            let lines = members.iter().map(|&member| Line { member: member.to_owned(), cents: plan.price_cents });
+            let new = NewInvoice { payer, description, plan: Some(period.plan), due, lines: lines.collect() };
+            invoices.push(self.books.issue(new)?);
+        }
+        Ok(invoices)
+    }
+
+    /// Issues the invoices, describes them and saves the books. Returns their count and total.
+    pub async fn close(mut self, plan: &mut Plan) -> Result<(usize, i64)> {
+        let (roster, invoices) = (self.club.roster().await?, self.issue()?);
+        let cents = invoices.iter().map(Invoice::amount_cents).sum();
+        for invoice in &invoices {
+            let line = announce(invoice, self.club, roster, plan);
+            plan.detail(format!("Invoice to {line}; {}", invoice.description));
+        }
+        if let Some(first) = invoices.first() {
+            let (count, total) = (text::count(invoices.len(), "invoice"), amount(self.club, cents));
+            plan.note(format!("Raises {count} now, {total} in all, due {}. No mail is sent.", first.due));
+            plan.moves_money(cents);
+        }
+        self.books.save(plan)?;
+        Ok((invoices.len(), cents))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct DailyBilling;
+
+impl Task for DailyBilling {
+    const KIND: &'static str = "billing";
+
+    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
+        let club = Reader::new(shift.app, &shift.principal)?;
+        let mut subscriptions = club.list::<Subscription>(Range::all()).await?;
+        subscriptions.retain(|subscription| is_behind(subscription, &club));
+        if subscriptions.is_empty() {
+            return Ok(Next::Done);
+        }
+        let (roster, mut households) = (club.roster().await?, BTreeMap::<&str, Vec<String>>::new());
+        for member in subscriptions.iter().filter_map(|subscription| roster.member(&subscription.member)) {
+            households.entry(member.payer()).or_default().push(member.id.clone());
+        }
+        for batch in Vec::from_iter(households.into_values()).chunks(PAYERS_AT_ONCE) {
+            if Instant::now() >= shift.deadline {
+                return Ok(Next::At(shift.app.clock.now()));
+            }
+            let principal = shift.principal.refreshed(shift.app).await?;
+            match pipeline::apply_whole(shift.app, &principal, &Renew(batch.concat())).await {
+                Err(error) if error.kind != Kind::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(Next::Done)
+    }
+}
+
+fn is_behind(subscription: &Subscription, club: &Reader) -> bool {
+    let mut advanced = subscription.clone();
+    advanced.advance(club.today());
+    advanced != *subscription || advanced.standing(club.today()) != subscription.shown
+}
+
+/// Brings these members' subscriptions up to today.
+struct Renew(Vec<String>);
+
+impl Change for Renew {
+    const ABOUT: About = About::new("billing", "Renew memberships", Risk::MoneyOrMinors);
+    type Output = ();
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
+        let roster = club.roster().await?;
+        let mut members: Vec<&Stored<Member>> = self.0.iter().filter_map(|id| Some(&**roster.member(id)?)).collect();
+        let opened: Vec<&Member> = members.iter().map(|member| &member.value).collect();
+        let mut billing = Billing::open(club, &opened).await?;
+        members.retain(|member| billing.stored.get(&member.id).is_some_and(|stored| is_behind(stored, club)));
+        if members.is_empty() {
+            return Err(Error::not_found("Another worker has billed these members."));
+        }
+        for &member in &members {
+            let mut subscription = billing.take(member);
+            billing.put(member, &mut subscription, plan)?;
+        }
+        plan.no_undo("Billing has no undo. Use invoice_adjust or membership_set.");
+        let (invoices, cents) = billing.close(plan).await?;
+        let (memberships, invoices) = (text::count(members.len(), "membership"), text::count(invoices, "invoice"));
+        plan.summary(format!("Bring {memberships} up to date, with {invoices} for {}", amount(club, cents)));
+        Ok(())
+    }
+}

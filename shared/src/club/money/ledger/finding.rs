@@ -1,0 +1,94 @@
+//! Reading invoices and payments, each in at most two waits.
+
+use std::collections::BTreeSet;
+
+use futures_util::future::try_join_all;
+
+use super::invoice::Numbered;
+use super::{Account, Entry, EntryKind, Invoice, Number, Payment, Register, ids};
+use crate::action::{Reader, Window};
+use crate::store::Record;
+use crate::{Error, Result};
+
+/// Up to this many payers' own ledgers are cheaper to read than the whole club's for the same dates.
+const FEW_PAYERS: usize = 25;
+
+/// The payers to read, or `None` for all of them.
+pub type Payers<'a> = Option<&'a BTreeSet<&'a str>>;
+
+/// The invoice with this id or number.
+pub async fn invoice(club: &Reader, given: &str) -> Result<Invoice> {
+    let found = club.get::<Invoice>(&invoice_id(club, given).await?).await?;
+    found.map(|found| found.value).ok_or_else(|| no_invoice(given))
+}
+
+pub(super) async fn invoice_id(club: &Reader, given: &str) -> Result<String> {
+    let Some(number) = Number::parse(given.trim()) else { return Ok(given.trim().to_owned()) };
+    let found = club.get::<Numbered>(&number.to_string()).await?;
+    found.map(|found| found.value.invoice).ok_or_else(|| no_invoice(given))
+}
+
+pub async fn payment(club: &Reader, id: &str) -> Result<Payment> {
+    let unknown = || Error::not_found(format!("No payment has the id \"{id}\". Call payments_list for ids."));
+    club.get::<Payment>(id).await?.map(|found| found.value).ok_or_else(unknown)
+}
+
+/// Of all payers, it reads only those who owe.
+pub async fn accounts(club: &Reader, payers: Payers<'_>) -> Result<Vec<Account>> {
+    if let Some(payers) = payers {
+        return many(club, payers.iter().copied().collect()).await;
+    }
+    let members = club.roster().await?.members();
+    let debtors = members.filter(|member| member.balance.is_some()).map(|member| member.id.as_str()).collect();
+    let (mut accounts, register) = tokio::try_join!(many::<Account>(club, debtors), club.get::<Register>(""))?;
+    let erased = register.map(|register| register.value.erased_debtors).unwrap_or_default();
+    accounts.extend(many::<Account>(club, erased.iter().map(String::as_str).collect()).await?);
+    Ok(accounts)
+}
+
+/// The payers' invoices that were issued on these dates, and perhaps others'.
+pub async fn invoices(club: &Reader, payers: Payers<'_>, window: Window) -> Result<Vec<Invoice>> {
+    dated(club, payers, window, EntryKind::Invoice, ids::INVOICE).await
+}
+
+/// The payers' payments that were received on these dates, and perhaps others'.
+pub async fn payments(club: &Reader, payers: Payers<'_>, window: Window) -> Result<Vec<Payment>> {
+    dated(club, payers, window, EntryKind::Payment, ids::PAYMENT).await
+}
+
+pub async fn payments_of(club: &Reader, invoice: &Invoice) -> Result<Vec<Payment>> {
+    many(club, invoice.payments.iter().map(String::as_str).collect()).await
+}
+
+/// How far back a list goes unless told: a year for a few payers, else a quarter.
+pub fn default_days(payers: Payers<'_>) -> i32 {
+    if few(payers).is_some() { 365 } else { 90 }
+}
+
+fn few(payers: Payers<'_>) -> Payers<'_> {
+    payers.filter(|payers| payers.len() <= FEW_PAYERS)
+}
+
+async fn dated<T: Record>(
+    club: &Reader,
+    payers: Payers<'_>,
+    window: Window,
+    kind: EntryKind,
+    prefix: &str,
+) -> Result<Vec<T>> {
+    let Some(payers) = few(payers) else {
+        return Ok(club.list::<T>(ids::range(prefix, window)).await?.into_iter().map(|found| found.value).collect());
+    };
+    let ledgers: Vec<_> = payers.iter().map(|payer| club.list::<Entry>(Entry::range(payer, window))).collect();
+    let ledgers = try_join_all(ledgers).await?;
+    let ids = ledgers.iter().flatten().filter(|entry| entry.kind == kind).map(|entry| &*entry.document).collect();
+    many(club, ids).await
+}
+
+async fn many<T: Record>(club: &Reader, ids: Vec<&str>) -> Result<Vec<T>> {
+    Ok(club.get_many::<T>(&ids).await?.into_iter().map(|found| found.value).collect())
+}
+
+fn no_invoice(given: &str) -> Error {
+    Error::not_found(format!("No invoice has the id or number \"{given}\". Call invoices_list for them."))
+}

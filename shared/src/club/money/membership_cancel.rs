@@ -1,0 +1,84 @@
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::subscription::Term;
+use super::{Billing, amount};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::{Member, Status};
+use crate::pipeline::Plan;
+use crate::{Error, Result};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct MembershipCancel {
+    /// An id or a whole name.
+    pub member: String,
+    /// The first day without membership; today unless given.
+    pub effective: Option<Date>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cancelled {
+    pub member_id: String,
+    pub effective: Date,
+    /// As of today.
+    pub status: Status,
+}
+
+impl Change for MembershipCancel {
+    const ABOUT: About = About::new("membership_cancel", "Cancel a membership", Risk::Deletes)
+        .description(
+            "Ends a member's membership and its billing, now or on a date. Their record, bookings and invoices stay, \
+             and nothing is credited or refunded. For a break, pause with membership_set instead.",
+        )
+        .example(r#"{"member": "Zoë Müller", "effective": "2027-04-01"}"#);
+    type Output = Cancelled;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Cancelled> {
+        let (member, today) = (club.roster().await?.find_member(&self.member)?, club.today());
+        let effective = self.effective.unwrap_or(today);
+        let mut billing = Billing::open(club, &[&member.value]).await?;
+        let mut subscription = billing.take(member);
+        if member.membership.status == Status::Cancelled && !subscription.is_live(today) {
+            return Err(Error::blocked("That membership is already cancelled. To restart it, use membership_set."));
+        }
+        if let Some(dropped) = subscription.next.take_if(|next| next.starts >= effective) {
+            plan.note(format!("{} will not start on {}", billing.plans.name_of(&dropped.plan), dropped.starts));
+        }
+        // An earlier cancellation that has yet to take effect gives way to this one.
+        let replaced = subscription.cancelled_from.replace(effective).filter(|&from| from > today);
+        for term in subscription.current.iter_mut().chain(&mut subscription.next) {
+            if replaced.is_some() && term.ends == replaced {
+                term.ends = billing.plans.get(&term.plan).and_then(|plan| Term::new(plan, term.starts).ends);
+            }
+            term.ends = Some(term.ends.map_or(effective, |ends| ends.min(effective)));
+        }
+        if effective <= today {
+            subscription.shown = None;
+            subscription.cancelled_from = Some(subscription.terms().map(|term| term.starts).fold(effective, Date::max));
+        }
+        billing.put(member, &mut subscription, plan)?;
+
+        plan.summary(format!("Cancel the membership of {} from {effective}", member.mention()));
+        for term in subscription.terms() {
+            let name = billing.plans.name_of(&term.plan);
+            plan.note(match (subscription.next_invoice(term, today), term.done_through()) {
+                (Some(date), _) => format!("{name} is still billed until then, next on {date}"),
+                (None, Some(through)) if through >= effective => {
+                    format!("{name} is already billed through {through}. Nothing is credited or refunded.")
+                }
+                (None, _) => format!("{name} is not billed again"),
+            });
+        }
+        let account = billing.books.account(member.payer())?;
+        let open = account.open_invoices().filter(|invoice| invoice.lines.iter().any(|line| line.member == member.id));
+        let due: i64 = open.map(|invoice| invoice.due_cents()).sum();
+        if due > 0 {
+            plan.note(format!("{} stays due on invoices for {}", amount(club, due), member.name));
+        }
+        billing.close(plan).await?;
+        let status = plan.planned::<Member>(&member.id)?.map_or(member.membership.status, |now| now.membership.status);
+        Ok(Cancelled { member_id: member.id.clone(), effective, status })
+    }
+}

@@ -1,0 +1,98 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::ledger::{Books, NewRefund, Payment, RefundStatus};
+use super::payments_list::PaymentView;
+use super::stripe::{self, Connection, SendRefund};
+use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
+use crate::action::{About, Change, Reader, Risk};
+use crate::pipeline::Plan;
+use crate::pipeline::mention::mention;
+use crate::{Error, Result};
+
+const MAX_REFUNDS: usize = 50;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct PaymentRefund {
+    /// An id from payments_list.
+    pub payment: String,
+    /// All that is left of the payment unless given.
+    #[schemars(range(min = 1, max = MAX_CENTS))]
+    pub amount_cents: Option<i64>,
+    /// The payer sees it on the invoice.
+    #[schemars(length(max = MAX_TEXT_LENGTH))]
+    pub reason: Option<String>,
+    /// True makes the invoices due again: for a bounced check, or a payment recorded by mistake.
+    pub still_owed: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Refunded {
+    /// Pending until Stripe has made a card refund.
+    pub status: RefundStatus,
+    #[serde(flatten)]
+    pub payment: PaymentView,
+}
+
+impl Change for PaymentRefund {
+    const ABOUT: About = About::new("payment_refund", "Refund a payment", Risk::MoneyOrMinors)
+        .description(
+            "Refunds all or part of a payment: from the payer's credit first, then by crediting the invoices that \
+             it was for, so there is no need for invoice_adjust as well. A card payment goes back through Stripe; \
+             for any other, this only records a refund made elsewhere.",
+        )
+        .example(r#"{"payment": "<payment>", "amount_cents": 2000, "reason": "Two camp days"}"#);
+    type Output = Refunded;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Refunded> {
+        let reason = remark("reason", self.reason.as_deref())?;
+        let ((mut books, payment), connection) =
+            tokio::try_join!(Books::open_at_payment(club, &self.payment), Connection::of(club))?;
+        let (roster, payer, cents) = (club.roster().await?, payment.payer.as_str(), self.cents(club, &payment)?);
+        let through_stripe = payment.payment_intent.is_some() && connection.is_some();
+        let (money, to) = (amount(club, cents), mention(payer, roster.name_of(payer)));
+        if through_stripe {
+            stripe::amount::to_stripe(cents, &club.tenant().currency)?;
+            plan.summary(format!("Refund {money} to the card of {to}"));
+            plan.note("Stripe sends the money back. payments_list shows the refund as pending, then done or failed.");
+        } else {
+            plan.summary(format!("Record a refund of {money} to {to}"));
+            plan.note("This only records a refund made elsewhere. No money is sent.");
+        }
+        let (paid, left) = (amount(club, payment.cents), amount(club, payment.refundable_cents() - cents));
+        plan.note(format!("Of the {paid} paid on {} ({}), {left} is left", payment.date, payment.method.name()));
+        if let Some(reason) = &reason {
+            plan.note(format!("Reason: {reason}"));
+        }
+        let status = if through_stripe { RefundStatus::Pending } else { RefundStatus::Done };
+        let new = NewRefund { cents, reason, status, stripe_id: None, still_owed: self.still_owed };
+        let refund = books.refund(payer, &payment.id, new).await?;
+        if through_stripe {
+            plan.enqueue(&SendRefund { payment: payment.id.clone(), refund: refund.id })?;
+        }
+        books.describe(payer, plan)?;
+        plan.touch(payer);
+        plan.concerns(&payment.id);
+        plan.moves_money(cents);
+        let payment = PaymentView::of(books.account(payer)?.payment(&payment.id)?, roster);
+        books.save(plan)?;
+        Ok(Refunded { status, payment })
+    }
+}
+
+impl PaymentRefund {
+    fn cents(&self, club: &Reader, payment: &Payment) -> Result<i64> {
+        let left = payment.refundable_cents();
+        match self.amount_cents.unwrap_or(left) {
+            _ if left == 0 => Err(Error::blocked("That payment is already refunded in full. See payments_list.")),
+            cents if !(1..=left).contains(&cents) => Err(Error::invalid(format!(
+                "Only {} of that payment is left to refund. Give amount_cents from 1 to {left}.",
+                amount(club, left)
+            ))),
+            cents if cents < left && payment.refunds.len() >= MAX_REFUNDS => Err(Error::blocked(format!(
+                "A payment can have {MAX_REFUNDS} partial refunds. Leave out amount_cents to refund the rest."
+            ))),
+            cents => Ok(cents),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The few calls to Stripe's API, and the fields of its objects that are used.
+
+use std::collections::HashMap;
+
+use reqwest::RequestBuilder;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::services::Services;
+use crate::{Error, Result, web};
+
+pub const API_VERSION: &str = "2026-12-16.endive";
+
+pub(super) struct Stripe {
+    http: reqwest::Client,
+    url: String,
+    key: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Session {
+    pub url: Option<String>,
+    pub payment_status: String,
+    pub payment_intent: Option<String>,
+    pub amount_total: Option<i64>,
+    pub currency: Option<String>,
+    pub livemode: bool,
+    pub metadata: Option<HashMap<String, String>>,
+}
+
+#[derive(Clone, Deserialize)]
+pub(super) struct StripeRefund {
+    pub id: String,
+    pub amount: i64,
+    pub status: Option<String>,
+    pub failure_reason: Option<String>,
+    pub metadata: Option<HashMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+struct List<T> {
+    data: Vec<T>,
+    has_more: bool,
+}
+
+/// Stripe certainly did nothing, and would refuse again. The text is its error code.
+pub(super) struct Refusal(pub String);
+
+/// After the outer error, whether Stripe did anything is unknown.
+pub(super) type Answer<T> = Result<std::result::Result<T, Refusal>>;
+
+impl Stripe {
+    pub fn new(services: &Services, key: &str) -> Result<Self> {
+        Ok(Self { http: web::client()?, url: services.stripe_url.clone(), key: key.to_owned() })
+    }
+
+    pub async fn create_session(&self, form: &[(&str, String)], idempotency_key: &str) -> Answer<Session> {
+        self.post("/v1/checkout/sessions", form, idempotency_key).await
+    }
+
+    pub async fn session(&self, id: &str) -> Result<Session> {
+        Ok(self.get(&format!("/v1/checkout/sessions/{id}"), &[]).await??)
+    }
+
+    pub async fn create_refund(&self, form: &[(&str, String)], idempotency_key: &str) -> Answer<StripeRefund> {
+        self.post("/v1/refunds", form, idempotency_key).await
+    }
+
+    /// Every refund of a payment, newest first.
+    pub async fn refunds(&self, payment_intent: &str) -> Result<Vec<StripeRefund>> {
+        let mut refunds: Vec<StripeRefund> = Vec::new();
+        loop {
+            let mut query = vec![("payment_intent", payment_intent), ("limit", "100")];
+            query.extend(refunds.last().map(|last| ("starting_after", last.id.as_str())));
+            let page: List<StripeRefund> = self.get("/v1/refunds", &query).await??;
+            let is_last = !page.has_more || page.data.is_empty();
+            refunds.extend(page.data);
+            if is_last {
+                return Ok(refunds);
+            }
+        }
+    }
+
+    /// Tries the key on both kinds of object, changing nothing.
+    pub async fn try_key(&self) -> Answer<()> {
+        let one = [("limit", "1")];
+        let (sessions, refunds) =
+            tokio::try_join!(self.get::<Value>("/v1/checkout/sessions", &one), self.get::<Value>("/v1/refunds", &one))?;
+        Ok(sessions.and(refunds).map(drop))
+    }
+
+    async fn get<T: DeserializeOwned>(&self, path: &str, query: &[(&str, &str)]) -> Answer<T> {
+        self.send(self.http.get(format!("{}{path}", self.url)).query(query)).await
+    }
+
+    async fn post<T: DeserializeOwned>(&self, path: &str, form: &[(&str, String)], idempotency_key: &str) -> Answer<T> {
+        let request = self.http.post(format!("{}{path}", self.url)).header("Idempotency-Key", idempotency_key);
+        self.send(request.form(form)).await
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Answer<T> {
+        let unreachable = |error: reqwest::Error| Error::internal(format_args!("Stripe: {}", error.without_url()));
+        let request = request.bearer_auth(&self.key).header("Stripe-Version", API_VERSION);
+        let reply = request.send().await.map_err(unreachable)?;
+        let (status, body) = (reply.status().as_u16(), reply.bytes().await.map_err(unreachable)?);
+        if status == 200 {
+            return Ok(Ok(serde_json::from_slice(&body)?));
+        }
+        // The message is left out, since it can quote what was sent.
+        let error = &serde_json::from_slice::<Value>(&body).unwrap_or_default()["error"];
+        let code = error["code"].as_str().or(error["type"].as_str()).unwrap_or("unknown");
+        if (400..=404).contains(&status) && code != "rate_limit" && error["type"] != "idempotency_error" {
+            return Ok(Err(Refusal(code.to_owned())));
+        }
+        Err(Error::internal(format_args!("Stripe answered {status} ({code})")))
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(Refusal(code): Refusal) -> Self {
+        Self::internal(format_args!("Stripe refused a request ({code})"))
+    }
+}

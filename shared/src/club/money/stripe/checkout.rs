@@ -1,0 +1,138 @@
+//! Sending a payer to Stripe Checkout, and recording what they paid there.
+
+use serde::{Deserialize, Serialize};
+
+use super::amount::{chargeable, from_stripe, to_stripe};
+use super::api::{Refusal, Session};
+use super::connection::Credentials;
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::money::amount;
+use crate::club::money::ledger::{Account, Books, Invoice, Method, NewPayment, finding};
+use crate::pipeline::Plan;
+use crate::pipeline::mention::mention;
+use crate::secret::Digest;
+use crate::services::Services;
+use crate::store::Record;
+use crate::{Error, Result, text};
+
+/// Within this time, asking again for the same payment leads to the same session, which can be paid only once.
+const SAME_SESSION_SECONDS: i64 = 3600;
+
+pub struct Checkout<'a> {
+    pub payer: &'a str,
+    /// The id of the invoice to pay. Without one, all that are open.
+    pub invoice: Option<&'a str>,
+    /// Where the payer comes back to; `?paid` is added once they have.
+    pub return_url: &'a str,
+}
+
+/// Returns the address of Stripe's page.
+pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checkout<'_>) -> Result<String> {
+    let (credentials, account) =
+        tokio::try_join!(Credentials::of(club, services), club.get::<Account>(checkout.payer))?;
+    let (tenant, account) = (club.tenant(), account.map(|account| account.value).unwrap_or_default());
+    let invoices: Vec<&Invoice> =
+        account.open_invoices().filter(|invoice| checkout.invoice.is_none_or(|id| id == invoice.id)).collect();
+    if invoices.is_empty() {
+        return Err(Error::blocked("Nothing is left to pay."));
+    }
+    let cents = chargeable(invoices.iter().map(|invoice| invoice.due_cents()).sum(), &tenant.currency);
+    // Stripe is told numbers and ids, and no member's name.
+    let numbers = text::sample(invoices.iter().map(|invoice| invoice.number.to_string()), 5);
+    let mut form = vec![
+        ("mode", "payment".to_owned()),
+        ("line_items[0][quantity]", "1".to_owned()),
+        ("line_items[0][price_data][currency]", tenant.currency.to_lowercase()),
+        ("line_items[0][price_data][unit_amount]", to_stripe(cents, &tenant.currency)?.to_string()),
+        ("line_items[0][price_data][product_data][name]", format!("{}: {numbers}", tenant.name)),
+        ("adaptive_pricing[enabled]", "false".to_owned()),
+        ("success_url", format!("{}?paid", checkout.return_url)),
+        ("cancel_url", checkout.return_url.to_owned()),
+        ("metadata[club]", tenant.id.clone()),
+        ("metadata[first_invoice]", invoices[0].id.clone()),
+    ];
+    form.extend(checkout.invoice.map(|id| ("metadata[invoice]", id.to_owned())));
+    let attempt = (&form, account.entry_count, club.now().as_second() / SAME_SESSION_SECONDS);
+    let key = Digest::of(serde_json::to_vec(&attempt)?);
+    match credentials.client(services)?.create_session(&form, key.as_str()).await {
+        Ok(Ok(Session { url: Some(url), .. })) => Ok(url),
+        Ok(Err(Refusal(code))) => Err(Error::blocked(format!(
+            "Stripe cannot take this payment ({code}), and nothing was charged. Ask the club for another way to pay."
+        ))),
+        _ => Err(Error::blocked("Stripe did not answer, and nothing was charged. Try again in a minute.")),
+    }
+}
+
+/// Leads from Stripe's id for a payment to ours, and so also marks it as recorded.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CardPayment {
+    payment_intent: String,
+    pub payment: String,
+}
+
+impl Record for CardPayment {
+    const KIND: &'static str = "card-payment";
+
+    fn id(&self) -> String {
+        self.payment_intent.clone()
+    }
+}
+
+pub(super) struct RecordCardPayment {
+    pub payment_intent: String,
+    cents: i64,
+    live: bool,
+    /// An invoice tells who the payer is now, even if members were merged while they paid.
+    first_invoice: String,
+    only_that_invoice: bool,
+}
+
+impl RecordCardPayment {
+    /// `None` if the session is not paid yet, or is something else that the Stripe account sells.
+    pub fn of(session: Session, club: &Reader) -> Option<Self> {
+        let (mut metadata, tenant) = (session.metadata?, club.tenant());
+        let is_ours =
+            metadata.get("club") == Some(&tenant.id) && session.currency?.eq_ignore_ascii_case(&tenant.currency);
+        let payment = Self {
+            payment_intent: session.payment_intent?,
+            cents: from_stripe(session.amount_total?, &tenant.currency),
+            live: session.livemode,
+            first_invoice: metadata.remove("first_invoice")?,
+            only_that_invoice: metadata.contains_key("invoice"),
+        };
+        (is_ours && session.payment_status == "paid" && payment.cents > 0).then_some(payment)
+    }
+}
+
+impl Change for RecordCardPayment {
+    const ABOUT: About = About::new("card_payment", "Record a card payment", Risk::MoneyOrMinors);
+    type Output = ();
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
+        let (recorded, invoice) = tokio::try_join!(
+            club.get::<CardPayment>(&self.payment_intent),
+            finding::invoice(club, &self.first_invoice)
+        )?;
+        if recorded.is_some() {
+            return Err(Error::blocked("That card payment is already recorded."));
+        }
+        let payer = invoice.payer.as_str();
+        let mut books = Books::open(club, &[payer]).await?;
+        let payment = books.receive(NewPayment {
+            payer,
+            invoice: self.only_that_invoice.then_some(invoice.id.as_str()),
+            cents: self.cents,
+            method: Method::Card,
+            reference: (!self.live).then(|| "Stripe test mode".to_owned()),
+            payment_intent: Some(self.payment_intent.clone()),
+        })?;
+        let from = mention(payer, club.roster().await?.name_of(payer));
+        plan.summary(format!("Record a card payment of {} from {from}", amount(club, self.cents)));
+        plan.touch(payer);
+        plan.moves_money(self.cents);
+        plan.lasting(
+            club.save(None, &CardPayment { payment_intent: self.payment_intent.clone(), payment: payment.id })?,
+        );
+        books.save(plan)
+    }
+}
