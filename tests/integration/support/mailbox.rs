@@ -12,6 +12,7 @@ use shared::services::texts::Texter;
 pub struct Mailbox {
     sent: Mutex<Vec<Mail>>,
     outcomes: Mutex<VecDeque<Handover>>,
+    rate: Mutex<Option<u32>>,
 }
 
 impl Mailbox {
@@ -24,6 +25,10 @@ impl Mailbox {
     pub fn answer_next(&self, outcomes: impl IntoIterator<Item = Handover>) {
         self.outcomes.lock().unwrap().extend(outcomes);
     }
+
+    pub fn limit_rate(&self, mails_a_second: u32) {
+        *self.rate.lock().unwrap() = Some(mails_a_second);
+    }
 }
 
 #[async_trait]
@@ -34,6 +39,10 @@ impl Mailer for Mailbox {
             self.sent.lock().unwrap().push(mail.clone());
         }
         outcome
+    }
+
+    async fn per_second(&self) -> Option<u32> {
+        *self.rate.lock().unwrap()
     }
 }
 

@@ -49,7 +49,7 @@ pub async fn list(admin: ClubAdmin, Query(filter): Query<Filter>) -> Result<Page
             (ui::select("Status", "status", statuses).maybe(filter.status.map(Status::name)))
             (ui::button("Filter").quiet())
         }))
-        (ui::table(&["When", "Message", "To", "About", "Status"], found.messages.iter().map(|row| cells(&admin, row)))
+        (ui::table(&["When", "Message", "To", "Status"], found.messages.iter().map(|row| cells(&admin, row)))
             .empty("No messages in the last 30 days."))
         (ui::pager(&admin.here(), found.page, ROWS))
     };
@@ -57,7 +57,7 @@ pub async fn list(admin: ClubAdmin, Query(filter): Query<Filter>) -> Result<Page
     Ok(page.actions(ui::link_button("Opt-outs", &admin.url(opt_outs::PATH)).quiet()))
 }
 
-fn cells(admin: &ClubAdmin, row: &Delivery) -> [Markup; 5] {
+fn cells(admin: &ClubAdmin, row: &Delivery) -> [Markup; 4] {
     let tone = match row.status {
         Status::Sent => Tone::Good,
         Status::Queued => Tone::Info,
@@ -66,9 +66,12 @@ fn cells(admin: &ClubAdmin, row: &Delivery) -> [Markup; 5] {
     };
     [
         row.at.parse().map(|at| ui::time(at, admin.reader.zone())).unwrap_or_default(),
-        html! { @if row.channel == Channel::Sms { (ui::badge(Tone::Neutral, "text")) " " } (row.subject) },
+        html! {
+            @if row.channel == Channel::Sms { (ui::badge(Tone::Neutral, "text")) " " }
+            (row.subject)
+            @if row.about != row.to { div.muted { "About " (row.about) } }
+        },
         html! { (row.to) @if let Some(email) = &row.email { div.muted { (email) } } },
-        html! { (row.about) },
         html! { (ui::badge(tone, row.status.label())) @if let Some(reason) = &row.reason { div.muted { (reason) } } },
     ]
 }

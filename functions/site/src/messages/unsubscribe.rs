@@ -13,7 +13,7 @@ pub async fn ask(visit: Visit, Path(token): Path<String>) -> Result<Page> {
         p { "Stop getting news and offers from " (club) "? You will still hear about your own classes and payments." }
         form method="post" action=(visit.uri.path()) { (ui::button("Unsubscribe")) }
     };
-    Ok(visit.page("Unsubscribe", ui::card("", body)))
+    Ok(visit.page("Unsubscribe", body))
 }
 
 /// Mailbox providers post from their own servers, with no cookie and a body of either form encoding, and must
@@ -22,7 +22,7 @@ pub async fn confirm(visit: Visit, Path(token): Path<String>) -> Result<Page> {
     let (link, club) = open(&visit, &token).await?;
     link.follow(&visit.site.app).await?;
     let body = html! { p { "You will get no more news or offers from " (club) ". To get them again, tell the club." } };
-    Ok(visit.page("You are unsubscribed", ui::card("", body)))
+    Ok(visit.page("You are unsubscribed", body))
 }
 
 /// The link, and its club's name.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::opt_outs::Address;
 use super::record::{Batch, Mailing, MessageCopy};
-use super::{Channel, Purpose, Status};
+use super::{Channel, Field, Purpose, Status, Template};
 use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
 use crate::club::members::Who;
 use crate::club::roster::Roster;
@@ -149,13 +149,15 @@ impl Delivery {
         let names = |ids: &[String]| text::sample(ids.iter().map(|id| roster.name_of(id)), NAMES_SHOWN);
         let mut readers = copy.to.iter().filter_map(|id| roster.member(id));
         let at_address = readers.find(|reader| Address::of(&club.tenant().id, reader, Channel::Email) == copy.address);
-        let subject = Some(message.subject.to_string()).filter(|subject| !subject.is_empty());
+        let title = if message.subject == Template::default() { &message.body } else { &message.subject };
+        let title =
+            title.fill(|field| if field == Field::Club { club.tenant().name.clone() } else { field.to_string() });
         Self {
             id: mailing.id.clone(),
             at: club.local(mailing.at),
             channel: message.channel,
             purpose: message.purpose,
-            subject: subject.unwrap_or_else(|| message.body.to_string()).chars().take(SUBJECT_SHOWN).collect(),
+            subject: title.chars().take(SUBJECT_SHOWN).collect(),
             member_id: copy.to.first().cloned(),
             to: names(&copy.to),
             email: at_address.and_then(|reader| reader.email.clone()),

@@ -1,4 +1,4 @@
-//! Messages in an erasure, a merge and an export.
+//! Messages in an import, an erasure, a merge and an export.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,6 +13,21 @@ use crate::club::members::Member;
 use crate::pipeline::Plan;
 use crate::store::{Range, Record, Stored};
 use crate::transfer::{ExportTable, optional};
+
+/// Keeps the marketing opt-outs that an import brings, and returns the ids of the members for whom one is new.
+pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) -> Result<HashSet<String>> {
+    let known: HashSet<_> = club.list::<OptOut>(Range::all()).await?.iter().map(|opt_out| opt_out.id()).collect();
+    let mut new = HashSet::new();
+    for member in members {
+        let Some(address) = Address::of(&club.tenant().id, member, Channel::Email) else { continue };
+        let opt_out = OptOut { address, stop: Stop::Marketing, at: club.now() };
+        if !known.contains(&opt_out.id()) {
+            plan.lasting(club.overwrite(&opt_out)?);
+            new.insert(member.id.clone());
+        }
+    }
+    Ok(new)
+}
 
 /// Whatever is still queued for them alone is held back as it leaves, since they are then not on the roster.
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
