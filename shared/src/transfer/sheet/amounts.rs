@@ -38,6 +38,11 @@ impl Sheet {
 }
 
 impl Amounts {
+    /// For an amount that was typed into a form.
+    pub fn with_mark(mark: DecimalMark) -> Self {
+        Self { mark: Some(mark) }
+    }
+
     pub fn minor_units(&self, cell: &str, currency_code: &str) -> Result<i64> {
         let not_an_amount = || Error::invalid(format!("{} is not an amount. Write it like 1250.50.", quoted(cell)));
         let written = Written::of(cell).ok_or_else(not_an_amount)?;
