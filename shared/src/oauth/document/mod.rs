@@ -10,7 +10,7 @@ pub use guard::{address, is_public, public_only};
 
 use url::Url;
 
-use super::client::{Source, UNUSED_LIFETIME};
+use super::client::Source;
 use super::registration::{Metadata, PUBLIC};
 use super::{Client, Code, Parameters, Refusal};
 use crate::App;
@@ -45,10 +45,7 @@ pub async fn client(
         Err(Failure::Refused(reason)) => return Err(unusable(reason)),
     };
     let metadata = read(client_id, &downloaded.body).map_err(|refusal| unusable(&refusal.description))?;
-    let client = Client {
-        expires: copy.map_or(Some(now + UNUSED_LIFETIME), |copy| copy.expires.map(|_| now + UNUSED_LIFETIME)),
-        ..metadata.into_client(client_id, Source::Document { fresh_until: now + downloaded.fresh_for })
-    };
+    let client = metadata.into_client(client_id, Source::Document { fresh_until: now + downloaded.fresh_for });
     app.store.write_each(&[app.store.global().overwrite(&client)?]).await?;
     Ok(client)
 }

@@ -1,0 +1,110 @@
+//! Settings → Connections: everything that can reach the club, and how to add more.
+
+use std::collections::{BTreeMap, HashMap};
+
+use axum::response::Response;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+use serde::Deserialize;
+use shared::accounts;
+use shared::auth::keys::ApiKey;
+use shared::auth::{self, Access, LastUse};
+use shared::oauth::grants::{self, Grant};
+use shared::tenant::Admin;
+
+use super::keys::{self, NewKey};
+use super::{DISCONNECT, PAGE, REVOKE_KEY, apps};
+use crate::shell::ui::{self, Tone};
+use crate::shell::{ClubAdmin, Form, Page, Result};
+
+/// The key or app whose button was pressed.
+#[derive(Deserialize)]
+pub(super) struct Picked {
+    pub id: String,
+}
+
+pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
+    page(&admin, &NewKey::default()).await
+}
+
+pub(super) async fn disconnect(admin: ClubAdmin, form: Form<Picked>) -> Result<Response> {
+    let grant = grants::disconnect(admin.app(), &admin.principal, &form.id).await?;
+    Ok(admin.redirect(PAGE, &format!("{} is disconnected.", grant.app_name)))
+}
+
+pub(super) async fn page(admin: &ClubAdmin, typed: &NewKey) -> Result<Page> {
+    let (app, by, club) = (admin.app(), &admin.principal, admin.tenant());
+    let accounts: Vec<&str> = club.admins.iter().map(|admin| admin.account.as_str()).collect();
+    let (keys, grants, emails) =
+        tokio::try_join!(auth::keys::list(app, by), grants::list(app, by), accounts::emails(app, &accounts))?;
+    let ids: Vec<&String> = keys.iter().map(|key| &key.id).chain(grants.iter().map(|grant| &grant.id)).collect();
+    let uses = app.store.partition(&club.id).get_many::<LastUse>(&ids).await?;
+    let last_used = uses.into_iter().map(|used| (used.value.actor, used.value.at)).collect();
+    let cells = Cells { admin, emails, last_used, zone: club.time_zone()? };
+
+    let apps = ui::table(&["App", "May", "Connected by", "Last used", ""], grants.iter().map(|grant| cells.app(grant)));
+    let key_list = ui::table(&["Key", "May", "Created by", "Last used", ""], keys.iter().map(|key| cells.key(key)));
+    let key_card = html! {
+        (key_list.empty("The club has no keys."))
+        (keys::form(admin, typed, keys.len()))
+    };
+    let body = html! {
+        (apps::card(&apps::server_url(&app.config)))
+        (ui::card("Signed-in apps", apps.empty("No app is signed in.")))
+        (ui::card("Keys, for apps that can’t sign in", key_card))
+    };
+    let lead = "The apps and scripts that can reach this club. Disconnect and Revoke work at once, and have no undo.";
+    Ok(admin.page("Connections", body).lead(lead))
+}
+
+/// What the rows of both lists are drawn from.
+struct Cells<'a> {
+    admin: &'a ClubAdmin,
+    emails: BTreeMap<String, String>,
+    last_used: HashMap<String, Timestamp>,
+    zone: TimeZone,
+}
+
+impl Cells<'_> {
+    fn app(&self, grant: &Grant) -> [Markup; 5] {
+        [
+            html! { strong { bdi { (grant.app_name) } } " " span.hint { (grant.redirect_host) } },
+            self.access(&grant.access, Some(&grant.admin)),
+            self.origin(Some(&grant.admin), grant.created_at),
+            self.last_use(&grant.id),
+            self.button("Disconnect", DISCONNECT, &grant.id),
+        ]
+    }
+
+    fn key(&self, key: &ApiKey) -> [Markup; 5] {
+        [
+            html! { strong { bdi { (key.name) } } " " span.hint { code { (key.hint) } } },
+            self.access(&key.access, key.admin.as_ref()),
+            self.origin(key.admin.as_ref(), key.created_at),
+            self.last_use(&key.id),
+            self.button("Revoke", REVOKE_KEY, &key.id),
+        ]
+    }
+
+    /// What it may do today: without its admin, it only reads.
+    fn access(&self, granted: &Access, admin: Option<&Admin>) -> Markup {
+        let stands = admin.is_none_or(|admin| self.admin.tenant().admins.contains(admin));
+        let access = if stands { granted } else { &Access::Read };
+        ui::badge(if *access == Access::Write { Tone::Warning } else { Tone::Neutral }, keys::label(access))
+    }
+
+    fn origin(&self, admin: Option<&Admin>, at: Timestamp) -> Markup {
+        let email = |admin: &Admin| self.emails.get(&admin.account).map_or("A former admin", String::as_str);
+        let who = admin.map_or("The operator", email);
+        html! { (who) " " span.hint { (ui::date(self.zone.to_datetime(at).date())) } }
+    }
+
+    fn last_use(&self, id: &str) -> Markup {
+        self.last_used.get(id).map_or_else(|| html! { span.muted { "Never" } }, |&at| ui::time(at, &self.zone))
+    }
+
+    fn button(&self, text: &str, path: &str, id: &str) -> Markup {
+        self.admin.form(path, html! { (ui::hidden("id", id)) (ui::button(text).small().danger()) })
+    }
+}
