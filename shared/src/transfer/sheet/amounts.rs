@@ -38,7 +38,9 @@ impl Sheet {
 }
 
 impl Amounts {
-    /// For an amount that was typed into a form.
+    /// For an amount typed into a form, where the site's own way of writing settles the mark.
+    pub const TYPED: Self = Self { mark: Some(DecimalMark::Point) };
+
     pub fn with_mark(mark: DecimalMark) -> Self {
         Self { mark: Some(mark) }
     }
