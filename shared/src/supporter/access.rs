@@ -7,26 +7,11 @@ use crate::store::Stored;
 use crate::tenant::Tenant;
 use crate::{App, Error, Result};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Scope {
-    pub name: &'static str,
-    /// For the admin who grants it.
-    pub description: &'static str,
-}
-
 pub(super) const DOCUMENTATION: &str = "read:documentation";
 pub(super) const ORGANISATION: &str = "read:organisation";
 pub(super) const CLUBS: &str = "read:clubs";
 pub(super) const MEMBERSHIPS: &str = "read:memberships";
 pub(super) const DONATIONS: &str = "read:donations";
-
-pub const SCOPES: [Scope; 5] = [
-    Scope { name: DOCUMENTATION, description: "Read and search the user guides" },
-    Scope { name: ORGANISATION, description: "See the organisation’s name and currencies" },
-    Scope { name: CLUBS, description: "See its clubs and their fees" },
-    Scope { name: MEMBERSHIPS, description: "See memberships, but not who holds them" },
-    Scope { name: DONATIONS, description: "See donations and their totals, but not who gave them" },
-];
 
 /// Proves that the token was issued for the organisation at this host. It charges no budget.
 pub async fn authenticate(app: &App, host: &str, token: Option<&str>) -> Result<Principal> {

@@ -2,7 +2,7 @@
 //! Each returns the path of the record's page. Summaries are kept for good, so they name no contact.
 
 use super::{
-    Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, Membership, MembershipState,
+    Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, MAX_CLUBS, Membership, MembershipState,
     currencies, find, find_if_given, refuse_contact_details,
 };
 use crate::action::{About, Change, Reader, Risk};
@@ -15,7 +15,8 @@ pub const ORGANISATION_PATH: &str = "/admin/organisation";
 pub struct SaveOrganisation {
     pub name: String,
     pub default_currency: String,
-    pub other_currencies: Vec<String>,
+    /// The default is enabled whether or not it is among these.
+    pub currencies: Vec<String>,
 }
 
 impl Change for SaveOrganisation {
@@ -26,7 +27,7 @@ impl Change for SaveOrganisation {
         let name = text::line("organisation's name", &self.name, 120)?;
         refuse_contact_details("organisation's name", &name)?;
         let mut enabled = Currencies::default();
-        for code in &self.other_currencies {
+        for code in &self.currencies {
             enabled.enable(&currencies::checked_code(code)?);
         }
         plan.save(organisation.get("").await?.as_ref(), &enabled)?;
@@ -93,7 +94,7 @@ impl Change for AddMembership {
             Batch::start(organisation),
             find::<Club>(organisation, &self.club),
             find::<Contact>(organisation, &self.contact),
-            Membership::of(organisation, &self.contact, None, super::club::MAX_CLUBS),
+            Membership::of(organisation, &self.contact, None, MAX_CLUBS),
         )?;
         if held.iter().any(|membership| membership.club == club.id) {
             let name = &club.details.name;

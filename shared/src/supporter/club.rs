@@ -11,7 +11,7 @@ use crate::store::{Range, Record};
 use crate::{Result, text};
 
 /// Few enough that all can be read at once.
-pub(super) const MAX_CLUBS: usize = 2_000;
+pub const MAX_CLUBS: usize = 2_000;
 const MAX_NAME_LENGTH: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

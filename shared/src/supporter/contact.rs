@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Entity;
+use crate::action::Reader;
 use crate::pipeline::Plan;
-use crate::store::{Record, Stored, Table};
+use crate::store::{Range, Record, Stored, Table};
 use crate::{Error, Result, text};
 
 const MAX_NAME_LENGTH: usize = 200;
@@ -49,6 +50,34 @@ impl Contact {
     pub fn label(&self) -> &str {
         let ContactDetails { name, email, phone } = &self.details;
         name.as_deref().or(email.as_deref()).or(phone.as_deref()).unwrap_or("Erased contact")
+    }
+
+    /// Those whose name, email address or phone number holds every word, by name.
+    pub async fn search(organisation: &Reader, words: &str) -> Result<Vec<Self>> {
+        let words = text::fold(words);
+        let stored = organisation.list::<Self>(Range::all()).await?;
+        let mut contacts: Vec<Self> = stored.into_iter().map(|contact| contact.value).collect();
+        contacts.retain(|Self { details: ContactDetails { name, email, phone }, erased, .. }| {
+            let known: Vec<String> = [name, email, phone].into_iter().flatten().map(|field| text::name_key(field)).collect();
+            !erased && words.split_whitespace().all(|word| known.iter().any(|field| field.contains(word)))
+        });
+        contacts.sort_by_cached_key(|contact| (text::fold(contact.label()), contact.id.clone()));
+        Ok(contacts)
+    }
+
+    /// The one contact with this name, email address or id.
+    pub async fn named(organisation: &Reader, typed: &str) -> Result<Self> {
+        let (typed, name_key) = (typed.trim().to_lowercase(), text::name_key(typed));
+        let mut contacts = organisation.list::<Self>(Range::all()).await?;
+        contacts.retain(|contact| {
+            let ContactDetails { name, email, .. } = &contact.details;
+            contact.id == typed || email.as_ref() == Some(&typed) || name.as_deref().is_some_and(|name| text::name_key(name) == name_key)
+        });
+        match (contacts.pop(), contacts.is_empty()) {
+            (Some(only), true) => Ok(only.value),
+            (Some(_), false) => Err(Error::invalid("Several contacts match that donor. Give the id from their page.")),
+            (None, _) => Err(Error::invalid("No contact has that name or email address. Add them under Contacts first.")),
+        }
     }
 
     /// The record stays, empty, so that its donations and memberships still lead somewhere.

@@ -14,10 +14,11 @@ pub mod ledger;
 mod membership;
 mod position;
 mod tools;
+pub mod transfer;
 
-pub use access::{SCOPES, Scope, authenticate};
+pub use access::authenticate;
 pub use batch::Batch;
-pub use club::{Club, ClubDetails, ClubState};
+pub use club::{Club, ClubDetails, ClubState, MAX_CLUBS};
 pub use contact::{Contact, ContactDetails};
 pub use contact_details::refuse_contact_details;
 pub use currencies::Currencies;

@@ -15,7 +15,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize};
 
 pub(super) use posting::Postings;
-pub use question::{Answer, Order, Question};
+pub use question::{Answer, Order, Question, given_by};
 
 use super::{Donation, DonationState};
 
@@ -27,6 +27,8 @@ pub enum Book {
     Club(String),
     /// A membership's succeeded donations.
     Membership(String),
+    /// The succeeded donations of all contacts whose ids start alike. A book for each would double an import's writes.
+    Donors(char),
 }
 
 impl Book {
@@ -36,14 +38,19 @@ impl Book {
         if gift.state == DonationState::Succeeded {
             books.extend(gift.club.clone().map(Self::Club));
             books.extend(gift.membership.clone().map(Self::Membership));
+            books.extend(gift.contact.as_deref().map(Self::of_donor));
         }
         books
+    }
+
+    fn of_donor(contact: &str) -> Self {
+        Self::Donors(contact.chars().next().unwrap_or_default())
     }
 
     fn state(&self) -> DonationState {
         match self {
             Self::State(state) => *state,
-            Self::Club(_) | Self::Membership(_) => DonationState::Succeeded,
+            Self::Club(_) | Self::Membership(_) | Self::Donors(_) => DonationState::Succeeded,
         }
     }
 }
@@ -54,6 +61,7 @@ impl Display for Book {
             Self::State(state) => f.write_str(state.name()),
             Self::Club(id) => write!(f, "club:{id}"),
             Self::Membership(id) => write!(f, "membership:{id}"),
+            Self::Donors(initial) => write!(f, "donors:{initial}"),
         }
     }
 }

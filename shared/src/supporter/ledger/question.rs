@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::sheet::{Cover, Row, Sheet};
 use super::{Book, Totals};
 use crate::action::Reader;
-use crate::store::Record;
+use crate::store::{self, Record};
 use crate::supporter::{Donation, Position};
 use crate::tenant::{State, Tenant};
 use crate::{Error, Result};
@@ -150,6 +150,17 @@ impl Question {
         let next = rows.last().filter(|_| has_next).map(Row::position);
         Answer { donations: rows.into_iter().map(|row| row.into_donation(self.book.state())).collect(), totals, next }
     }
+}
+
+/// All of a contact's succeeded donations, newest first.
+pub async fn given_by(organisation: &Reader, contact: &str) -> Result<Answer> {
+    let book = Book::of_donor(contact);
+    let sheets = organisation.list::<Sheet>(store::Range::prefix(format!("{book}#"))).await?;
+    let mut rows: Vec<Row> = sheets.into_iter().flat_map(|sheet| sheet.value.contents.rows).collect();
+    rows.retain(|row| row.contact() == Some(contact));
+    let mut totals = Totals::default();
+    rows.iter().for_each(|row| row.add_to(&mut totals));
+    Ok(Question::new(book, Order::NewestFirst, rows.len()).page(rows, totals))
 }
 
 fn overlaps(cover: &Cover, range: &Range<Position>) -> bool {

@@ -37,6 +37,10 @@ impl Row {
         self.2
     }
 
+    pub(super) fn contact(&self) -> Option<&str> {
+        self.4.as_deref()
+    }
+
     pub(super) fn add_to(&self, totals: &mut Totals) {
         totals.add(&self.3, Total { count: 1, cents: self.cents() });
     }

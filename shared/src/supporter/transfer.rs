@@ -1,0 +1,46 @@
+//! An organisation's part in export and erasure.
+
+use super::{Club, Contact, Membership, find};
+use crate::Result;
+use crate::action::Reader;
+use crate::pipeline::Plan;
+use crate::store::Range;
+use crate::transfer::{ExportTable, decimal, optional};
+
+pub async fn erase(organisation: &Reader, plan: &mut Plan, contact_id: &str) -> Result<()> {
+    plan.note("Their donations and memberships stay, with no name on them");
+    Contact::erase(plan, &find(organisation, contact_id).await?)
+}
+
+/// All but the donations, whose table is in the importer's own format.
+pub async fn tables(organisation: &Reader) -> Result<Vec<ExportTable>> {
+    let (clubs, mut contacts, mut memberships) = tokio::try_join!(
+        Club::all(organisation),
+        organisation.list::<Contact>(Range::all()),
+        organisation.list::<Membership>(Range::all()),
+    )?;
+    contacts.sort_by_key(|contact| contact.created_at);
+    memberships.sort_by_key(|membership| membership.position());
+    let yes_or_no = |flag: bool| if flag { "yes" } else { "no" }.to_owned();
+
+    let clubs = clubs.into_iter().map(|Club { id, slug, created_at, details, .. }| {
+        let fee = optional(details.membership_fee_cents.map(|cents| decimal(cents, &details.currency)));
+        let (state, published) = (details.state.name().to_owned(), yes_or_no(details.published));
+        [id, details.name, slug, state, published, details.currency, fee, organisation.local(created_at)]
+    });
+    let contacts = contacts.into_iter().map(|contact| {
+        let Contact { id, created_at, details, .. } = contact.value;
+        [id, optional(details.name), optional(details.email), optional(details.phone), organisation.local(created_at)]
+    });
+    let memberships = memberships.into_iter().map(|membership| {
+        let Membership { id, club, contact, created_at, ambassador, state, .. } = membership.value;
+        [id, club, contact, state.name().to_owned(), yes_or_no(ambassador), organisation.local(created_at)]
+    });
+    let club_header = ["Club ID", "Name", "Slug", "State", "Published", "Currency", "Membership fee", "Created"];
+    let membership_header = ["Membership ID", "Club ID", "Contact ID", "State", "Ambassador", "Created"];
+    Ok(vec![
+        ExportTable::new("clubs", club_header, clubs),
+        ExportTable::new("contacts", ["Contact ID", "Name", "Email", "Phone", "Created"], contacts),
+        ExportTable::new("memberships", membership_header, memberships),
+    ])
+}
