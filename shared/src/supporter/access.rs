@@ -1,8 +1,9 @@
 //! Who may call an organisation's tools.
 
 use crate::auth::{Access, Bearer, LastUse, Principal};
+use crate::config::Address;
 use crate::error::Kind;
-use crate::secret::Secret;
+use crate::secret::{Digest, Secret};
 use crate::store::Stored;
 use crate::tenant::Tenant;
 use crate::{App, Error, Result};
@@ -13,21 +14,37 @@ pub(super) const CLUBS: &str = "read:clubs";
 pub(super) const MEMBERSHIPS: &str = "read:memberships";
 pub(super) const DONATIONS: &str = "read:donations";
 
-/// Proves that the token was issued for the organisation at this host. It charges no budget.
+/// Proves that the token was issued for the organisation at this host, in one wait if this instance has seen it
+/// before. It charges no budget.
 pub async fn authenticate(app: &App, host: &str, token: Option<&str>) -> Result<Principal> {
-    let (organisation, bearer) = tokio::try_join!(Tenant::organisation_at(app, host), bearer(app, token))?;
+    let digest = token.and_then(|token| Secret::parse("", token)).map(|secret| secret.digest());
+    let likely = digest.as_ref().and_then(|digest| app.seen_keys.tenant_of(digest));
+    let (organisation, bearer) = tokio::try_join!(organisation_at(app, host, likely), bearer(app, digest))?;
     let organisation = organisation.ok_or_else(|| Error::not_found("No organisation has this address."))?;
     let Some(Stored { value: bearer, .. }) = bearer.filter(|bearer| is_good_for(bearer, &organisation)) else {
         let message = "The access token is missing, revoked, expired or not for this organisation. Sign in again.";
         return Err(Error::new(Kind::Unauthenticated, message));
     };
+    app.seen_keys.remember(&bearer);
     LastUse::note(app, &organisation.id, &bearer.actor.id).await;
     Ok(Principal::new(organisation, bearer.actor, bearer.access))
 }
 
-async fn bearer(app: &App, token: Option<&str>) -> Result<Option<Stored<Bearer>>> {
-    match token.and_then(|token| Secret::parse("", token)) {
-        Some(secret) => app.store.global().get(secret.digest().as_str()).await,
+/// If `likely` is the id of the organisation at this host, the directory need not be read.
+async fn organisation_at(app: &App, host: &str, likely: Option<String>) -> Result<Option<Stored<Tenant>>> {
+    if let Some(id) = likely
+        && let Some(tenant) = Tenant::load(app, &id).await?
+        && !tenant.suspended
+        && app.config.address_of(host) == Some(Address::Organisation { slug: tenant.slug.clone() })
+    {
+        return Ok(Some(tenant));
+    }
+    Tenant::organisation_at(app, host).await
+}
+
+async fn bearer(app: &App, digest: Option<Digest>) -> Result<Option<Stored<Bearer>>> {
+    match digest {
+        Some(digest) => app.store.global().get(digest.as_str()).await,
         None => Ok(None),
     }
 }

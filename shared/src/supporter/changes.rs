@@ -2,8 +2,8 @@
 //! Each returns the path of the record's page. Summaries are kept for good, so they name no contact.
 
 use super::{
-    Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, MAX_CLUBS, Membership, MembershipState,
-    currencies, find, find_if_given, refuse_contact_details,
+    Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, MAX_CLUBS, Membership,
+    MembershipState, currencies, find, find_if_given, refuse_contact_details,
 };
 use crate::action::{About, Change, Reader, Risk};
 use crate::club::currency;

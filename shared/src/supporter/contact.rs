@@ -58,7 +58,8 @@ impl Contact {
         let stored = organisation.list::<Self>(Range::all()).await?;
         let mut contacts: Vec<Self> = stored.into_iter().map(|contact| contact.value).collect();
         contacts.retain(|Self { details: ContactDetails { name, email, phone }, erased, .. }| {
-            let known: Vec<String> = [name, email, phone].into_iter().flatten().map(|field| text::name_key(field)).collect();
+            let known: Vec<String> =
+                [name, email, phone].into_iter().flatten().map(|field| text::name_key(field)).collect();
             !erased && words.split_whitespace().all(|word| known.iter().any(|field| field.contains(word)))
         });
         contacts.sort_by_cached_key(|contact| (text::fold(contact.label()), contact.id.clone()));
@@ -71,12 +72,16 @@ impl Contact {
         let mut contacts = organisation.list::<Self>(Range::all()).await?;
         contacts.retain(|contact| {
             let ContactDetails { name, email, .. } = &contact.details;
-            contact.id == typed || email.as_ref() == Some(&typed) || name.as_deref().is_some_and(|name| text::name_key(name) == name_key)
+            contact.id == typed
+                || email.as_ref() == Some(&typed)
+                || name.as_deref().is_some_and(|name| text::name_key(name) == name_key)
         });
         match (contacts.pop(), contacts.is_empty()) {
             (Some(only), true) => Ok(only.value),
             (Some(_), false) => Err(Error::invalid("Several contacts match that donor. Give the id from their page.")),
-            (None, _) => Err(Error::invalid("No contact has that name or email address. Add them under Contacts first.")),
+            (None, _) => {
+                Err(Error::invalid("No contact has that name or email address. Add them under Contacts first."))
+            }
         }
     }
 

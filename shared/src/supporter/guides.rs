@@ -34,6 +34,7 @@ pub(super) static GUIDES: &[Guide] = &[
     guide!("donations", "2027-01-02"),
     guide!("donor-privacy", "2027-01-02"),
     guide!("mcp-scopes", "2027-01-02"),
+    guide!("connect", "2027-01-02"),
 ];
 
 static PLAIN_TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| {

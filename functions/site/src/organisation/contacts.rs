@@ -46,7 +46,9 @@ pub async fn save(admin: OrganisationAdmin, id: Option<Path<String>>, form: Form
     let change = SaveContact { id: id.map(|id| id.0), details: form.value };
     match parts::saved(&admin, &change).await {
         Ok(saved) => Ok(saved),
-        Err(error) => Ok(page(&admin, change.id.as_deref(), Some(&change.details)).await?.error(&error).into_response()),
+        Err(error) => {
+            Ok(page(&admin, change.id.as_deref(), Some(&change.details)).await?.error(&error).into_response())
+        }
     }
 }
 
@@ -82,7 +84,8 @@ async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<&Contac
             (ui::link_button("Erase", &format!("{}/erase", Contact::path(&contact.id))).quiet().danger())
         }
     };
-    let page = admin.page(contact.label(), body).lead(html! { "Agents know this contact only as " code { (contact.id) } });
+    let page =
+        admin.page(contact.label(), body).lead(html! { "Agents know this contact only as " code { (contact.id) } });
     Ok(page.back("Contacts", "/admin/contacts").actions(actions))
 }
 

@@ -109,7 +109,8 @@ async fn page(admin: &OrganisationAdmin, donation: Option<&Donation>, fields: &F
     let page = match donation {
         None => admin.page("New donation", editor),
         Some(donation) => {
-            let title = format!("Donation of {}", currency::format(donation.gift.amount_cents, &donation.gift.currency));
+            let title =
+                format!("Donation of {}", currency::format(donation.gift.amount_cents, &donation.gift.currency));
             admin.page(title, html! { (ui::card("", facts(admin, donation).await?)) (editor) })
         }
     };
@@ -173,6 +174,9 @@ async fn membership_select(admin: &OrganisationAdmin, fields: &Fields) -> shared
     let options = offered.iter().map(|membership| {
         (membership.id.as_str(), format!("{}, in {}", names.name(&membership.contact), names.name(&membership.club)))
     });
-    let select = ui::select("Credited to", "membership_id", [("", "No membership".to_owned())].into_iter().chain(options));
-    Ok(select.maybe(fields.membership_id.as_ref()).hint("To credit another member, start from their membership's page."))
+    let select =
+        ui::select("Credited to", "membership_id", [("", "No membership".to_owned())].into_iter().chain(options));
+    Ok(select
+        .maybe(fields.membership_id.as_ref())
+        .hint("To credit another member, start from their membership's page."))
 }

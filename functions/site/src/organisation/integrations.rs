@@ -90,7 +90,9 @@ async fn page(admin: &OrganisationAdmin, new: &New) -> Result<Page> {
         @for integration in &integrations { (card(admin, integration, &uses)) }
         (ui::card("New integration", new_form(admin, new)))
     };
-    Ok(admin.page("Integrations", body).lead("Agents and scripts can read, but never change anything or see who a donor is."))
+    Ok(admin
+        .page("Integrations", body)
+        .lead("Agents and scripts can read, but never change anything or see who a donor is."))
 }
 
 async fn apps(admin: &OrganisationAdmin, grants: &[Grant], uses: &[Stored<LastUse>]) -> Result<Markup> {

@@ -43,7 +43,11 @@ pub async fn show(admin: OrganisationAdmin, Path((club, id)): Path<(String, Stri
     Ok(page.back(names.name(&club), &Club::path(&club)).actions(donations::record_button(&[("membership_id", &id)])))
 }
 
-pub async fn save(admin: OrganisationAdmin, Path((_, id)): Path<(String, String)>, form: Form<Fields>) -> Result<Response> {
+pub async fn save(
+    admin: OrganisationAdmin,
+    Path((_, id)): Path<(String, String)>,
+    form: Form<Fields>,
+) -> Result<Response> {
     Ok(parts::saved(&admin, &EditMembership { id, state: form.state, ambassador: form.ambassador }).await?)
 }
 
