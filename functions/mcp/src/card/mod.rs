@@ -1,0 +1,34 @@
+//! The confirm card, an MCP App. Hosts cache it, so it holds nothing about the caller.
+
+use rmcp::model::{MetaObject, Resource, ResourceContents};
+use serde_json::json;
+
+use crate::tools;
+
+pub const URI: &str = "ui://fencing-office/confirm.html";
+pub const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
+
+pub fn listing() -> Resource {
+    Resource::new(URI, "confirm")
+        .with_title("Confirm a change")
+        .with_description("Shows what a change would do, with Confirm and Cancel buttons.")
+        .with_mime_type(MEDIA_TYPE)
+        .with_meta(policy())
+}
+
+pub fn contents() -> ResourceContents {
+    let page = include_str!("card.html")
+        .replace("/* card.css */", include_str!("card.css"))
+        .replace("/* card.js */", include_str!("card.js"));
+    ResourceContents::text(page, URI).with_mime_type(MEDIA_TYPE).with_meta(policy())
+}
+
+/// No outside site at all, in the standard's keys and in ChatGPT's older ones.
+fn policy() -> MetaObject {
+    let csp = json!({ "connectDomains": [], "resourceDomains": [], "frameDomains": [], "baseUriDomains": [] });
+    tools::meta(json!({
+        "ui": { "csp": csp, "prefersBorder": true },
+        "openai/widgetCSP": { "connect_domains": [], "resource_domains": [], "frame_domains": [] },
+        "openai/widgetPrefersBorder": true,
+    }))
+}

@@ -1,0 +1,146 @@
+//! The protocol's methods, for one caller of either API.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode,
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, MetaObject,
+    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
+use shared::action::Action;
+use shared::auth::Principal;
+use shared::{App, Error};
+use tracing::{Instrument, Span};
+
+use crate::tools::{self, Tools};
+use crate::{card, version};
+
+type Context = RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
+type Answer<T> = Result<T, ErrorData>;
+
+/// How the two APIs differ once a caller is admitted.
+pub struct Api {
+    pub tools: Tools,
+    pub lists: fn(&Principal, &Action) -> bool,
+    pub describe: fn(&Principal, &ProtocolVersion) -> ServerConfig,
+    pub report: fn(Error) -> Failure,
+    /// If set, the methods of resources and prompts do not exist.
+    pub tools_only: bool,
+}
+
+/// Where a tool's error surfaces.
+pub enum Failure {
+    InResult(Box<CallToolResult>),
+    InJsonRpc(ErrorData),
+    InHttp(Error),
+}
+
+pub struct Handler {
+    app: App,
+    api: &'static Api,
+    principal: Principal,
+    version: ProtocolVersion,
+    /// `rmcp` runs the handler in a task of its own, where log lines would lose the request's id.
+    span: Span,
+    failure: OnceLock<Error>,
+}
+
+impl Handler {
+    pub fn new(app: &App, api: &'static Api, principal: &Principal, version: &ProtocolVersion) -> Self {
+        let (app, principal, version) = (app.clone(), principal.clone(), version.clone());
+        Self { app, api, principal, version, span: Span::current(), failure: OnceLock::new() }
+    }
+
+    /// What must fail the whole HTTP request, if anything did.
+    pub fn failure(&self) -> Option<Error> {
+        self.failure.get().cloned()
+    }
+
+    /// Without a handshake, each result names the server.
+    fn signature(&self) -> Option<MetaObject> {
+        let signature = || json!({ "io.modelcontextprotocol/serverInfo": self.get_info().server_info });
+        (!self.version.has_initialize()).then(|| tools::meta(signature()))
+    }
+
+    fn beyond_tools(&self, method: &str) -> Answer<()> {
+        if self.api.tools_only { Err(unknown_method(method)) } else { Ok(()) }
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        (self.api.describe)(&self.principal, &self.version)
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        Cow::Borrowed(&version::SUPPORTED)
+    }
+
+    async fn list_tools(&self, _: Page, _: Context) -> Answer<ListToolsResult> {
+        let tools = self.api.tools.definitions(|action| (self.api.lists)(&self.principal, action));
+        Ok(ListToolsResult { meta: self.signature(), ..ListToolsResult::with_all_items(tools) })
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Answer<CallToolResponse> {
+        let action = self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let outcome = action.call(&self.app, &self.principal, arguments).instrument(self.span.clone()).await;
+        let result = match outcome.map_err(self.api.report) {
+            Ok(reply) => tools::success(reply),
+            Err(Failure::InResult(result)) => *result,
+            Err(Failure::InJsonRpc(error)) => return Err(error),
+            Err(Failure::InHttp(error)) => {
+                return Err(ErrorData::internal_error(self.failure.get_or_init(|| error).message.clone(), None));
+            }
+        };
+        Ok(result.with_meta(self.signature()).into())
+    }
+
+    async fn list_resources(&self, _: Page, _: Context) -> Answer<ListResourcesResult> {
+        self.beyond_tools("resources/list")?;
+        let resources = self.principal.may_change().then(card::listing).into_iter().collect();
+        Ok(ListResourcesResult { meta: self.signature(), ..ListResourcesResult::with_all_items(resources) })
+    }
+
+    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
+        self.beyond_tools("resources/read")?;
+        if request.uri != card::URI || !self.principal.may_change() {
+            let advice = "Unknown resource. resources/list has those of this connection.";
+            return Err(ErrorData::resource_not_found(advice, Some(json!({ "uri": request.uri }))));
+        }
+        let mut result = ReadResourceResult::new(vec![card::contents()]);
+        result.meta = self.signature();
+        Ok(result.into())
+    }
+
+    async fn list_resource_templates(&self, _: Page, _: Context) -> Answer<ListResourceTemplatesResult> {
+        self.beyond_tools("resources/templates/list")?;
+        Ok(ListResourceTemplatesResult { meta: self.signature(), ..Default::default() })
+    }
+
+    async fn list_prompts(&self, _: Page, _: Context) -> Answer<ListPromptsResult> {
+        self.beyond_tools("prompts/list")?;
+        Ok(ListPromptsResult { meta: self.signature(), ..Default::default() })
+    }
+
+    /// A known method also arrives here when its parameters have the wrong shape.
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Answer<CustomResult> {
+        let advice = match request.method.as_str() {
+            "tools/call" => "tools/call takes a tool's name, and its arguments as an object.",
+            "tools/list" => "tools/list takes no parameters.",
+            "resources/read" if !self.api.tools_only => "resources/read takes a uri.",
+            other => return Err(unknown_method(other)),
+        };
+        Err(ErrorData::invalid_params(advice, None))
+    }
+}
+
+fn unknown_method(method: &str) -> ErrorData {
+    ErrorData::new(ErrorCode::METHOD_NOT_FOUND, format!("Unknown method \"{method:.64}\"."), None)
+}

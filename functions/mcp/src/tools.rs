@@ -1,0 +1,86 @@
+//! Actions as MCP tools, and their replies as tool results.
+
+use std::sync::{LazyLock, OnceLock};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ResourceContents, Tool, ToolAnnotations};
+use serde_json::{Value, json};
+use shared::Result;
+use shared::action::{Action, Attachment, Catalogue, Reply};
+
+use crate::card;
+
+/// The pictures that models can look at. Any other kind would fail the app's whole conversation.
+const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+pub struct Tools {
+    catalogue: &'static LazyLock<Catalogue>,
+    /// In the catalogue's order, each made when it is first listed: a cold call pays for one schema only.
+    definitions: OnceLock<Vec<OnceLock<Tool>>>,
+}
+
+impl Tools {
+    pub const fn of(catalogue: &'static LazyLock<Catalogue>) -> Self {
+        Self { catalogue, definitions: OnceLock::new() }
+    }
+
+    pub fn find(&self, name: &str) -> Result<&'static Action> {
+        self.catalogue.find(name)
+    }
+
+    pub fn is_change(&self, name: &str) -> bool {
+        self.find(name).is_ok_and(Action::is_change)
+    }
+
+    pub fn definitions(&self, listed: impl Fn(&Action) -> bool) -> Vec<Tool> {
+        let actions = self.catalogue.all();
+        let cells = self.definitions.get_or_init(|| vec![OnceLock::new(); actions.len()]);
+        let wanted = actions.iter().zip(cells).filter(|(action, _)| listed(action));
+        wanted.map(|(action, cell)| cell.get_or_init(|| define(action)).clone()).collect()
+    }
+}
+
+/// There is no `outputSchema`: some clients check errors against it too, and then hide the error.
+fn define(action: &Action) -> Tool {
+    let (about, hints) = (action.about, action.about.risk.hints());
+    let annotations = ToolAnnotations::new()
+        .read_only(hints.read_only)
+        .destructive(hints.destructive)
+        .idempotent(hints.idempotent)
+        .open_world(hints.open_world);
+    let schema = action.input_schema().as_object().cloned().unwrap_or_default();
+    let mut tool = Tool::new(about.name, about.description, schema).with_title(about.title).with_annotations(annotations);
+    tool.meta = action.is_change().then(|| meta(json!({ "ui": { "resourceUri": card::URI }, "ui/resourceUri": card::URI })));
+    tool
+}
+
+/// Apps show the model the text or the data, so each is complete alone.
+pub fn success(Reply { data, attachment }: Reply) -> CallToolResult {
+    let text = ContentBlock::text(data.to_string());
+    let mut result = CallToolResult::success([text].into_iter().chain(attachment.map(file_block)).collect());
+    result.structured_content = Some(data);
+    result
+}
+
+pub fn failure(message: String, data: Option<Value>) -> Box<CallToolResult> {
+    let mut result = CallToolResult::error(vec![ContentBlock::text(message)]);
+    result.structured_content = data;
+    Box::new(result)
+}
+
+fn file_block(Attachment { uri, media_type, bytes }: Attachment) -> ContentBlock {
+    if IMAGE_TYPES.contains(&media_type.as_str()) {
+        return ContentBlock::image(STANDARD.encode(bytes), media_type);
+    }
+    let is_plain = |text: &&str| !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
+    let contents = match str::from_utf8(&bytes).ok().filter(is_plain).filter(|_| media_type != "application/pdf") {
+        Some(text) => ResourceContents::text(text, uri),
+        None => ResourceContents::blob(STANDARD.encode(&bytes), uri),
+    };
+    ContentBlock::resource(contents.with_mime_type(media_type))
+}
+
+pub fn meta(object: Value) -> MetaObject {
+    MetaObject(if let Value::Object(fields) = object { fields } else { Default::default() })
+}
