@@ -127,7 +127,7 @@ async fn a_tool_that_fails_says_why_in_its_result() {
     assert_eq!(misspelt, tool_error("No group called \"Adluts\". Call groups_list for the names."));
     assert_eq!(mcp.tool("groups_list", json!({ "limit": "many" })).await["isError"], true);
 
-    world.wire.inject("Query", 0, usize::MAX, Fault::ALL[0]);
+    world.wire.inject("Query", 0, usize::MAX, Fault::Fail);
     assert_eq!(mcp.tool("activity_list", json!({})).await, tool_error("The tool failed. Try again, or narrow the request."));
 }
 

@@ -1,0 +1,62 @@
+//! Deleting bytes that no file refers to.
+
+use std::collections::HashSet;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::action::Reader;
+use crate::services::files::Area;
+use crate::work::{Next, Shift, Task};
+
+const FOLDER: &str = "files/";
+/// Bytes are stored before their record is, so new ones may only look stray.
+const GRACE: SignedDuration = SignedDuration::from_hours(24);
+
+pub(super) fn area(shared: bool) -> Area {
+    if shared { Area::Shared } else { Area::Private }
+}
+
+pub(super) fn stored_name(now: Timestamp, id: &str) -> String {
+    format!("{FOLDER}{}-{id}", now.as_second())
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct DeleteBytes {
+    pub shared: bool,
+    pub stored_name: String,
+}
+
+impl Task for DeleteBytes {
+    const KIND: &'static str = "delete-file-bytes";
+
+    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
+        shift.app.files.delete(&area(self.shared).path(&shift.principal.tenant().id, &self.stored_name)).await?;
+        Ok(Next::Done)
+    }
+}
+
+/// For what an undone or failed save left behind.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SweepStrays;
+
+impl Task for SweepStrays {
+    const KIND: &'static str = "sweep-stray-files";
+
+    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
+        let (club, store) = (Reader::new(shift.app, &shift.principal)?, &shift.app.files);
+        let (tenant, settled) = (&club.tenant().id, (club.now() - GRACE).as_second());
+        let files = super::all(&club).await?;
+        let kept: HashSet<String> = files.iter().map(|file| file.area().path(tenant, &file.stored_name)).collect();
+        for folder in Area::ALL.map(|area| area.path(tenant, FOLDER)) {
+            for path in store.list(&folder).await? {
+                let second = path.strip_prefix(&folder).and_then(|name| name.split_once('-')?.0.parse::<i64>().ok());
+                if second.is_some_and(|second| second < settled) && !kept.contains(&path) {
+                    store.delete(&path).await?;
+                }
+            }
+        }
+        Ok(Next::Done)
+    }
+}

@@ -1,0 +1,57 @@
+//! Files' part in erasing, merging and exporting.
+
+use futures_util::future::try_join_all;
+
+use super::File;
+use super::record::Records;
+use crate::action::Reader;
+use crate::club::members::Member;
+use crate::pipeline::Plan;
+use crate::transfer::{ExportFile, ExportTable, optional};
+use crate::{Result, text};
+
+pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+    let files = files_about(club, member).await?;
+    if !files.is_empty() {
+        plan.note(format!("Deletes {} about them", text::count(files.len(), "file")));
+    }
+    files.iter().try_for_each(|(records, file)| records.delete(plan, file))
+}
+
+pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+    let files = files_about(club, from).await?;
+    if !files.is_empty() {
+        plan.note(format!("Moves {}", text::count(files.len(), "file")));
+    }
+    files.into_iter().try_for_each(|(records, file)| records.save(plan, &File { member: Some(into.id.clone()), ..file }))
+}
+
+pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
+    let (roster, files) = tokio::try_join!(club.roster(), super::all(club))?;
+    let header = ["File ID", "Name", "Type", "Bytes", "Member ID", "Member", "Added", "Shared"];
+    let row = |file: &File| {
+        [
+            file.id.clone(),
+            file.name.clone(),
+            file.media_type.clone(),
+            file.size.to_string(),
+            optional(file.member.as_ref()),
+            optional(file.member.as_ref().map(|id| roster.name_of(id))),
+            club.local(file.added),
+            if file.shared { "yes" } else { "no" }.to_owned(),
+        ]
+    };
+    let mut table = ExportTable::new("files", header, files.iter().map(row));
+    table.files.extend(files.into_iter().map(|file| ExportFile {
+        area: file.area(),
+        archive_name: format!("{}-{}", file.id, file.name),
+        stored_name: file.stored_name,
+    }));
+    Ok(vec![table])
+}
+
+async fn files_about(club: &Reader, member: &Member) -> Result<Vec<(Records, File)>> {
+    let files = super::all(club).await?;
+    let theirs = files.iter().filter(|file| file.member.as_ref() == Some(&member.id));
+    try_join_all(theirs.map(|file| Records::read(club, &file.id)).collect::<Vec<_>>()).await
+}

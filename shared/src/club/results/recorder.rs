@@ -1,0 +1,180 @@
+//! Brings the stored events into line with standings, and says in the plan what that changes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::matching::{Index, Match};
+use super::standings::{Heading, Number, Standings, filled};
+use super::{Event, Placing};
+use crate::club::naming;
+use crate::club::roster::Roster;
+use crate::pipeline::Plan;
+use crate::store::Stored;
+use crate::{Error, Result};
+
+const ID_PREFIX: &str = "evt_";
+/// Keeps an event's record under 100 KB.
+const MAX_PLACINGS: usize = 1500;
+const NAMES_REPORTED: usize = 100;
+const CANDIDATES_REPORTED: usize = 10;
+/// The same event on another date this near is more likely a slip than a repeat.
+pub(super) const NEAR_DAYS: i32 = 6;
+
+#[derive(Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Recorded {
+    pub events: usize,
+    pub added: usize,
+    pub corrected: usize,
+    pub unchanged: usize,
+    pub removed: usize,
+    pub unmatched_count: usize,
+    /// The first hundred names that are no member's.
+    pub unmatched: Vec<String>,
+    pub ambiguous_count: usize,
+    /// The first hundred names that may be a member's. Record each as a row with its member_id.
+    pub ambiguous: Vec<Ambiguous>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Ambiguous {
+    pub name: String,
+    pub event: String,
+    pub place: Option<u32>,
+    pub reason: &'static str,
+    pub member_ids: Vec<String>,
+}
+
+pub(super) fn title(heading: &Heading) -> String {
+    format!("{}, {}, {}", heading.tournament, heading.event, heading.date)
+}
+
+pub(super) struct Recorder<'a> {
+    pub from_file: bool,
+    pub replaces: bool,
+    pub roster: &'a Roster,
+    pub index: Index<'a>,
+    pub plan: &'a mut Plan,
+    pub tally: Recorded,
+}
+
+impl Recorder<'_> {
+    /// `namesakes` are the stored events of the same names. The one that this corrects is taken out of them.
+    pub fn record(&mut self, source: &Standings, namesakes: &mut Vec<&Stored<Event>>) -> Result<()> {
+        let heading = &source.heading;
+        let before = self.take_stored(heading, namesakes)?;
+        let (listed, in_doubt) = self.placings(source)?;
+        let mut event = before.map(|before| before.value.clone()).unwrap_or_else(|| Event {
+            id: format!("{}-{}", heading.date, self.plan.new_id(ID_PREFIX)),
+            date: heading.date,
+            tournament: heading.tournament.clone(),
+            name: heading.event.clone(),
+            weapon: None,
+            size: None,
+            placings: BTreeMap::new(),
+        });
+        let is_whole = self.from_file && source.is_whole();
+        event.weapon = heading.weapon.or(event.weapon);
+        event.size = source.size.or(is_whole.then_some(source.entries.len() as u32)).or(event.size);
+        self.plan.pin(format!("{} {:?} {:?}", event.id, event.weapon, event.size));
+
+        event.placings.retain(|id, placing| {
+            let is_superseded = is_whole && !placing.by_hand && !in_doubt.contains(id);
+            let stays = listed.contains_key(id) || !(is_superseded || self.replaces);
+            if !stays {
+                self.tally.removed += 1;
+                self.describe(id, heading, &format!("place {} removed", placing.place));
+            }
+            stays
+        });
+        for (id, (placing, club)) in listed {
+            self.place(&mut event, heading, id, placing, club);
+        }
+        if event.placings.len() > MAX_PLACINGS {
+            return Err(Error::too_large("One event can hold 1,500 members' results. Check that these are of one event."));
+        }
+        if event.placings.is_empty() {
+            return before.map_or(Ok(()), |before| self.plan.remove(before));
+        }
+        self.plan.concerns(&event.id);
+        self.plan.save(before, &event)
+    }
+
+    fn take_stored<'e>(&mut self, heading: &Heading, namesakes: &mut Vec<&'e Stored<Event>>) -> Result<Option<&'e Stored<Event>>> {
+        let fits = |event: &Event| event.weapon.zip(heading.weapon).is_none_or(|(stored, given)| stored == given);
+        let days_apart = |event: &Event| (event.date - heading.date).get_days().abs();
+        let same: Vec<usize> = (0..namesakes.len()).filter(|&at| namesakes[at].date == heading.date && fits(namesakes[at])).collect();
+        let exact = same.iter().find(|&&at| namesakes[at].weapon == heading.weapon);
+        match (exact, same.as_slice()) {
+            (Some(&at), _) | (None, &[at]) => return Ok(Some(namesakes.swap_remove(at))),
+            (None, []) => {}
+            _ => return Err(Error::invalid(format!("{} is on record for several weapons. Pass weapon.", title(heading)))),
+        }
+        if let Some(near) = namesakes.iter().find(|event| fits(event) && days_apart(event) <= NEAR_DAYS) {
+            self.plan.note(format!("{} is also on record for {}, and that stays. Check the date", title(heading), near.date));
+        }
+        Ok(None)
+    }
+
+    /// Each member's placing with the club that they are listed under, and the members in doubt.
+    fn placings<'s>(&mut self, source: &'s Standings) -> Result<(Listed<'s>, BTreeSet<String>)> {
+        let (mut listed, mut in_doubt) = (Listed::new(), BTreeSet::new());
+        for (entry, found) in source.entries.iter().zip(self.index.match_all(&source.entries)?) {
+            let name = match (&entry.number, &entry.member_id) {
+                (Some(Number::UsaFencing(label)), _) | (_, Some(label)) if entry.name.is_empty() => label,
+                _ => &entry.name,
+            };
+            match (found, entry.place) {
+                (Match::Member { member, .. }, Some(place)) => {
+                    let placing = Placing { place, rating: entry.rating.clone(), by_hand: !self.from_file };
+                    listed.insert(member.id.clone(), (placing, entry.club.as_str()));
+                }
+                (Match::Member { member, .. }, None) => self.plan.skip(&member.name, "has no place"),
+                (Match::Stranger, _) => {
+                    self.plan.skip(name, "no member has that name");
+                    self.tally.unmatched_count += 1;
+                    self.tally.unmatched.extend((self.tally.unmatched.len() < NAMES_REPORTED).then(|| name.clone()));
+                }
+                (Match::Unsure { why, candidates }, place) => {
+                    let reason = format!("{why}; to record one, pass a row with its member_id");
+                    self.plan.skip(&format!("{name} [{}]", naming::with_ids(&candidates)), reason);
+                    let member_ids: Vec<_> = candidates.iter().take(CANDIDATES_REPORTED).map(|member| member.id.clone()).collect();
+                    in_doubt.extend(member_ids.iter().cloned());
+                    let doubt = Ambiguous { name: name.clone(), event: source.heading.event.clone(), place, reason: why, member_ids };
+                    self.tally.ambiguous_count += 1;
+                    self.tally.ambiguous.extend((self.tally.ambiguous.len() < NAMES_REPORTED).then_some(doubt));
+                }
+            }
+        }
+        Ok((listed, in_doubt))
+    }
+
+    fn place(&mut self, event: &mut Event, heading: &Heading, id: String, mut placing: Placing, club: &str) {
+        let old = event.placings.get(&id);
+        let same_place = old.filter(|old| old.place == placing.place);
+        placing.rating = placing.rating.or_else(|| same_place?.rating.clone());
+        if same_place.is_some_and(|old| old.rating == placing.rating) {
+            self.tally.unchanged += 1;
+            return;
+        }
+        *if old.is_some() { &mut self.tally.corrected } else { &mut self.tally.added } += 1;
+        let facts = [
+            Some(format!("place {}", placing.place)),
+            old.map(|old| format!("was {}", old.place)),
+            placing.rating.as_ref().map(|rating| format!("earned {rating}")),
+            filled(club).map(|club| format!("listed under {club}")),
+        ];
+        self.describe(&id, heading, &facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        event.placings.insert(id, placing);
+    }
+
+    fn describe(&mut self, member: &str, heading: &Heading, what: &str) {
+        self.plan.touch(member);
+        self.plan.detail(format!("{}: {what} ({}, {})", self.roster.name_of(member), heading.event, heading.date));
+    }
+}
+
+type Listed<'s> = BTreeMap<String, (Placing, &'s str)>;

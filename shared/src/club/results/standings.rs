@@ -1,0 +1,132 @@
+//! An event's final order as a source gives it, before anyone in it is matched to a member.
+
+use encoding_rs::{UTF_8, WINDOWS_1252};
+use jiff::civil::Date;
+
+use super::{Weapon, fie, table};
+use crate::transfer::sheet::DateOrder;
+use crate::{Error, Result, text};
+
+const MAX_NAME_LENGTH: usize = 200;
+/// Some programs give this place to a fencer who was excluded.
+const UNPLACED: u32 = 9999;
+
+pub(super) struct Standings {
+    pub heading: Heading,
+    pub size: Option<u32>,
+    pub entries: Vec<Entry>,
+}
+
+pub(super) struct Heading {
+    pub date: Date,
+    pub tournament: String,
+    pub event: String,
+    pub weapon: Option<Weapon>,
+}
+
+/// What the caller or a file says of an event.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Told<'a> {
+    pub date: Option<Date>,
+    pub tournament: Option<&'a str>,
+    pub event: Option<&'a str>,
+    pub weapon: Option<Weapon>,
+}
+
+#[derive(Default)]
+pub(super) struct Entry {
+    pub member_id: Option<String>,
+    /// As listed; "Surname, Given" if the source keeps the two apart.
+    pub name: String,
+    pub number: Option<Number>,
+    pub club: String,
+    pub place: Option<u32>,
+    pub rating: Option<String>,
+}
+
+pub(super) enum Number {
+    UsaFencing(String),
+    /// Of any federation, so one that differs from a member's proves nothing.
+    Licence(String),
+}
+
+pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
+    // FIE files are in one of these two, and one saved through file_save is UTF-8 whatever it declares.
+    let (text, ..) = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
+    let mut events = match text.trim_start() {
+        xml if xml.starts_with('<') => vec![fie::read(xml, told)?],
+        _ => table::read(bytes, told, order, today)?,
+    };
+    events.retain(|event| event.entries.iter().any(|entry| entry.place.is_some()));
+    if events.is_empty() {
+        return Err(Error::invalid("No one in the file has a place. Export the final results, and save those."));
+    }
+    Ok(events)
+}
+
+impl Told<'_> {
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            date: self.date.or(other.date),
+            tournament: self.tournament.or(other.tournament),
+            event: self.event.or(other.event),
+            weapon: self.weapon.or(other.weapon),
+        }
+    }
+
+    pub fn heading(self) -> Result<Heading> {
+        let (Some(date), Some(tournament), Some(event)) = (self.date, self.tournament, self.event) else {
+            let known = [("tournament", self.tournament.is_some()), ("event", self.event.is_some()), ("date", self.date.is_some())];
+            let missing: Vec<_> = known.into_iter().filter(|(_, known)| !known).map(|(name, _)| name).collect();
+            return Err(Error::invalid(format!(
+                "The results do not say which event they are of. Call again with: {}.",
+                missing.join(", ")
+            )));
+        };
+        Ok(Heading {
+            date,
+            tournament: text::line("tournament's name", tournament, MAX_NAME_LENGTH)?,
+            event: text::line("event's name", event, MAX_NAME_LENGTH)?,
+            weapon: self.weapon.or_else(|| Weapon::named_in(event)),
+        })
+    }
+}
+
+impl Heading {
+    /// What two spellings of the tournament and event have in common.
+    pub fn names_key(tournament: &str, event: &str) -> (String, String) {
+        (text::name_key(tournament), text::name_key(event))
+    }
+}
+
+impl Standings {
+    /// Whether this is the whole field, rather than one club's or one fencer's part of it.
+    pub fn is_whole(&self) -> bool {
+        let places = || self.entries.iter().filter_map(|entry| entry.place);
+        let field = self.size.or(places().max()).unwrap_or(u32::MAX);
+        places().min() == Some(1) && self.entries.len() >= field.max(2) as usize
+    }
+}
+
+/// `3`, `3T`, `T3`, `3=`, `3rd` or `3.0`. Anything else, such as `DNF`, is no place.
+pub(super) fn place(cell: &str) -> Option<u32> {
+    let folded = text::fold(cell);
+    let is_digit = |character: char| character.is_ascii_digit();
+    let mut words = folded.split(|character| is_digit(character) || character == ' ');
+    let mut numbers = folded.split(|character| !is_digit(character)).filter(|digits| !digits.is_empty());
+    let place = numbers.next()?.parse().ok().filter(|place| (1..UNPLACED).contains(place))?;
+    let is_plain = words.all(|word| ["", "t", "tie", "tied", "st", "nd", "rd", "th"].contains(&word))
+        && numbers.all(|fraction| fraction == "0" || fraction == "00")
+        && !cell.starts_with('-');
+    is_plain.then_some(place)
+}
+
+pub(super) fn filled(cell: &str) -> Option<&str> {
+    Some(cell.trim()).filter(|cell| cell.contains(char::is_alphanumeric))
+}
+
+/// A file's text as one short line, for a preview.
+pub(super) fn short(cell: &str) -> String {
+    let words = cell.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").chars().take(100).collect()
+}

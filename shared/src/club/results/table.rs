@@ -1,0 +1,103 @@
+//! Results in a table: Fencing Time Live's, AskFRED's, or a club's own.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+
+use super::Weapon;
+use super::standings::{Entry, Heading, Number, Standings, Told, filled, place, short};
+use crate::transfer::sheet::{DateOrder, Question, Row, Sheet};
+use crate::{Error, Result, text};
+
+type Keys = &'static [&'static str];
+
+const PLACE: Keys = &["place", "finalplace", "placing", "rank", "position", "pos", "finish"];
+const NAME: Keys = &["name", "fullname", "fencer", "fencername", "competitor", "competitorname", "athlete", "member"];
+const SURNAME: Keys = &["competitorlastname", "lastname", "surname", "familyname"];
+const GIVEN_NAME: Keys = &["competitorfirstname", "firstname", "givenname"];
+const NUMBER: Keys = &["usfanumber", "usafencingid", "usafencingnumber", "usfaid", "membernumber"];
+const CLUB: Keys = &["clubs", "club"];
+const RATING: Keys = &["ratingearned", "earned"];
+const SIZE: Keys = &["eventsize"];
+const DATE: Keys = &["date", "eventdate"];
+const TOURNAMENT: Keys = &["tournament", "tournamentname", "competition"];
+const EVENT: Keys = &["event", "eventname"];
+const WEAPON: Keys = &["weapon"];
+const KNOWN: [Keys; 12] = [PLACE, NAME, SURNAME, GIVEN_NAME, NUMBER, CLUB, RATING, SIZE, DATE, TOURNAMENT, EVENT, WEAPON];
+
+pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
+    let mut sheet = Sheet::read(bytes, &|key| KNOWN.iter().any(|keys| keys.contains(&key)))?;
+    sheet.decode_entities();
+    let columns = Columns::of(&sheet)?;
+    // What the caller says renames a file's one tournament or event, but must not fold several into one.
+    let column_unless = |is_told: bool, keys| {
+        sheet.column(keys).filter(|&column| {
+            let mut values = sheet.rows.iter().filter_map(|row| filled(row.get(column)));
+            !is_told || values.next().is_some_and(|first| values.any(|other| other != first))
+        })
+    };
+    let dates = column_unless(told.date.is_some(), DATE).map(|column| (column, sheet.dates(column, order, today)));
+    let tournaments = column_unless(told.tournament.is_some(), TOURNAMENT);
+    let (names, weapons) = (column_unless(told.event.is_some(), EVENT), column_unless(told.weapon.is_some(), WEAPON));
+
+    let mut events = BTreeMap::new();
+    for row in &sheet.rows {
+        let at_row = |error: Error| match Question::of(&error) {
+            Some(_) => Error::invalid(format!("Row {}: {error} Pass day_first: true or false.", row.number)),
+            None => Error::invalid(format!("Row {}: {error}", row.number)),
+        };
+        sheet.check(row).map_err(at_row)?;
+        let Some(entry) = columns.entry(row) else { continue };
+        let date = dates.and_then(|(column, dates)| Some(dates.date(filled(row.get(column))?)));
+        let in_row = Told {
+            date: date.transpose().map_err(at_row)?,
+            tournament: filled(row.get(tournaments)),
+            event: filled(row.get(names)),
+            weapon: Weapon::named_in(row.get(weapons)),
+        };
+        let heading = in_row.or(told).heading().map_err(|error| if events.is_empty() { error } else { at_row(error) })?;
+        let key = (heading.date, Heading::names_key(&heading.tournament, &heading.event), heading.weapon);
+        let size = place(row.get(columns.size));
+        events.entry(key).or_insert(Standings { heading, size, entries: Vec::new() }).entries.push(entry);
+    }
+    Ok(events.into_values().collect())
+}
+
+struct Columns {
+    place: usize,
+    name: Option<usize>,
+    name_parts: Option<(usize, usize)>,
+    number: Option<usize>,
+    club: Option<usize>,
+    rating: Option<usize>,
+    size: Option<usize>,
+}
+
+impl Columns {
+    fn of(sheet: &Sheet) -> Result<Self> {
+        let lacks = |column: &str| {
+            let found = text::sample(sheet.header.iter().map(|heading| short(heading)), 12);
+            Error::invalid(format!("The file has no {column} column. Its headings are: {found}. Add it, or pass rows."))
+        };
+        let [name, surname, given_name, number, club, rating, size] =
+            [NAME, SURNAME, GIVEN_NAME, NUMBER, CLUB, RATING, SIZE].map(|keys| sheet.column(keys));
+        let name_parts = surname.zip(given_name);
+        if name.is_none() && name_parts.is_none() {
+            return Err(lacks("Name"));
+        }
+        Ok(Self { place: sheet.column(PLACE).ok_or_else(|| lacks("Place"))?, name, name_parts, number, club, rating, size })
+    }
+
+    /// `None` for a row without a fencer, such as a footnote.
+    fn entry(&self, row: &Row) -> Option<Entry> {
+        let parts = self.name_parts.map(|(surname, given)| format!("{}, {}", row.get(surname), row.get(given)));
+        Some(Entry {
+            member_id: None,
+            name: short(parts.as_deref().and_then(filled).or(filled(row.get(self.name)))?),
+            number: filled(row.get(self.number)).map(|number| Number::UsaFencing(number.to_owned())),
+            club: short(row.get(self.club)),
+            place: place(row.get(self.place)),
+            rating: filled(row.get(self.rating)).map(|rating| short(rating).to_uppercase()),
+        })
+    }
+}
