@@ -19,7 +19,8 @@ static API: Api = Api {
     tools: Tools::of(&shared::club::CATALOGUE),
     lists: |principal, action| principal.may_use(&action.about).is_ok(),
     describe,
-    report: |error| Failure::InResult(tools::failure(error.message, None)),
+    respell: |_, _| {},
+    report: |error| Failure::ToolError(tools::failure(error.message, None)),
     tools_only: false,
 };
 

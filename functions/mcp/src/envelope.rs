@@ -155,11 +155,10 @@ impl Message {
         }
         let repeats_legacy_version = version.has_initialize() && self.own_version() == Some(version.as_str());
         match &mut self.0["params"] {
-            Value::Null => self.0["params"] = json!({}),
             Value::Object(params) => {
-                params.retain(|name, value| !value.is_null() && !(name == "_meta" && repeats_legacy_version));
+                params.retain(|name, value| !(value.is_null() || (name == "_meta" && repeats_legacy_version)));
             }
-            _ => {}
+            other => *other = json!({}),
         }
         self.0.to_string()
     }

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode,
-    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, MetaObject,
-    PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-    ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, MetaObject, PaginatedRequestParams,
+    ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -29,6 +28,8 @@ pub struct Api {
     pub tools: Tools,
     pub lists: fn(&Principal, &Action) -> bool,
     pub describe: fn(&Principal, &ProtocolVersion) -> ServerConfig,
+    /// Rewrites arguments that a tool accepts although its schema does not offer them.
+    pub respell: fn(&str, &mut Value),
     pub report: fn(Error) -> Failure,
     /// If set, the methods of resources and prompts do not exist.
     pub tools_only: bool,
@@ -36,9 +37,9 @@ pub struct Api {
 
 /// Where a tool's error surfaces.
 pub enum Failure {
-    InResult(Box<CallToolResult>),
-    InJsonRpc(ErrorData),
-    InHttp(Error),
+    ToolError(Box<CallToolResult>),
+    JsonRpc(ErrorData),
+    Http(Error),
 }
 
 pub struct Handler {
@@ -88,14 +89,16 @@ impl ServerHandler for Handler {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Answer<CallToolResponse> {
-        let action = self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
-        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let action =
+            self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let mut arguments = Value::Object(request.arguments.unwrap_or_default());
+        (self.api.respell)(action.about.name, &mut arguments);
         let outcome = action.call(&self.app, &self.principal, arguments).instrument(self.span.clone()).await;
         let result = match outcome.map_err(self.api.report) {
             Ok(reply) => tools::success(reply),
-            Err(Failure::InResult(result)) => *result,
-            Err(Failure::InJsonRpc(error)) => return Err(error),
-            Err(Failure::InHttp(error)) => {
+            Err(Failure::ToolError(result)) => *result,
+            Err(Failure::JsonRpc(error)) => return Err(error),
+            Err(Failure::Http(error)) => {
                 return Err(ErrorData::internal_error(self.failure.get_or_init(|| error).message.clone(), None));
             }
         };

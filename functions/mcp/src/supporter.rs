@@ -19,9 +19,15 @@ use crate::handler::{Api, Failure};
 use crate::tools::{self, Tools};
 use crate::transport;
 
-static API: Api = Api { tools: Tools::of(&supporter::CATALOGUE), lists: |_, _| true, describe, report, tools_only: true };
+static API: Api = Api {
+    tools: Tools::of(&supporter::CATALOGUE),
+    lists: |_, _| true,
+    describe,
+    respell: supporter::accept_older_spellings,
+    report,
+    tools_only: true,
+};
 
-const COSTLY_TOOLS: [&str; 2] = ["list_donations", "search_documentation"];
 const COSTLY: Limit = Limit::per_minute(60);
 const ORDINARY: Limit = Limit::per_minute(600);
 const OVER_BUDGET: &str =
@@ -55,7 +61,7 @@ async fn admit(app: &App, arrival: &Arrival, envelope: &Envelope) -> Result<(Pri
     let charge = async |bucket: &str, limit: Limit, amount: u32| -> Result<_> {
         Ok((limit, app.limiter.charge(&format!("{}#{bucket}", principal.tenant().id), limit, amount).await?))
     };
-    let costly = envelope.calls_of(&COSTLY_TOOLS);
+    let costly = envelope.calls_of(&supporter::COSTLY_TOOLS);
     let budget = match (costly, envelope.cost() - costly) {
         (0, ordinary) => charge("ordinary", ORDINARY, ordinary).await?,
         (costly, 0) => charge("costly", COSTLY, costly).await?,
@@ -85,15 +91,16 @@ fn describe(_: &Principal, version: &ProtocolVersion) -> ServerConfig {
 
 fn report(error: Error) -> Failure {
     let code = match error.kind {
-        Kind::Arguments => return Failure::InJsonRpc(ErrorData::invalid_params(error.message, None)),
-        Kind::Internal => return Failure::InHttp(error),
+        Kind::Arguments => return Failure::JsonRpc(ErrorData::invalid_params(error.message, None)),
+        Kind::Internal => return Failure::Http(error),
         Kind::Forbidden => "permission_denied",
         Kind::NotFound => "not_found",
+        Kind::Blocked => "unavailable",
         _ => "validation_error",
     };
     let mut data = json!({ "code": code, "message": error.message });
     for (name, id) in error.ids {
         data["ids"][name] = id.into();
     }
-    Failure::InResult(tools::failure(error.message, Some(data)))
+    Failure::ToolError(tools::failure(error.message, Some(data)))
 }

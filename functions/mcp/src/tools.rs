@@ -50,8 +50,10 @@ fn define(action: &Action) -> Tool {
         .idempotent(hints.idempotent)
         .open_world(hints.open_world);
     let schema = action.input_schema().as_object().cloned().unwrap_or_default();
-    let mut tool = Tool::new(about.name, about.description, schema).with_title(about.title).with_annotations(annotations);
-    tool.meta = action.is_change().then(|| meta(json!({ "ui": { "resourceUri": card::URI }, "ui/resourceUri": card::URI })));
+    let mut tool =
+        Tool::new(about.name, about.description, schema).with_title(about.title).with_annotations(annotations);
+    tool.meta =
+        action.is_change().then(|| meta(json!({ "ui": { "resourceUri": card::URI }, "ui/resourceUri": card::URI })));
     tool
 }
 

@@ -10,7 +10,10 @@ use shared::pipeline::{self, Plan};
 use shared::{App, Result};
 
 const SHARED: [(&str, &str); 2] = [
-    ("club-rules.md", "# Club rules\n\n1. Mask down before you raise a weapon.\n2. Salute, and shake hands.\n3. Put reels away.\n"),
+    (
+        "club-rules.md",
+        "# Club rules\n\n1. Mask down before you raise a weapon.\n2. Salute, and shake hands.\n3. Put reels away.\n",
+    ),
     (
         "winter-cup-y14-foil.csv",
         "Place,Name,Club(s),Division,Country\n1,ROSEN Dalia,Palisades Blades,New Jersey,USA\n\
@@ -34,7 +37,9 @@ impl Change for Seed {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         for (name, content) in SHARED {
-            FileSave { name: name.to_owned(), content: content.to_owned(), encoding: None, member: None }.plan(club, plan).await?;
+            FileSave { name: name.to_owned(), content: content.to_owned(), encoding: None, member: None }
+                .plan(club, plan)
+                .await?;
         }
         let minutes = b"The board agreed to renew the hall's lease for two years.\n".to_vec();
         Upload { name: "board-minutes.txt".to_owned(), bytes: minutes, member: None }.plan(club, plan).await?;
@@ -47,7 +52,11 @@ impl Change for Seed {
                 let mut places: Vec<u32> = (1..).take(FIELD).collect();
                 random.shuffle(&mut places);
                 let rows: Vec<_> = (random.choose_multiple(fencers, 6).into_iter().zip(places))
-                    .map(|(member, place)| ResultRow { member_id: Some(member.id.clone()), place, ..ResultRow::default() })
+                    .map(|(member, place)| ResultRow {
+                        member_id: Some(member.id.clone()),
+                        place,
+                        ..ResultRow::default()
+                    })
                     .collect();
                 let record = ResultsRecord {
                     tournament: Some(tournament.to_owned()),

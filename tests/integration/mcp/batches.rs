@@ -11,11 +11,17 @@ fn notification() -> Value {
 async fn each_request_gets_its_own_answer_in_order() {
     let world = World::new().await;
     let mcp = Mcp::club(&world, &world.club.keys.read);
-    let members =
-        [request(1, "ping", json!({})), notification(), json!(5), request("b", "nope", json!({})), request(3, "initialize", json!({}))];
+    let members = [
+        request(1, "ping", json!({})),
+        notification(),
+        json!(5),
+        request("b", "nope", json!({})),
+        request(3, "initialize", json!({})),
+    ];
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
         let replies = mcp.post(&json!(members)).header("mcp-protocol-version", version).send().await.ok();
-        let outline: Vec<_> = replies.as_array().unwrap().iter().map(|reply| json!([reply["id"], reply["error"]["code"]])).collect();
+        let outline: Vec<_> =
+            replies.as_array().unwrap().iter().map(|reply| json!([reply["id"], reply["error"]["code"]])).collect();
         assert_eq!(json!(outline), json!([[1, null], [null, -32600], ["b", -32601], [3, -32600]]));
     }
     let silent = mcp.post(&json!([notification(), notification()])).send().await;

@@ -62,7 +62,10 @@ async fn the_plain_methods_answer_alike_in_every_legacy_version() {
             let call = mcp.post(&json!({ "jsonrpc": "2.0", "id": "a", "method": method }));
             let reply = call.header("mcp-protocol-version", version).send().await;
             assert_eq!(reply.ok(), json!({ "jsonrpc": "2.0", "id": "a", "result": result }));
-            assert_eq!([reply.header("mcp-protocol-version"), reply.header("content-type")], [version, "application/json"]);
+            assert_eq!(
+                [reply.header("mcp-protocol-version"), reply.header("content-type")],
+                [version, "application/json"]
+            );
         }
     }
 }
@@ -128,19 +131,24 @@ async fn a_tool_that_fails_says_why_in_its_result() {
     assert_eq!(mcp.tool("groups_list", json!({ "limit": "many" })).await["isError"], true);
 
     world.wire.inject("Query", 0, usize::MAX, Fault::Fail);
-    assert_eq!(mcp.tool("activity_list", json!({})).await, tool_error("The tool failed. Try again, or narrow the request."));
+    assert_eq!(
+        mcp.tool("activity_list", json!({})).await,
+        tool_error("The tool failed. Try again, or narrow the request.")
+    );
 }
 
 #[tokio::test]
 async fn what_is_not_listed_cannot_be_called() {
     let world = World::new().await;
-    world.edit_club(|club| drop(club.rules.tools_off.insert("groups_list".to_owned()))).await;
+    world.edit_club(|club| club.rules.tools_off = ["groups_list".to_owned()].into()).await;
     let before = world.snapshot().await;
     let mcp = Mcp::club(&world, &world.club.keys.read);
 
     let tools = mcp.tools().await;
     assert!(tools.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true && tool["name"] != "groups_list"));
-    for (tool, arguments) in [("groups_list", json!({})), ("list_groups", json!({})), ("group_save", json!({ "name": "A" }))] {
+    for (tool, arguments) in
+        [("groups_list", json!({})), ("list_groups", json!({})), ("group_save", json!({ "name": "A" }))]
+    {
         assert_eq!(mcp.tool(tool, arguments).await["isError"], true, "{tool}");
     }
     assert_eq!(world.snapshot().await, before);

@@ -22,12 +22,16 @@ fn check_schema(schema: &Value, path: &str) {
     assert!(keywords.get("format").is_none_or(|format| format == "date" || format == "date-time"), "{path}");
     match schema["type"].as_str() {
         Some("object") => {
-            for (name, property) in schema["properties"].as_object().unwrap_or_else(|| panic!("{path} lacks properties")) {
+            for (name, property) in
+                schema["properties"].as_object().unwrap_or_else(|| panic!("{path} lacks properties"))
+            {
                 check_schema(property, &format!("{path}.{name}"));
             }
         }
         Some("array") => check_schema(&schema["items"], &format!("{path}[]")),
-        other => assert!(matches!(other, Some("string" | "integer" | "number" | "boolean")), "{path} has no single type"),
+        other => {
+            assert!(matches!(other, Some("string" | "integer" | "number" | "boolean")), "{path} has no single type")
+        }
     }
 }
 
@@ -44,7 +48,9 @@ pub fn check_portable(tool: &Value) {
 #[tokio::test]
 async fn the_member_and_group_tools_keep_their_definitions() {
     let mut tools = club_tools().await;
-    tools.retain(|tool| ["member_get", "groups_list", "group_save", "group_add_members"].iter().any(|name| tool["name"] == *name));
+    tools.retain(|tool| {
+        ["member_get", "groups_list", "group_save", "group_add_members"].iter().any(|name| tool["name"] == *name)
+    });
     insta::assert_json_snapshot!(tools);
 }
 

@@ -73,7 +73,8 @@ async fn a_notification_is_accepted_and_runs_nothing() {
         ("notifications/initialized", Value::Null),
         ("tools/call", json!({ "name": "group_save", "arguments": confirming })),
     ] {
-        let reply = Mcp::club(&world, key).post(&json!({ "jsonrpc": "2.0", "method": method, "params": params })).send().await;
+        let reply =
+            Mcp::club(&world, key).post(&json!({ "jsonrpc": "2.0", "method": method, "params": params })).send().await;
         assert_eq!((reply.status, reply.text().as_str()), (202, ""));
     }
     assert_eq!(world.snapshot().await, before);

@@ -40,7 +40,10 @@ async fn every_result_is_complete_signed_and_private() {
         }
     }
     let discovered = modern(&mcp, "server/discover", json!({})).send().await.ok();
-    assert_eq!(discovered["result"]["supportedVersions"], json!([MODERN, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"]));
+    assert_eq!(
+        discovered["result"]["supportedVersions"],
+        json!([MODERN, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"])
+    );
 }
 
 #[tokio::test]
@@ -49,7 +52,9 @@ async fn errors_have_this_versions_codes_and_statuses() {
     let mcp = Mcp::club(&world, &world.club.keys.write);
     let groups = || modern(&mcp, "tools/call", json!({ "name": "groups_list" }));
     let without_meta = |version| {
-        mcp.post(&request(1, "tools/list", json!({}))).header("mcp-protocol-version", version).header("mcp-method", "tools/list")
+        mcp.post(&request(1, "tools/list", json!({})))
+            .header("mcp-protocol-version", version)
+            .header("mcp-method", "tools/list")
     };
     let cases = [
         (without_meta(MODERN), (400, -32602)),

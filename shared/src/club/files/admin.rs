@@ -22,7 +22,8 @@ impl Change for Upload {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
         let (roster, listings) = tokio::try_join!(club.roster(), club.list::<Listing>(Range::all()))?;
         let mut file = File::new(club, plan, listings.len(), &self.name, &self.bytes)?;
-        file.member = self.member.as_ref().map(|given| roster.find_member(given)).transpose()?.map(|member| member.id.clone());
+        file.member =
+            self.member.as_ref().map(|given| roster.find_member(given)).transpose()?.map(|member| member.id.clone());
         plan.no_undo("An upload has no undo. Delete the file on the Files page.");
         file.store_bytes(club, plan, self.bytes.clone());
         Records::default().save(plan, &file)?;
@@ -63,6 +64,7 @@ impl Change for Delete {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let (records, file) = Records::read(club, &self.file).await?;
+        plan.note(format!("{} is deleted for good", file.name));
         plan.no_undo("A deleted file cannot be brought back.");
         records.delete(plan, &file)
     }

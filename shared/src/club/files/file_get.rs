@@ -59,7 +59,11 @@ impl Lookup for FileGet {
                 let contents = if file.size > MAX_INLINE_BYTES {
                     Err("This file is too large to attach. An admin can download it at the url.")
                 } else {
-                    Ok(Attachment { uri: url.clone(), media_type: file.media_type.clone(), bytes: file.bytes(club).await? })
+                    Ok(Attachment {
+                        uri: url.clone(),
+                        media_type: file.media_type.clone(),
+                        bytes: file.bytes(club).await?,
+                    })
                 };
                 (Described::Shared(FileView::of(file, club, roster)), contents)
             }

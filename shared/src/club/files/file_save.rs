@@ -54,7 +54,12 @@ impl Change for FileSave {
         let bytes = self.bytes()?;
         let mut file = File::new(club, plan, listings.len(), &self.name, &bytes)?;
         (file.member, file.shared) = (member.map(|member| member.id.clone()), true);
-        let saved = |file: &File, created| SavedFile { id: file.id.clone(), name: file.name.clone(), size_bytes: file.size, created };
+        let saved = |file: &File, created| SavedFile {
+            id: file.id.clone(),
+            name: file.name.clone(),
+            size_bytes: file.size,
+            created,
+        };
 
         let (shared, key) = (listings.iter().filter_map(|listing| listing.file.as_ref()), text::name_key(&file.name));
         let namesakes: Vec<_> = shared.filter(|other| text::name_key(&other.name) == key).collect();
@@ -85,7 +90,8 @@ impl FileSave {
             return Ok(self.content.clone().into_bytes());
         }
         let unwrapped: String = self.content.split_ascii_whitespace().collect();
-        let not_base64 = |_| Error::invalid("content is not base64. Correct it, or leave encoding out to save it as text.");
+        let not_base64 =
+            |_| Error::invalid("content is not base64. Correct it, or leave encoding out to save it as text.");
         STANDARD_NO_PAD.decode(unwrapped.trim_end_matches('=')).map_err(not_base64)
     }
 }

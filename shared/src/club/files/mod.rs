@@ -11,7 +11,7 @@ pub mod files_list;
 mod record;
 pub mod transfer;
 
-pub use record::{File, Found, ID_PREFIX, MAX_BYTES, all, find};
+pub use record::{File, Found, all, find, get};
 
 use crate::action::Action;
 use crate::work::Handler;

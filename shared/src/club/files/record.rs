@@ -12,9 +12,9 @@ use crate::services::files::Area;
 use crate::store::{Range, Record, Stored, Table};
 use crate::{Error, Result, text};
 
-pub const ID_PREFIX: &str = "fil_";
+const ID_PREFIX: &str = "fil_";
 /// An upload and a download must each fit in one Lambda payload.
-pub const MAX_BYTES: usize = 4_000_000;
+const MAX_BYTES: usize = 4_000_000;
 const MAX_FILES: usize = 5_000;
 const MAX_NAME_LENGTH: usize = 150;
 /// Apps hand these types to a model, which fails on bytes that are something else. So the bytes decide.
@@ -134,7 +134,8 @@ impl File {
 
 fn media_type(name: &str, bytes: &[u8]) -> &'static str {
     let signed = SIGNATURES.iter().find(|(_, at, mark)| bytes.get(*at..).is_some_and(|rest| rest.starts_with(mark)));
-    let by_name = mime_guess::from_path(name).first_raw().filter(|guess| SIGNATURES.iter().all(|(kind, ..)| kind != guess));
+    let by_name =
+        mime_guess::from_path(name).first_raw().filter(|guess| SIGNATURES.iter().all(|(kind, ..)| kind != guess));
     let otherwise = || if str::from_utf8(bytes).is_ok() { "text/plain" } else { "application/octet-stream" };
     signed.map(|(kind, ..)| *kind).or(by_name).unwrap_or_else(otherwise)
 }
@@ -142,7 +143,9 @@ fn media_type(name: &str, bytes: &[u8]) -> &'static str {
 pub enum Found {
     File(File),
     /// All that a key learns of a hidden file.
-    Restricted { id: String },
+    Restricted {
+        id: String,
+    },
 }
 
 /// The file with this id, or the shared file with this name.
@@ -159,6 +162,11 @@ pub async fn find(club: &Reader, given: &str) -> Result<Found> {
         file => file,
     };
     Ok(file.map_or(Found::Restricted { id }, Found::File))
+}
+
+/// Shared or hidden. Not for keys.
+pub async fn get(club: &Reader, id: &str) -> Result<File> {
+    Ok(Records::read(club, id).await?.1)
 }
 
 /// Shared and hidden alike, newest first. Not for keys.
@@ -184,7 +192,8 @@ pub(super) struct Records {
 impl Records {
     pub async fn read(club: &Reader, id: &str) -> Result<(Self, File)> {
         let (listing, hidden) = tokio::try_join!(club.get::<Listing>(id), club.get::<Hidden>(id))?;
-        let file = listing.as_ref().and_then(|listing| listing.file.as_ref()).or(hidden.as_ref().map(|hidden| &hidden.0));
+        let file =
+            listing.as_ref().and_then(|listing| listing.file.as_ref()).or(hidden.as_ref().map(|hidden| &hidden.0));
         let file = file.cloned().ok_or_else(|| Error::not_found("There is no such file. It may have been deleted."))?;
         Ok((Self { listing, hidden }, file))
     }

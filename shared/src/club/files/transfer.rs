@@ -23,7 +23,9 @@ pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member)
     if !files.is_empty() {
         plan.note(format!("Moves {}", text::count(files.len(), "file")));
     }
-    files.into_iter().try_for_each(|(records, file)| records.save(plan, &File { member: Some(into.id.clone()), ..file }))
+    files
+        .into_iter()
+        .try_for_each(|(records, file)| records.save(plan, &File { member: Some(into.id.clone()), ..file }))
 }
 
 pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {

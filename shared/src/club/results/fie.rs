@@ -16,7 +16,9 @@ pub(super) fn read(xml: &str, told: Told) -> Result<Standings> {
         return Err(Error::invalid("The XML declares entities, which FIE results never do. Export it again."));
     }
     let document = Document::parse_with_options(xml, ParsingOptions { allow_dtd: true, ..Default::default() })
-        .map_err(|error| Error::invalid(format!("The XML is damaged: {}. Export it again.", short(&error.to_string()))))?;
+        .map_err(|error| {
+            Error::invalid(format!("The XML is damaged: {}. Export it again.", short(&error.to_string())))
+        })?;
     let root = document.root_element();
     match root.tag_name().name() {
         ROOT => {}

@@ -11,8 +11,14 @@ type Candidates<'a> = Vec<&'a Member>;
 
 pub(super) enum Match<'a> {
     /// `proven` means by id or federation number, and not by name alone.
-    Member { member: &'a Member, proven: bool },
-    Unsure { why: &'static str, candidates: Candidates<'a> },
+    Member {
+        member: &'a Member,
+        proven: bool,
+    },
+    Unsure {
+        why: &'static str,
+        candidates: Candidates<'a>,
+    },
     Stranger,
 }
 
@@ -68,20 +74,26 @@ impl<'a> Index<'a> {
             let member: &Member = self.roster.member(id.trim()).ok_or_else(unknown)?;
             return Ok(Match::Member { member, proven: true });
         }
-        let number = entry.number.as_ref().and_then(|(Number::UsaFencing(number) | Number::Licence(number))| number_key(number));
+        let number =
+            entry.number.as_ref().and_then(|(Number::UsaFencing(number) | Number::Licence(number))| number_key(number));
         let holders = number.as_ref().and_then(|number| self.by_number.get(number)).map_or(&[][..], Vec::as_slice);
-        let named: Candidates = holders.iter().copied().filter(|holder| shares_a_word(&entry.name, &holder.name)).collect();
+        let named: Candidates =
+            holders.iter().copied().filter(|holder| shares_a_word(&entry.name, &holder.name)).collect();
         if let [member] = named[..] {
             return Ok(Match::Member { member, proven: true });
         }
         let is_usa_number = number.is_some() && matches!(entry.number, Some(Number::UsaFencing(_)));
         if is_usa_number && !holders.is_empty() {
-            return Ok(Match::Unsure { why: "the number and the name do not point to one member", candidates: holders.to_vec() });
+            return Ok(Match::Unsure {
+                why: "the number and the name do not point to one member",
+                candidates: holders.to_vec(),
+            });
         }
         let readings = readings(&entry.name);
         let lookup = |index: &HashMap<String, Candidates<'a>>, key: fn(&str) -> String| {
             let found = readings.iter().map(|orders| {
-                let mut found: Candidates = orders.iter().filter_map(|name| index.get(&key(name))).flatten().copied().collect();
+                let mut found: Candidates =
+                    orders.iter().filter_map(|name| index.get(&key(name))).flatten().copied().collect();
                 found.sort_by(|a, b| a.id.cmp(&b.id));
                 found.dedup_by(|a, b| a.id == b.id);
                 found

@@ -94,7 +94,9 @@ impl Recorder<'_> {
             self.place(&mut event, heading, id, placing, club);
         }
         if event.placings.len() > MAX_PLACINGS {
-            return Err(Error::too_large("One event can hold 1,500 members' results. Check that these are of one event."));
+            return Err(Error::too_large(
+                "One event can hold 1,500 members' results. Check that these are of one event.",
+            ));
         }
         if event.placings.is_empty() {
             return before.map_or(Ok(()), |before| self.plan.remove(before));
@@ -103,18 +105,32 @@ impl Recorder<'_> {
         self.plan.save(before, &event)
     }
 
-    fn take_stored<'e>(&mut self, heading: &Heading, namesakes: &mut Vec<&'e Stored<Event>>) -> Result<Option<&'e Stored<Event>>> {
+    fn take_stored<'e>(
+        &mut self,
+        heading: &Heading,
+        namesakes: &mut Vec<&'e Stored<Event>>,
+    ) -> Result<Option<&'e Stored<Event>>> {
         let fits = |event: &Event| event.weapon.zip(heading.weapon).is_none_or(|(stored, given)| stored == given);
         let days_apart = |event: &Event| (event.date - heading.date).get_days().abs();
-        let same: Vec<usize> = (0..namesakes.len()).filter(|&at| namesakes[at].date == heading.date && fits(namesakes[at])).collect();
+        let same: Vec<usize> =
+            (0..namesakes.len()).filter(|&at| namesakes[at].date == heading.date && fits(namesakes[at])).collect();
         let exact = same.iter().find(|&&at| namesakes[at].weapon == heading.weapon);
         match (exact, same.as_slice()) {
             (Some(&at), _) | (None, &[at]) => return Ok(Some(namesakes.swap_remove(at))),
             (None, []) => {}
-            _ => return Err(Error::invalid(format!("{} is on record for several weapons. Pass weapon.", title(heading)))),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "{} is on record for several weapons. Pass weapon.",
+                    title(heading)
+                )));
+            }
         }
         if let Some(near) = namesakes.iter().find(|event| fits(event) && days_apart(event) <= NEAR_DAYS) {
-            self.plan.note(format!("{} is also on record for {}, and that stays. Check the date", title(heading), near.date));
+            self.plan.note(format!(
+                "{} is also on record for {}, and that stays. Check the date",
+                title(heading),
+                near.date
+            ));
         }
         Ok(None)
     }
@@ -141,9 +157,16 @@ impl Recorder<'_> {
                 (Match::Unsure { why, candidates }, place) => {
                     let reason = format!("{why}; to record one, pass a row with its member_id");
                     self.plan.skip(&format!("{name} [{}]", naming::with_ids(&candidates)), reason);
-                    let member_ids: Vec<_> = candidates.iter().take(CANDIDATES_REPORTED).map(|member| member.id.clone()).collect();
+                    let member_ids: Vec<_> =
+                        candidates.iter().take(CANDIDATES_REPORTED).map(|member| member.id.clone()).collect();
                     in_doubt.extend(member_ids.iter().cloned());
-                    let doubt = Ambiguous { name: name.clone(), event: source.heading.event.clone(), place, reason: why, member_ids };
+                    let doubt = Ambiguous {
+                        name: name.clone(),
+                        event: source.heading.event.clone(),
+                        place,
+                        reason: why,
+                        member_ids,
+                    };
                     self.tally.ambiguous_count += 1;
                     self.tally.ambiguous.extend((self.tally.ambiguous.len() < NAMES_REPORTED).then_some(doubt));
                 }

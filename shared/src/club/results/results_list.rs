@@ -69,12 +69,16 @@ impl Lookup for ResultsList {
             let names = text::fold(&format!("{} {}", event.tournament, event.name));
             (weapon.is_none() || event.weapon == weapon) && words.split(' ').all(|word| names.contains(word))
         });
-        events.sort_by(|a, b| (b.date, &a.tournament, &a.name, a.weapon).cmp(&(a.date, &b.tournament, &b.name, b.weapon)));
+        events.sort_by(|a, b| {
+            (b.date, &a.tournament, &a.name, a.weapon).cmp(&(a.date, &b.tournament, &b.name, b.weapon))
+        });
 
         let rows = events.iter().flat_map(|event| {
-            let mut placings: Vec<_> = event.placings.iter().map(|(id, placing)| (event, id.as_str(), placing)).collect();
+            let mut placings: Vec<_> =
+                event.placings.iter().map(|(id, placing)| (event, id.as_str(), placing)).collect();
             placings.retain(|(_, id, placing)| {
-                members.as_ref().is_none_or(|members| members.contains(id)) && placing.place <= self.max_place.unwrap_or(u32::MAX)
+                members.as_ref().is_none_or(|members| members.contains(id))
+                    && placing.place <= self.max_place.unwrap_or(u32::MAX)
             });
             placings.sort_by_key(|(_, id, placing)| (placing.place, roster.name_of(id)));
             placings
@@ -116,6 +120,8 @@ fn season(name: &str) -> Result<Window> {
         [first @ 1900..2199, second] if second == first + 1 || second == (first + 1) % 100 => {
             Window::new(date(first, 8, 1), date(first + 1, 7, 31))
         }
-        _ => Err(Error::invalid("A season runs from August to July. Name both its years, as in 2026-2027, or pass from and to.")),
+        _ => Err(Error::invalid(
+            "A season runs from August to July. Name both its years, as in 2026-2027, or pass from and to.",
+        )),
     }
 }

@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::recorder::{NEAR_DAYS, Recorded, Recorder, title};
 use super::matching::Index;
+use super::recorder::{NEAR_DAYS, Recorded, Recorder, title};
 use super::standings::{self, Entry, Heading, Number, Standings, Told, filled, short};
 use super::{Event, weapon_argument};
 use crate::action::{About, Change, Reader, Risk};
@@ -71,7 +71,7 @@ impl Change for ResultsRecord {
             namesakes.entry(Heading::names_key(&event.tournament, &event.name)).or_default().push(event);
         }
 
-        let (index, tally) = (Index::of(roster), Recorded::default());
+        let (index, tally) = (Index::of(roster), Recorded { events: sources.len(), ..Recorded::default() });
         let (from_file, replaces) = (self.file.is_some(), self.replace == Some(true));
         let mut recorder = Recorder { from_file, replaces, roster, index, plan, tally };
         for source in &sources {
@@ -120,8 +120,8 @@ impl ResultsRecord {
 
 impl ResultRow {
     fn entry(&self) -> Result<Entry> {
-        let [member_id, name, number, rating] =
-            [&self.member_id, &self.name, &self.usa_fencing_id, &self.rating].map(|field| field.as_deref().and_then(filled).map(short));
+        let [member_id, name, number, rating] = [&self.member_id, &self.name, &self.usa_fencing_id, &self.rating]
+            .map(|field| field.as_deref().and_then(filled).map(short));
         if member_id.is_none() && name.is_none() && number.is_none() {
             return Err(Error::invalid("Each row needs a member_id, a name or a usa_fencing_id."));
         }

@@ -76,7 +76,11 @@ impl Told<'_> {
 
     pub fn heading(self) -> Result<Heading> {
         let (Some(date), Some(tournament), Some(event)) = (self.date, self.tournament, self.event) else {
-            let known = [("tournament", self.tournament.is_some()), ("event", self.event.is_some()), ("date", self.date.is_some())];
+            let known = [
+                ("tournament", self.tournament.is_some()),
+                ("event", self.event.is_some()),
+                ("date", self.date.is_some()),
+            ];
             let missing: Vec<_> = known.into_iter().filter(|(_, known)| !known).map(|(name, _)| name).collect();
             return Err(Error::invalid(format!(
                 "The results do not say which event they are of. Call again with: {}.",

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::Weapon;
 use super::standings::{Entry, Heading, Number, Standings, Told, filled, place, short};
-use crate::transfer::sheet::{DateOrder, Question, Row, Sheet};
+use crate::transfer::sheet::{DateOrder, Question, Row, Sheet, quoted};
 use crate::{Error, Result, text};
 
 type Keys = &'static [&'static str];
@@ -23,7 +23,8 @@ const DATE: Keys = &["date", "eventdate"];
 const TOURNAMENT: Keys = &["tournament", "tournamentname", "competition"];
 const EVENT: Keys = &["event", "eventname"];
 const WEAPON: Keys = &["weapon"];
-const KNOWN: [Keys; 12] = [PLACE, NAME, SURNAME, GIVEN_NAME, NUMBER, CLUB, RATING, SIZE, DATE, TOURNAMENT, EVENT, WEAPON];
+const KNOWN: [Keys; 12] =
+    [PLACE, NAME, SURNAME, GIVEN_NAME, NUMBER, CLUB, RATING, SIZE, DATE, TOURNAMENT, EVENT, WEAPON];
 
 pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
     let mut sheet = Sheet::read(bytes, &|key| KNOWN.iter().any(|keys| keys.contains(&key)))?;
@@ -55,9 +56,10 @@ pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Da
             event: filled(row.get(names)),
             weapon: Weapon::named_in(row.get(weapons)),
         };
-        let heading = in_row.or(told).heading().map_err(|error| if events.is_empty() { error } else { at_row(error) })?;
+        let heading =
+            in_row.or(told).heading().map_err(|error| if events.is_empty() { error } else { at_row(error) })?;
         let key = (heading.date, Heading::names_key(&heading.tournament, &heading.event), heading.weapon);
-        let size = place(row.get(columns.size));
+        let size = columns.size(row).map_err(at_row)?;
         events.entry(key).or_insert(Standings { heading, size, entries: Vec::new() }).entries.push(entry);
     }
     Ok(events.into_values().collect())
@@ -85,7 +87,25 @@ impl Columns {
         if name.is_none() && name_parts.is_none() {
             return Err(lacks("Name"));
         }
-        Ok(Self { place: sheet.column(PLACE).ok_or_else(|| lacks("Place"))?, name, name_parts, number, club, rating, size })
+        Ok(Self {
+            place: sheet.column(PLACE).ok_or_else(|| lacks("Place"))?,
+            name,
+            name_parts,
+            number,
+            club,
+            rating,
+            size,
+        })
+    }
+
+    /// Words here mean that the row's cells have slipped, and then its place cannot be trusted either.
+    fn size(&self, row: &Row) -> Result<Option<u32>> {
+        let cell = row.get(self.size);
+        if cell.contains(char::is_alphabetic) && place(cell).is_none() {
+            let advice = "Put quotes around a value that holds the separator.";
+            return Err(Error::invalid(format!("{} is not an event's size. {advice}", quoted(cell))));
+        }
+        Ok(place(cell))
     }
 
     /// `None` for a row without a fencer, such as a footnote.

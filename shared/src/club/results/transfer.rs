@@ -34,7 +34,8 @@ pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member)
 /// Its headings are ones that `results_record` reads.
 pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let (roster, events) = tokio::try_join!(club.roster(), club.list::<Event>(Range::all()))?;
-    let header = ["Date", "Tournament", "Event", "Weapon", "Event Size", "Place", "Member ID", "Member", "Rating Earned"];
+    let header =
+        ["Date", "Tournament", "Event", "Weapon", "Event Size", "Place", "Member ID", "Member", "Rating Earned"];
     let rows = events.iter().flat_map(|event| {
         event.placings.iter().map(move |(id, placing)| {
             [

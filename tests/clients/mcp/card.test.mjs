@@ -1,0 +1,138 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { build } from "rolldown";
+import { assertAccessible, docsImage, launchBrowser } from "../support/browser.mjs";
+import { startServer } from "../support/server.mjs";
+
+const bundling = { input: join(import.meta.dirname, "card-host.mjs"), platform: "browser", write: false };
+const [server, browser, host] = await Promise.all([
+  startServer(),
+  launchBrowser(),
+  build({ ...bundling, output: { format: "iife" } }),
+]);
+after(() => Promise.all([browser.close(), server.stop()]));
+
+/** Calls a tool as a model would, and shows its card. `passOn` is what the host lets through to it. */
+async function open(t, name, args, { key = server.keys.write, passOn = (result) => result } = {}) {
+  const client = new Client({ name: "test-host", version: "1.0.0" });
+  const requestInit = { headers: { authorization: `Bearer ${key}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL("/api/mcp", server.url), { requestInit }));
+  const { uri } = (await client.listResources()).resources[0];
+  const [{ text: html }] = (await client.readResource({ uri })).contents;
+  const result = await client.callTool({ name, arguments: args });
+
+  const page = await browser.newPage({ deviceScaleFactor: 2 });
+  const seen = { calls: [], links: [], told: [], requests: [], errors: [] };
+  const outage = { calls: 0 };
+  page.on("request", (request) => seen.requests.push(request.url()));
+  page.on("pageerror", (error) => seen.errors.push(error));
+  page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()));
+  t.after(async () => {
+    await Promise.all([page.close(), client.close()]);
+    assert.deepEqual([seen.requests, seen.errors], [[], []]);
+  });
+  await page.exposeFunction("callTool", async (call) => {
+    seen.calls.push(call);
+    if (outage.calls-- > 0) throw new Error("offline");
+    return passOn(await client.callTool(call));
+  });
+  await page.exposeFunction("openLink", ({ url }) => seen.links.push(url) && {});
+  await page.exposeFunction("tellModel", ({ content }) => seen.told.push(content[0].text) && {});
+  await page.setContent('<iframe title="Card" sandbox="allow-scripts" width="520" style="border: 0"></iframe>');
+  await page.addScriptTag({ content: host.output[0].code });
+  await page.evaluate((shown) => globalThis.showCard(shown), { html, args, result: passOn(result) });
+
+  const card = page.mainFrame().childFrames()[0];
+  const button = (label) => card.getByRole("button", { name: label });
+  // A round trip through the host also lets the card's earlier messages arrive.
+  const says = async (text) => {
+    await card.getByText(text).waitFor();
+    await page.evaluate(() => globalThis.bridge.teardownResource({}));
+  };
+  return { page, card, button, says, seen, outage, result };
+}
+
+const hasGroup = async (name) => (await server.action("groups_list")).groups.some((group) => group.name === name);
+
+async function change(name, args) {
+  const { confirm_token } = await server.action(name, args);
+  return (await server.action(name, { ...args, confirm_token })).result;
+}
+
+test("the card shows the preview in both themes, and Confirm makes the change once", async (t) => {
+  await change("group_save", { name: "Summer camp" });
+  const args = { group: "Summer camp", match: { query: "maya" } };
+  const { page, card, button, says, seen } = await open(t, "group_add_members", args);
+  await says("Add 3 members to Summer camp");
+  assert.deepEqual(await card.getByRole("listitem").allTextContents(), ["Maya Álvarez", "Maya Chen", "Maya Patel"]);
+  const paper = () => card.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const papers = new Set();
+  for (const theme of ["dark", "light"]) {
+    await page.evaluate((theme) => globalThis.bridge.setHostContext({ theme }), theme);
+    await card.waitForFunction((theme) => document.documentElement.style.colorScheme === theme, theme);
+    await assertAccessible(card);
+    papers.add(await paper());
+  }
+  assert.equal(papers.size, 2);
+  assert.ok(await card.evaluate(() => innerHeight >= document.body.scrollHeight));
+  await docsImage(page.locator("iframe"), "card");
+
+  await button("Confirm").dblclick();
+  await says("The change was made.");
+  assert.deepEqual([seen.calls.length, await button("Confirm").count()], [1, 0]);
+  assert.equal((await server.action("members_search", { match: { groups: ["Summer camp"] } })).total, 3);
+  assert.match(seen.told[0], /pressed Confirm.*"changed":true/);
+});
+
+test("Cancel makes no change, and a repeated preview cannot bring the buttons back", async (t) => {
+  const { page, button, says, seen, result } = await open(t, "group_save", { name: "Never" });
+  await button("Cancel").click();
+  await page.evaluate((result) => globalThis.bridge.sendToolResult(result), result);
+  await says("Nothing was changed.");
+  assert.deepEqual([seen.calls, await button("Confirm").count(), await hasGroup("Never")], [[], 0, false]);
+  assert.match(seen.told[0], /pressed Cancel/);
+});
+
+test("a member named like markup shows as text, within a phone's width", async (t) => {
+  const name = `<img src=x onerror=alert(1)>${"W".repeat(60)}`;
+  const { id } = await change("member_save", { name });
+  const { page, card, says } = await open(t, "group_add_members", { group: "Adults", member_ids: [id] });
+  await page.evaluate(() => document.querySelector("iframe").setAttribute("width", "320"));
+  await says(name);
+  assert.equal(await card.locator("img").count(), 0);
+  assert.ok(await card.evaluate(() => document.documentElement.scrollWidth <= 320));
+});
+
+test("it works in a host that passes on only the text, and after a lost call", async (t) => {
+  const passOn = ({ content }) => ({ content });
+  const { button, says, outage } = await open(t, "group_save", { name: "Text only" }, { passOn });
+  outage.calls = 1;
+  await button("Confirm").click();
+  await says("Confirming again is safe");
+  await button("Confirm").click();
+  await says("The change was made.");
+  assert.equal(await hasGroup("Text only"), true);
+});
+
+test("a test key's confirm says that nothing changed", async (t) => {
+  const { card, button, says } = await open(t, "group_save", { name: "Trial" }, { key: server.keys.test });
+  await button("Confirm").click();
+  await says("Test key: this passed every check");
+  await assertAccessible(card);
+  assert.equal(await hasGroup("Trial"), false);
+});
+
+test("a refused call and a stale confirm show the server's message", async (t) => {
+  const refused = await open(t, "group_delete", { group: "Adluts" });
+  await refused.says('No group called "Adluts"');
+  assert.equal(await refused.button("Confirm").count(), 0);
+
+  const { card, button, says } = await open(t, "group_save", { name: "Raced" });
+  await change("group_save", { name: "Raced" });
+  await button("Confirm").click();
+  await says("The preview is stale");
+  await assertAccessible(card);
+  assert.equal(await button("Confirm").count(), 0);
+});
