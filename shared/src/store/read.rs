@@ -72,7 +72,8 @@ impl Store {
 
     /// The key of everything in a partition, even of what has expired or marks a deletion.
     pub async fn keys(&self, table: Table, partition: &str) -> Result<Vec<Key>> {
-        let query = self.query(table, partition).key_condition_expression("pk = :pk").projection_expression("pk, sk, fmt");
+        let query =
+            self.query(table, partition).key_condition_expression("pk = :pk").projection_expression("pk, sk, fmt");
         Ok(self.pages(table, query, None, &|_| true).await?.into_iter().map(|item| item.key).collect())
     }
 
