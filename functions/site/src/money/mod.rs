@@ -1,9 +1,38 @@
 //! Plans, invoices and card payments.
 
+mod invoice;
+mod invoices;
+mod parts;
+mod pay;
+mod payments;
+mod plans;
+mod stripe;
+
 use axum::Router;
+use axum::routing::{get, post};
 
 use crate::Site;
 
+const INVOICES: &str = "/dashboard/invoices";
+const PAYMENTS: &str = "/dashboard/invoices/payments";
+const PLANS: &str = "/dashboard/settings/plans";
+const STRIPE: &str = "/dashboard/settings/payments";
+
 pub(crate) fn routes() -> Router<Site> {
     Router::new()
+        .route(INVOICES, get(invoices::list))
+        .route("/dashboard/invoices/new", get(invoices::new).post(invoices::create))
+        .route("/dashboard/invoices/{id}", get(invoice::show))
+        .route("/dashboard/invoices/{id}/adjust", post(invoice::adjust))
+        .route(PAYMENTS, get(payments::list))
+        .route("/dashboard/invoices/payments/new", get(payments::new).post(payments::record))
+        .route("/dashboard/invoices/payments/{id}", get(payments::show).post(payments::refund))
+        .route(PLANS, get(plans::list).post(plans::add))
+        .route("/dashboard/settings/plans/{id}", get(plans::show).post(plans::edit))
+        .route("/dashboard/settings/plans/{id}/members", post(plans::subscribe))
+        .route(STRIPE, get(stripe::settings).post(stripe::connect))
+        .route("/dashboard/settings/payments/disconnect", post(stripe::disconnect))
+        .route("/webhooks/stripe/{tenant}", post(stripe::webhook))
+        .route("/pay/{token}", get(pay::statement).post(pay::checkout))
+        .route("/pay/{token}/{invoice}", get(pay::invoice))
 }

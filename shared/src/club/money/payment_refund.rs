@@ -24,6 +24,9 @@ pub struct PaymentRefund {
     pub reason: Option<String>,
     /// True makes the invoices due again: for a bounced check, or a payment recorded by mistake.
     pub still_owed: Option<bool>,
+    /// For a card payment: send nothing, as after a chargeback. Refunds made in Stripe record themselves.
+    #[serde(default)]
+    pub record_only: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,7 +52,7 @@ impl Change for PaymentRefund {
         let ((mut books, payment), connection) =
             tokio::try_join!(Books::open_at_payment(club, &self.payment), Connection::of(club))?;
         let (roster, payer, cents) = (club.roster().await?, payment.payer.as_str(), self.cents(club, &payment)?);
-        let through_stripe = payment.payment_intent.is_some() && connection.is_some();
+        let through_stripe = payment.payment_intent.is_some() && connection.is_some() && !self.record_only;
         let (money, to) = (amount(club, cents), mention(payer, roster.name_of(payer)));
         if through_stripe {
             stripe::amount::to_stripe(cents, &club.tenant().currency)?;

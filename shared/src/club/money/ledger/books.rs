@@ -60,14 +60,18 @@ impl<'a> Books<'a> {
         let id = finding::invoice_id(club, given).await?;
         let (mut books, invoice) = tokio::try_join!(Self::open_by_hint(club, &id), finding::invoice(club, &id))?;
         let folio = books.folio_of(&invoice.payer).await?;
-        folio.add_invoice(invoice.clone());
+        folio.add_invoice(invoice);
+        // The account's copy agrees with the rest of the account, even if a change came between the two reads.
+        let invoice = folio.account.invoice(&id)?.clone();
         Ok((books, invoice))
     }
 
     pub async fn open_at_payment(club: &'a Reader, given: &str) -> Result<(Self, Payment)> {
         let id = given.trim();
         let (mut books, payment) = tokio::try_join!(Self::open_by_hint(club, id), finding::payment(club, id))?;
-        books.folio_of(&payment.payer).await?.add_payment(payment.clone());
+        let folio = books.folio_of(&payment.payer).await?;
+        folio.add_payment(payment);
+        let payment = folio.account.payment(id)?.clone();
         Ok((books, payment))
     }
 
@@ -147,12 +151,8 @@ impl<'a> Books<'a> {
 
     /// Adds the writes to the plan, with each payer's balance. They need no versions of their own, since a plan
     /// commits only if nothing came after its reads.
-    pub fn save(self, plan: &mut Plan) -> Result<()> {
+    pub fn save(mut self, plan: &mut Plan) -> Result<()> {
         let club = self.club;
-        if !self.entries.is_empty() {
-            plan.no_undo("Ledger entries have no undo. Correct one with invoice_adjust or payment_refund.");
-            plan.lasting(club.overwrite(&self.register)?);
-        }
         for entry in &self.entries {
             plan.lasting(club.save(None, entry)?);
         }
@@ -172,9 +172,17 @@ impl<'a> Books<'a> {
             }
             if let Some(payer) = self.roster.member(&account.payer) {
                 plan.edit(payer, |payer| payer.balance = account.balance())?;
+            } else if account.balance().is_some() {
+                self.register.erased_debtors.insert(account.payer.clone());
+            } else {
+                self.register.erased_debtors.remove(&account.payer);
             }
             account.trim();
             plan.lasting(club.overwrite(&account)?);
+        }
+        if !self.entries.is_empty() {
+            plan.no_undo("Ledger entries have no undo. Correct one with invoice_adjust or payment_refund.");
+            plan.lasting(club.overwrite(&self.register)?);
         }
         Ok(())
     }

@@ -1,0 +1,174 @@
+//! The list of invoices, and making new ones.
+
+use axum::response::{IntoResponse, Response};
+use jiff::civil::Date;
+use maud::{Render, html};
+use serde::Deserialize;
+use shared::Error;
+use shared::action::{Lookup, Page as Rows, WindowInput};
+use shared::club::members::{Match, Who};
+use shared::club::money::MAX_TEXT_LENGTH;
+use shared::club::money::invoices_create::InvoicesCreate;
+use shared::club::money::invoices_list::{InvoicesList, StatusFilter};
+
+use super::parts::{PAGE_SIZE, amount_field, money, status_badge, typed_cents};
+use super::{INVOICES, PAYMENTS};
+use crate::shell::{ClubAdmin, Form, Page, Query, Result, ui};
+
+const NEW: &str = "/dashboard/invoices/new";
+const STATUSES: [(&str, &str); 6] = [
+    ("", "Any"),
+    ("open", "Open"),
+    ("overdue", "Overdue"),
+    ("paid", "Paid"),
+    ("credited", "Credited"),
+    ("void", "Void"),
+];
+
+#[derive(Deserialize)]
+pub struct Filters {
+    member: Option<String>,
+    name: Option<String>,
+    status: Option<StatusFilter>,
+    from: Option<Date>,
+    offset: Option<usize>,
+}
+
+impl Filters {
+    pub fn who(&self) -> Who {
+        match (&self.member, self.name.as_deref().filter(|name| !name.trim().is_empty())) {
+            (Some(id), _) => Who::ids([id.clone()]),
+            (None, name) => Who {
+                member_ids: None,
+                filter: name.map(|name| Match { query: Some(name.to_owned()), ..Match::default() }),
+            },
+        }
+    }
+
+    pub fn dates(&self) -> WindowInput {
+        WindowInput { from: self.from, to: None }
+    }
+
+    pub fn page(&self) -> Rows {
+        Rows { limit: Some(PAGE_SIZE), offset: self.offset }
+    }
+
+    /// The fields that invoices and payments share.
+    pub async fn fields(&self, admin: &ClubAdmin) -> Result<maud::Markup> {
+        let roster = admin.reader.roster().await?;
+        let name = self.member.as_deref().map(|id| roster.name_of(id)).or(self.name.as_deref());
+        Ok(html! {
+            (ui::field("Member or payer", "name").kind("search").maybe(name))
+            (ui::field("Since", "from").kind("date").maybe(self.from))
+        })
+    }
+}
+
+pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Page> {
+    let club = &admin.reader;
+    let lookup =
+        InvoicesList { who: filters.who(), status: filters.status, dates: filters.dates(), page: filters.page() };
+    let found = lookup.run(club).await?;
+    let rows = found.invoices.iter().map(|invoice| {
+        [
+            admin.link(&format!("{INVOICES}/{}", invoice.id), &invoice.number),
+            invoice.payer.render(),
+            invoice.description.render(),
+            ui::date(invoice.due),
+            status_badge(invoice.status, invoice.overdue_days),
+            money(club, invoice.amount_cents),
+            money(club, invoice.due_cents),
+        ]
+    });
+    let fields = html! {
+        (filters.fields(&admin).await?)
+        (ui::select("Status", "status", STATUSES).maybe(admin.visit.parameter("status")))
+        (ui::button("Search").quiet())
+    };
+    let body = html! {
+        (admin.search_form(INVOICES, fields))
+        div.stats {
+            (ui::stat("Invoiced", money(club, found.totals.amount_cents - found.totals.credited_cents)))
+            (ui::stat("Paid", money(club, found.totals.paid_cents)))
+            (ui::stat("Left to pay", money(club, found.totals.due_cents)))
+            @if let Some(credit @ 1..) = found.credit_cents { (ui::stat("Credit", money(club, credit))) }
+        }
+        section.card {
+            (ui::table(&["Invoice", "Payer", "For", "Pay by", "Status", "Amount", "Left to pay"], rows)
+                .numeric(&[5, 6])
+                .empty("No invoices to show."))
+            (ui::pager(&admin.here(), found.page, PAGE_SIZE))
+        }
+    };
+    let lead = html! {
+        @match (found.window, filters.from) {
+            (_, Some(from)) => { "Issued since " (ui::date(from)) "." }
+            (Some(window), None) => { "Open invoices, and others issued since " (ui::date(window.from)) "." }
+            (None, None) => "The longest due come first.",
+        }
+    };
+    let actions = html! {
+        (ui::link_button("Payments", &admin.url(PAYMENTS)).quiet())
+        (ui::link_button("Record a payment", &admin.url(&format!("{PAYMENTS}/new"))).quiet())
+        (ui::link_button("New invoice", &admin.url(NEW)))
+    };
+    Ok(admin.page("Invoices", body).lead(lead).actions(actions))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Draft {
+    member: Option<String>,
+    group: Option<String>,
+    description: String,
+    amount: String,
+    split: bool,
+    due: Option<Date>,
+}
+
+pub async fn new(admin: ClubAdmin) -> Result<Page> {
+    new_page(&admin, &Draft::default()).await
+}
+
+pub async fn create(admin: ClubAdmin, form: Form<Draft>) -> Result<Response> {
+    let create = async {
+        let who = match (&form.member, &form.group) {
+            (Some(given), None) => Who::ids([admin.reader.roster().await?.find_member(given)?.id.clone()]),
+            (None, Some(group)) => {
+                Who { member_ids: None, filter: Some(Match { groups: vec![group.clone()], ..Match::default() }) }
+            }
+            _ => return Err(Error::invalid("Name a member or choose a group, but not both.")),
+        };
+        let cents = Some(typed_cents(&admin.reader, &form.amount, 1)?);
+        let (amount_cents, split_cents) = if form.split { (None, cents) } else { (cents, None) };
+        let change =
+            InvoicesCreate { who, description: form.description.clone(), amount_cents, split_cents, due: form.due };
+        admin.confirm_then(&form, &change, INVOICES, "Invoiced.").await
+    };
+    match create.await {
+        Ok(response) => Ok(response),
+        Err(error) => Ok(new_page(&admin, &form).await?.error(&error).into_response()),
+    }
+}
+
+async fn new_page(admin: &ClubAdmin, draft: &Draft) -> Result<Page> {
+    let groups = admin.reader.roster().await?.groups();
+    let mut groups: Vec<(&str, &str)> = groups.map(|group| (group.id.as_str(), group.name.as_str())).collect();
+    groups.sort_by_key(|&(_, name)| name);
+    groups.insert(0, ("", "None"));
+    let fields = html! {
+        div.row {
+            (ui::field("Member’s whole name", "member").maybe(draft.member.as_ref()))
+            (ui::select("Or everyone in a group", "group", groups).maybe(draft.group.as_ref()))
+        }
+        (ui::field("Description", "description").value(&draft.description).max_length(MAX_TEXT_LENGTH).required())
+        div.row {
+            (amount_field(&admin.reader, "Amount", &draft.amount).required())
+            (ui::field("Pay by", "due").kind("date").maybe(draft.due).hint("In 14 days, if left blank."))
+        }
+        (ui::checkbox("Split the amount among the group, instead of charging it to each", "split", "true", draft.split))
+        div.actions { (ui::button("Preview")) }
+    };
+    let body = html! { section.card.narrow { (admin.form(NEW, fields)) } };
+    Ok(admin.page("New invoice", body).back("Invoices", &admin.url(INVOICES)))
+}

@@ -1,0 +1,173 @@
+//! Settings → Plans.
+
+use axum::extract::Path;
+use axum::response::{IntoResponse, Response};
+use jiff::civil::Date;
+use maud::{Markup, Render, html};
+use serde::Deserialize;
+use shared::action::{Lookup, Page as Rows};
+use shared::club::members::Who;
+use shared::club::money::membership_set::MembershipSet;
+use shared::club::money::plan_save::{MAX_NAME_LENGTH, PlanSave};
+use shared::club::money::plans::{Interval, Plans};
+use shared::club::money::subscriptions_list::SubscriptionsList;
+use shared::transfer::decimal;
+
+use super::PLANS;
+use super::parts::{PAGE_SIZE, amount_field, typed_cents};
+use crate::shell::ui::{self, Tone};
+use crate::shell::{ClubAdmin, Form, Page, Query, Result};
+
+const INTERVALS: [(&str, Interval, &str); 3] = [
+    ("monthly", Interval::Monthly, "Every month"),
+    ("yearly", Interval::Yearly, "Every year"),
+    ("one_off", Interval::OneOff, "Once"),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Typed {
+    name: String,
+    amount: String,
+    interval: Option<Interval>,
+    months: Option<u8>,
+    closed: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Offset {
+    offset: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub struct Joiner {
+    member: String,
+    starts: Option<Date>,
+}
+
+pub async fn list(admin: ClubAdmin) -> Result<Page> {
+    list_page(&admin, &Typed::default()).await
+}
+
+pub async fn add(admin: ClubAdmin, form: Form<Typed>) -> Result<Response> {
+    Ok(match save(&admin, None, &form).await {
+        Ok(()) => admin.redirect(PLANS, "Plan added."),
+        Err(error) => list_page(&admin, &form).await?.error(&error).into_response(),
+    })
+}
+
+pub async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(query): Query<Offset>) -> Result<Page> {
+    plan_page(&admin, &id, None, query.offset).await
+}
+
+pub async fn edit(admin: ClubAdmin, Path(id): Path<String>, form: Form<Typed>) -> Result<Response> {
+    Ok(match save(&admin, Some(&id), &form).await {
+        Ok(()) => admin.redirect(PLANS, "Plan saved."),
+        Err(error) => plan_page(&admin, &id, Some(&form), None).await?.error(&error).into_response(),
+    })
+}
+
+pub async fn subscribe(admin: ClubAdmin, Path(id): Path<String>, form: Form<Joiner>) -> Result<Response> {
+    let subscribe = async {
+        let (roster, plans) = tokio::try_join!(admin.reader.roster(), Plans::of(&admin.reader))?;
+        let (who, plan) = (Who::ids([roster.find_member(&form.member)?.id.clone()]), plans.find(&id)?.id.clone());
+        let back = format!("{PLANS}/{plan}");
+        let change = MembershipSet { who, plan: Some(plan), starts: form.starts, ..MembershipSet::default() };
+        admin.confirm_then(&form, &change, &back, "Saved.").await
+    };
+    match subscribe.await {
+        Ok(response) => Ok(response),
+        Err(error) => Ok(plan_page(&admin, &id, None, None).await?.error(&error).into_response()),
+    }
+}
+
+async fn save(admin: &ClubAdmin, id: Option<&str>, typed: &Typed) -> shared::Result<()> {
+    let change = PlanSave {
+        id: id.map(str::to_owned),
+        name: typed.name.clone(),
+        interval: typed.interval.unwrap_or(Interval::Monthly),
+        price_cents: typed_cents(&admin.reader, &typed.amount, 0)?,
+        months: typed.months,
+        closed: typed.closed,
+    };
+    admin.apply(&change).await.map(drop)
+}
+
+async fn list_page(admin: &ClubAdmin, typed: &Typed) -> Result<Page> {
+    let (roster, plans) = tokio::try_join!(admin.reader.roster(), Plans::of(&admin.reader))?;
+    let rows = plans.all().iter().map(|plan| {
+        let name = html! {
+            (admin.link(&format!("{PLANS}/{}", plan.id), &plan.name))
+            @if plan.closed { " " (ui::badge(Tone::Neutral, "Closed")) }
+        };
+        let members = roster.members().filter(|member| member.membership.plan.as_ref() == Some(&plan.name));
+        [name, plan.terms(&admin.reader).render(), members.count().render()]
+    });
+    let chosen = INTERVALS.iter().find(|(_, interval, _)| Some(*interval) == typed.interval).map(|(value, ..)| value);
+    let fields = html! {
+        (name_and_price(admin, typed))
+        div.row {
+            (ui::select("Billed", "interval", INTERVALS.map(|(value, _, text)| (value, text))).maybe(chosen))
+            (months_field(typed))
+        }
+        div.actions { (ui::button("Add plan")) }
+    };
+    let body = html! {
+        (ui::card("", ui::table(&["Plan", "Price", "Members"], rows).numeric(&[2]).empty("No plans yet.")))
+        section.card.narrow { h2 { "New plan" } (admin.form(PLANS, fields)) }
+    };
+    Ok(admin.page("Plans", body).lead("What membership costs. Each period is invoiced on its first day."))
+}
+
+async fn plan_page(admin: &ClubAdmin, id: &str, typed: Option<&Typed>, offset: Option<usize>) -> Result<Page> {
+    let club = &admin.reader;
+    let page = Rows { limit: Some(PAGE_SIZE), offset };
+    let lookup = SubscriptionsList { plan: Some(id.to_owned()), page, ..SubscriptionsList::default() };
+    let (plans, found) = tokio::try_join!(Plans::of(club), lookup.run(club))?;
+    let plan = plans.find(id)?;
+    let amount = decimal(plan.price_cents, &club.tenant().currency);
+    let stored = Typed { name: plan.name.clone(), amount, interval: None, months: plan.months, closed: plan.closed };
+    let (typed, path) = (typed.unwrap_or(&stored), format!("{PLANS}/{}", plan.id));
+    let fields = html! {
+        (name_and_price(admin, typed))
+        @if plan.interval == Interval::OneOff { (months_field(typed)) }
+        (ui::checkbox("Closed to new members", "closed", "true", typed.closed).hint("Those on it are still billed."))
+        p.muted { "A new price holds from each member’s next invoice." }
+        div.actions { (ui::button("Save")) }
+    };
+    let joiner = html! {
+        (ui::field("Member’s whole name", "member").required())
+        (ui::field("Starts", "starts").kind("date").value(club.today()))
+        div.actions { (ui::button("Put on this plan").quiet()) }
+    };
+    let rows = found.subscriptions.iter().map(|row| {
+        let name = admin.link(&format!("/dashboard/members/{}", row.member_id), &row.name);
+        [name, row.status.name().render(), ui::date(row.starts), row.next_invoice.map(ui::date).unwrap_or_default()]
+    });
+    let body = html! {
+        div.grid {
+            (ui::card("Edit", admin.form(&path, fields)))
+            @if !plan.closed { (ui::card("Add a member", admin.form(&format!("{path}/members"), joiner))) }
+        }
+        section.card {
+            h2 { "Members" }
+            (ui::table(&["Member", "Status", "Since", "Next invoice"], rows).empty("No one is on this plan."))
+            (ui::pager(&admin.url(&path), found.page, PAGE_SIZE))
+        }
+    };
+    Ok(admin.page(&plan.name, body).lead(plan.terms(club)).back("Plans", &admin.url(PLANS)))
+}
+
+fn name_and_price(admin: &ClubAdmin, typed: &Typed) -> Markup {
+    html! {
+        div.row {
+            (ui::field("Name", "name").value(&typed.name).max_length(MAX_NAME_LENGTH).required())
+            (amount_field(&admin.reader, "Price", &typed.amount).required())
+        }
+    }
+}
+
+fn months_field(typed: &Typed) -> ui::Field {
+    let field = ui::field("Lasts, in months", "months").kind("numeric").maybe(typed.months);
+    field.hint("For a plan that is billed once. Blank means until cancelled.")
+}
