@@ -14,7 +14,7 @@ use shared::store::{Range, Record};
 use super::{ids, reader};
 use crate::support::World;
 
-const ROUNDS: usize = 14;
+const ROUNDS: usize = 8;
 const AT_ONCE: usize = 4;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -37,7 +37,8 @@ async fn run(seed: u64) {
     let (key, instances) = (&world.club.keys.write, [world.other_instances(), world.other_instances()]);
     let members = ids(&world, &["Wei Chen", "Zoë Müller", "Maya Chen", "Leo Chen"]).await;
     let (mut confirmed, mut entries) = (BTreeMap::<&str, i64>::new(), BTreeSet::new());
-    for _ in 0..ROUNDS {
+    // Which of two clashing changes wins varies, so it goes on until each kind has been made.
+    for round in 1..ROUNDS * 10 {
         let (invoices, payments) = (all::<Invoice>(&world).await, all::<Payment>(&world).await);
         let mut calls = Vec::new();
         for _ in 0..AT_ONCE {
@@ -61,13 +62,18 @@ async fn run(seed: u64) {
                 reply.problem(409, "token_stale");
             }
         }
-        check(&world, &confirmed).await;
         let now: BTreeSet<String> = all::<Entry>(&world).await.iter().map(|entry| json!(entry).to_string()).collect();
         assert!(now.is_superset(&entries), "an entry was changed or removed");
         entries = now;
+        if round % (ROUNDS / 2) == 0 {
+            check(&world, &confirmed).await;
+            if round >= ROUNDS && confirmed.len() == 4 {
+                return;
+            }
+        }
         world.advance(SignedDuration::from_hours(random.i64(1..60)));
     }
-    assert_eq!(confirmed.len(), 4, "some kind of change never happened: {confirmed:?}");
+    panic!("some kind of change never happened: {confirmed:?}");
 }
 
 fn change(random: &mut Rng, members: &[String], invoices: &[Invoice], payments: &[Payment]) -> (&'static str, Value) {

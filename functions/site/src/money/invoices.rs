@@ -71,7 +71,7 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
     let found = lookup.run(club).await?;
     let rows = found.invoices.iter().map(|invoice| {
         [
-            admin.link(&format!("{INVOICES}/{}", invoice.id), &invoice.number),
+            html! { a.nowrap href=(admin.url(&format!("{INVOICES}/{}", invoice.id))) { (invoice.number) } },
             invoice.payer.render(),
             invoice.description.render(),
             ui::date(invoice.due),

@@ -100,7 +100,7 @@ impl Payer {
     fn table(&self, invoices: &[&InvoiceView]) -> Markup {
         let rows = invoices.iter().map(|invoice| {
             [
-                html! { a href={ (self.path) "/" (invoice.id) } { (invoice.number) } },
+                html! { a.nowrap href={ (self.path) "/" (invoice.id) } { (invoice.number) } },
                 invoice.description.render(),
                 ui::date(invoice.due),
                 status_badge(invoice.status, invoice.overdue_days),
