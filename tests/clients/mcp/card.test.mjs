@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { build } from "rolldown";
-import { assertAccessible, docsImage, launchBrowser } from "../support/browser.mjs";
+import { assertAccessible, docsImage, launchBrowser, signedIn } from "../support/browser.mjs";
 import { startServer } from "../support/server.mjs";
 
 const bundling = { input: join(import.meta.dirname, "card-host.mjs"), platform: "browser", write: false };
@@ -135,4 +135,28 @@ test("a refused call and a stale confirm show the server's message", async (t) =
   await says("The preview is stale");
   await assertAccessible(card);
   assert.equal(await button("Confirm").count(), 0);
+});
+
+test("where the club requires approval, the card opens that page and Confirm works only afterwards", async (t) => {
+  await change("group_save", { name: "Old squad" });
+  const admin = await signedIn(browser, server, "/dashboard/settings/assistant");
+  await admin.locator('input[name=approval_for][value="Deletes or cancels"]').check();
+  await admin.getByRole("button", { name: "Save rules" }).click();
+  await admin.getByText("Saved.").waitFor();
+
+  const { card, button, says, seen, result } = await open(t, "group_delete", { group: "Old squad" });
+  await says("An admin must approve this");
+  await assertAccessible(card);
+  await button("Open the approval page").click();
+  await button("Confirm").click();
+  await says("requires an admin to approve");
+  assert.deepEqual([seen.links, await hasGroup("Old squad")], [[result.structuredContent.approvalUrl], true]);
+
+  await admin.goto(seen.links[0]);
+  const approve = admin.getByRole("button", { name: "Approve" });
+  await approve.click();
+  await approve.waitFor({ state: "detached" });
+  await button("Confirm").click();
+  await says("The change was made.");
+  assert.equal(await hasGroup("Old squad"), false);
 });

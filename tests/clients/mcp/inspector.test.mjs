@@ -8,7 +8,13 @@ after(server.stop);
 
 async function lint(url, token) {
   const target = ["--cli", url, "--transport", "http", "--header", `Authorization: Bearer ${token}`];
-  const { failed, stdout, stderr } = await run("mcp-inspector", [...target, "--stored-auth-only", "--method", "tools/list", "--strict"]);
+  const { failed, stdout, stderr } = await run("mcp-inspector", [
+    ...target,
+    "--stored-auth-only",
+    "--method",
+    "tools/list",
+    "--strict",
+  ]);
   assert.ok(!failed, stderr);
   assert.doesNotMatch(stderr, /warning|error/i);
   return JSON.parse(stdout).tools.map((tool) => tool.name);

@@ -54,3 +54,14 @@ export async function assertUsable(page) {
 export async function docsImage(subject, name) {
   if (process.env.SCREENSHOTS) await subject.screenshot({ path: join(REPOSITORY, "docs/images", `${name}.png`) });
 }
+
+/** A page at `path`, signed in as the demo's admin. */
+export async function signedIn(browser, server, path) {
+  const page = await browser.newPage();
+  await page.goto(new URL(path, server.url).href);
+  await page.getByLabel("Email").fill(server.admin.email);
+  await page.getByLabel("Password").fill(server.admin.password);
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.waitForURL((url) => url.pathname === path);
+  return page;
+}

@@ -70,6 +70,16 @@ async fn a_corrected_file_replaces_its_own_results_but_not_those_given_as_rows()
 }
 
 #[tokio::test]
+async fn the_size_of_the_field_is_stated_only_where_a_file_shows_it() {
+    let world = World::new().await;
+    let size = async || world.lookup("results_list", json!({})).await["results"][0]["eventSize"].take();
+    load(&world, "Place,Name,Event Size\n1,Maya Chen,n/a\n2,Leo Chen,\n", winter_cup()).await;
+    assert_eq!(size().await, Value::Null);
+    load(&world, FENCING_TIME, winter_cup()).await;
+    assert_eq!(size().await, 5);
+}
+
+#[tokio::test]
 async fn an_askfred_file_holds_many_events() {
     let world = World::new().await;
     assert_eq!(load(&world, ASKFRED, json!({})).await["events"], 3);
@@ -128,5 +138,8 @@ async fn a_file_that_is_not_results_is_refused_with_its_cause() {
             world.call("results_record", loading(&world, content, json!({})).await).await.problem(400, "invalid_input");
         assert!(message.contains(cause), "{cause}: {message}");
     }
+    let heats: String = (0..1001).map(|heat| format!("1,Maya Chen,Heat {heat}\n")).collect();
+    let too_many = loading(&world, format!("Place,Name,Event\n{heats}"), winter_cup()).await;
+    assert!(world.call("results_record", too_many).await.problem(413, "too_large").contains("1,000 events"));
     assert_eq!(places(&world).await, [""; 0]);
 }

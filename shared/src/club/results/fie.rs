@@ -39,7 +39,7 @@ pub(super) fn read(xml: &str, told: Told) -> Result<Standings> {
         weapon,
     };
     let fencers = children(root, "Tireurs").flat_map(|list| children(list, "Tireur"));
-    Ok(Standings { heading: told.or(in_file).heading()?, size: None, entries: fencers.map(entry).collect() })
+    Ok(Standings { heading: told.or(in_file).heading()?, size: None, entries: fencers.map(entry).collect() }.counted())
 }
 
 fn children<'a, 'xml>(parent: Node<'a, 'xml>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'xml>> {

@@ -78,7 +78,7 @@ impl Recorder<'_> {
         });
         let is_whole = self.from_file && source.is_whole();
         event.weapon = heading.weapon.or(event.weapon);
-        event.size = source.size.or(is_whole.then_some(source.entries.len() as u32)).or(event.size);
+        event.size = source.size.or(event.size);
         self.plan.pin(format!("{} {:?} {:?}", event.id, event.weapon, event.size));
 
         event.placings.retain(|id, placing| {

@@ -7,6 +7,7 @@ use super::{Weapon, fie, table};
 use crate::transfer::sheet::DateOrder;
 use crate::{Error, Result, text};
 
+const MAX_EVENTS: usize = 1000;
 const MAX_NAME_LENGTH: usize = 200;
 /// Some programs give this place to a fencer who was excluded.
 const UNPLACED: u32 = 9999;
@@ -61,6 +62,9 @@ pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Da
     if events.is_empty() {
         return Err(Error::invalid("No one in the file has a place. Export the final results, and save those."));
     }
+    if events.len() > MAX_EVENTS {
+        return Err(Error::too_large("The file has more than 1,000 events. Split it, and record each part."));
+    }
     Ok(events)
 }
 
@@ -104,6 +108,11 @@ impl Heading {
 }
 
 impl Standings {
+    /// For a source that lists every fencer, unless someone has cut it down.
+    pub fn counted(self) -> Self {
+        Self { size: self.size.or(self.is_whole().then_some(self.entries.len() as u32)), ..self }
+    }
+
     /// Whether this is the whole field, rather than one club's or one fencer's part of it.
     pub fn is_whole(&self) -> bool {
         let places = || self.entries.iter().filter_map(|entry| entry.place);

@@ -62,7 +62,9 @@ pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Da
         let size = columns.size(row).map_err(at_row)?;
         events.entry(key).or_insert(Standings { heading, size, entries: Vec::new() }).entries.push(entry);
     }
-    Ok(events.into_values().collect())
+    // Fencing Time Live lists everyone. A club's own sheet may stop at the podium.
+    let lists_everyone = sheet.column(&["division"]).is_some();
+    Ok(events.into_values().map(|event| if lists_everyone { event.counted() } else { event }).collect())
 }
 
 struct Columns {
@@ -98,10 +100,10 @@ impl Columns {
         })
     }
 
-    /// Words here mean that the row's cells have slipped, and then its place cannot be trusted either.
+    /// A weapon here means that the row's cells have slipped, and then its place cannot be trusted either.
     fn size(&self, row: &Row) -> Result<Option<u32>> {
         let cell = row.get(self.size);
-        if cell.contains(char::is_alphabetic) && place(cell).is_none() {
+        if Weapon::named_in(cell).is_some() {
             let advice = "Put quotes around a value that holds the separator.";
             return Err(Error::invalid(format!("{} is not an event's size. {advice}", quoted(cell))));
         }
