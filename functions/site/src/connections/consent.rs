@@ -3,7 +3,7 @@
 //! The form posts to the page's own address, so the request is checked afresh and nothing is stored until a yes.
 //! Every redirect is a 303, which no browser follows with the form's fields (RFC 9700 §4.12).
 
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -14,6 +14,13 @@ use shared::oauth::{Code, Issuer, Parameters, Refusal, scope};
 
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Failure, Form, Page, Result, SignedIn, Visit};
+
+/// The site's policy without `form-action`, which browsers hold against every redirect that follows a form:
+/// an app's callback may pass the code on to any host or scheme.
+const POLICY: [(header::HeaderName, &str); 1] = [(
+    header::CONTENT_SECURITY_POLICY,
+    "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+)];
 
 #[derive(Deserialize)]
 pub(super) struct Answer {
@@ -36,7 +43,7 @@ pub(super) async fn ask(visit: Visit) -> Result<Response> {
         admin => Some(admin?),
     };
     match (read(&visit, admin.is_some()).await, admin) {
-        (Ok(request), Some(admin)) => Ok(page(&admin, &request, &tenants(&admin).await?).into_response()),
+        (Ok(request), Some(admin)) => Ok((POLICY, page(&admin, &request, &tenants(&admin).await?)).into_response()),
         (Ok(_), None) => Ok(rejected(&visit, Rejection::SignInFirst)),
         (Err(rejection), _) => Ok(rejected(&visit, rejection)),
     }
@@ -64,7 +71,7 @@ pub(super) async fn answer(visit: Visit, form: Result<Form<Answer>>) -> Result<R
     };
     let Some(picked) = picked else {
         let error = Error::forbidden("Only an admin can connect an app, and only to a club or organisation of theirs.");
-        return Ok(page(&admin, &request, &tenants).error(&error).into_response());
+        return Ok((POLICY, page(&admin, &request, &tenants).error(&error)).into_response());
     };
     let location = request.approve(admin.app(), picked, form.access == Some(Access::Write)).await?;
     Ok(Redirect::to(&location).into_response())
@@ -124,8 +131,7 @@ fn page(admin: &SignedIn, request: &Authorization, tenants: &[Principal]) -> Pag
     let body = html! { (admin.form(here, choices)) (admin.sign_out(here)) };
     let whose = organisation.map_or("your club", |organisation| &organisation.name);
     let lead = html! { strong.prose { bdi { (request.client.name) } } " asks for access to " (whose) "." };
-    // Browsers hold `form-action` against every redirect that follows, and apps pass the code on to other schemes.
-    Page::public("Connect an app", body).lead(lead).form_action(request.callback.redirect.as_str())
+    Page::public("Connect an app", body).lead(lead)
 }
 
 fn club_choices(asked: &Access, clubs: &[Principal]) -> Markup {
