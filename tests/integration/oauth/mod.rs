@@ -1,1 +1,11 @@
-//! Tests of oauth.
+mod codes;
+mod connections;
+mod consent;
+mod discovery;
+mod documents;
+mod faults;
+mod flow;
+mod organisations;
+mod refreshing;
+mod registration;
+mod secrecy;
