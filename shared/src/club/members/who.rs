@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::Status;
 use crate::action::Reader;
+use crate::club::classes::Choice;
 use crate::club::roster::{Entry, Roster};
 use crate::{Error, Result, text};
 
@@ -46,7 +47,7 @@ pub struct Match {
     pub overdue_days: Option<u32>,
     /// A member and their relatives
     pub family_of: Option<String>,
-    /// Session id
+    /// Has a seat in this session
     pub booked_in: Option<String>,
     /// Everyone
     pub all: bool,
@@ -94,12 +95,22 @@ impl Who {
 
 impl Match {
     pub async fn members<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Entry>> {
-        let roster = club.roster().await?;
-        let tests = self.tests(club, roster)?;
+        let (roster, booked) = tokio::try_join!(club.roster(), self.booked(club))?;
+        let mut tests = self.tests(club, roster)?;
+        if let Some(booked) = booked {
+            tests.push(Box::new(move |member| booked.contains(&member.id)));
+        }
         if tests.is_empty() && !self.all {
             return Err(Error::invalid("match is empty. Give at least one field, or all: true for everyone."));
         }
         Ok(roster.members().filter(|member| tests.iter().all(|test| test(member))).collect())
+    }
+
+    /// Those with a seat in `booked_in`. They still match once it is cancelled, so that they can be written to.
+    async fn booked(&self, club: &Reader) -> Result<Option<HashSet<String>>> {
+        let Some(given) = &self.booked_in else { return Ok(None) };
+        let choice = Choice::one(club, given).await?;
+        Ok(Some(choice.timetable.seats(&choice.session()).booked.iter().cloned().collect()))
     }
 
     fn tests<'a>(&'a self, club: &Reader, roster: &'a Roster) -> Result<Vec<Test<'a>>> {

@@ -1,7 +1,15 @@
-//! Reports.
+//! Reports. Each is a total and rows under a key: a period, or a name.
+
+mod attendance;
+mod coach_hours;
+mod period;
+pub mod report_get;
+mod retention;
+
+pub use attendance::attendance_by_week;
 
 use crate::action::Action;
 
 pub(super) fn actions() -> Vec<Action> {
-    vec![]
+    vec![Action::lookup::<report_get::ReportGet>()]
 }

@@ -1,0 +1,71 @@
+use std::collections::{HashMap, HashSet};
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::choice::{self, Reference};
+use super::notices::Promotions;
+use super::{Choice, times};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::Who;
+use crate::club::messages::{Gate, Told};
+use crate::pipeline::Plan;
+use crate::{Result, text};
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct BookingsCancel {
+    /// An id, or a class and date: "Youth foil 2027-03-09".
+    pub session: String,
+    #[serde(flatten)]
+    pub who: Who,
+    /// Also in the class's later sessions, to this date.
+    pub until: Option<Date>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Released {
+    /// Bookings, counted over all the sessions.
+    pub cancelled: usize,
+    /// The ids of the members who came off a waitlist.
+    pub promoted: Vec<String>,
+    pub told: Told,
+}
+
+impl Change for BookingsCancel {
+    const ABOUT: About = About::new("bookings_cancel", "Cancel bookings", Risk::Deletes)
+        .description(
+            "Takes members out of a session or off its waitlist. The first in line gets each freed seat, and is emailed.",
+        )
+        .example(r#"{"session": "<session>", "match": {"booked_in": "<session>"}}"#);
+    type Output = Released;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Released> {
+        let choice = Choice::find(club, Reference::parse(&self.session), self.until);
+        let (choice, members, gate) = tokio::try_join!(choice, self.who.required(club), Gate::open(club))?;
+        let sessions = choice.for_booking(club, plan)?;
+        let leaving: HashSet<&str> = members.iter().map(|member| member.id.as_str()).collect();
+        let (mut left, mut promotions) = (HashMap::<String, Vec<Date>>::new(), Promotions::default());
+        for session in &sessions {
+            let mut seats = choice.timetable.seats(session).into_owned();
+            for member in seats.cancel(&leaving) {
+                left.entry(member).or_default().push(session.date());
+            }
+            promotions.fill(club, session, &mut seats);
+            choice.timetable.save_seats(plan, session, seats)?;
+        }
+        for member in members {
+            let Some(dates) = left.get(&member.id) else {
+                plan.skip(&member.name, "not booked or waiting");
+                continue;
+            };
+            plan.touch(&member.id);
+            plan.pin(format!("{} leaves {}", member.id, dates.len()));
+            plan.detail(format!("{}: cancelled for {}", member.name, times::days(dates)));
+        }
+        let cancelled = left.values().map(Vec::len).sum();
+        plan.summary(format!("Cancel {} for {}", text::count(cancelled, "booking"), choice::label(&sessions)));
+        let told = promotions.tell((club.roster().await?, &gate), plan)?;
+        Ok(Released { cancelled, promoted: promotions.members(), told })
+    }
+}

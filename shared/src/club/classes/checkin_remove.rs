@@ -1,0 +1,51 @@
+//! Taking back a check-in, for a wrong tap at the door. Keys have `activity_undo` instead.
+
+use jiff::{Timestamp, ToSpan};
+
+use super::times::ALL_DATES;
+use super::{Choice, Register};
+use crate::Result;
+use crate::action::{About, Change, Reader, Risk, Window};
+use crate::pipeline::Plan;
+use crate::store::{Record, Stored};
+
+pub struct CheckinRemove {
+    pub session: String,
+    pub member: String,
+}
+
+impl Change for CheckinRemove {
+    const ABOUT: About = About::new("checkin_remove", "Take back a check-in", Risk::Deletes);
+    type Output = ();
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
+        let (choice, roster) = tokio::try_join!(Choice::one(club, &self.session), club.roster())?;
+        let (session, member) = (choice.session(), roster.find_member(&self.member)?);
+        plan.summary(format!("Take back the check-in of {} to {}", member.mention(), session.label()));
+        let (registers, id) = (Register::on(club, session.date()).await?, Some(session.id()));
+        let Some(register) = registers.iter().find(|it| it.session == id && it.arrivals.contains_key(&member.id)) else {
+            return Ok(());
+        };
+        let checkins = member.checkins.filter(|&count| count > 1).map(|count| count - 1);
+        let last = if checkins.is_some() { last_but(club, &member.id, register).await? } else { None };
+        plan.touch(&member.id);
+        plan.edit(register, |register| register.arrivals.remove(&member.id))?;
+        plan.edit(member, |member| (member.last_checkin, member.checkins) = (last, checkins))
+    }
+}
+
+/// The member's latest check-in in any other register. Most people came in the last few weeks.
+async fn last_but(club: &Reader, member: &str, removed: &Register) -> Result<Option<Timestamp>> {
+    let mut latest = None;
+    for from in [club.today().saturating_sub(4.weeks()), ALL_DATES.from] {
+        let mut look = |register: Stored<Register>| {
+            latest = latest.max(register.arrivals.get(member).copied().filter(|_| register.id() != removed.id()));
+            Ok(())
+        };
+        Register::walk(club, Window { from, to: club.today() }, &mut look).await?;
+        if latest.is_some() {
+            break;
+        }
+    }
+    Ok(latest.map(Timestamp::from_second).transpose()?)
+}

@@ -1,0 +1,145 @@
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use futures_util::future::try_join_all;
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::choice::Reference;
+use super::register::PART_SIZE;
+use super::{Choice, Register, times};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::Who;
+use crate::club::roster::Entry;
+use crate::pipeline::Plan;
+use crate::store::Stored;
+use crate::{Error, Result, text};
+
+const MAX_YEARS_BACK: i64 = 10;
+const NAMES_SHOWN: usize = 10;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct CheckinsRecord {
+    /// An id, or the name of a class that meets on date.
+    pub session: Option<String>,
+    /// Today unless given, or the session's.
+    pub date: Option<Date>,
+    #[serde(flatten)]
+    pub who: Who,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Recorded {
+    pub recorded: usize,
+    pub skipped: usize,
+    pub date: Date,
+    pub session_id: Option<String>,
+}
+
+/// What the members came to.
+struct Occasion {
+    date: Date,
+    at: Timestamp,
+    session: Option<String>,
+    label: String,
+}
+
+impl Change for CheckinsRecord {
+    const ABOUT: About = About::new("checkins_record", "Record check-ins", Risk::ChangesData)
+        .description(
+            "Records that members came, to a session or just on a date, today or earlier. They need no booking, \
+             and a repeat adds nothing. For all who were booked, use match.booked_in.",
+        )
+        .example(r#"{"match": {"query": "Maya Chen"}}"#);
+    type Output = Recorded;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Recorded> {
+        let (today, date) = (club.today(), self.date.unwrap_or(club.today()));
+        let reference = self.session.as_deref().map(|given| Reference::parse(given).or_on(date));
+        // The session's date is known only once it is read, so the likely days are read beside it.
+        let likely = BTreeSet::from([date, reference.map_or(date, |reference| reference.dates(today).from)]);
+        let (choice, members, days) = tokio::try_join!(
+            async {
+                match reference {
+                    Some(reference) => Choice::find(club, reference, None).await.map(Some),
+                    None => Ok(None),
+                }
+            },
+            self.who.required(club),
+            try_join_all(likely.iter().map(|&date| Register::on(club, date)))
+        )?;
+        let occasion = self.occasion(club, plan, choice.as_ref())?;
+        let registers = match likely.iter().zip(days).find(|(date, _)| **date == occasion.date) {
+            Some((_, registers)) => registers,
+            None => Register::on(club, occasion.date).await?,
+        };
+
+        // Someone who came to any session that day has come on that date.
+        let counted = registers.iter().filter(|it| occasion.session.is_none() || it.session == occasion.session);
+        let present: HashSet<&String> = counted.flat_map(|register| register.arrivals.keys()).collect();
+        let (repeats, new): (Vec<&Entry>, Vec<&Entry>) = members.iter().partition(|it| present.contains(&it.id));
+        repeats.iter().for_each(|member| plan.skip(&member.name, "already checked in"));
+        for member in &new {
+            plan.edit(member, |member| Register::credit(member, occasion.at))?;
+            plan.touch(&member.id);
+            plan.detail(&member.name);
+        }
+        occasion.enter(club, plan, &registers, &new)?;
+
+        let unsigned: Vec<_> = new.iter().filter(|it| !it.has_waiver_on(occasion.date)).map(|it| &it.name).collect();
+        if !unsigned.is_empty() {
+            plan.note(format!("No valid waiver on that day: {}.", text::sample(unsigned.iter(), NAMES_SHOWN)));
+        }
+        let who = if let [only] = new[..] { only.mention() } else { text::count(new.len(), "member") };
+        plan.summary(format!("Check in {who} {}", occasion.label));
+        Ok(Recorded { recorded: new.len(), skipped: repeats.len(), date: occasion.date, session_id: occasion.session })
+    }
+}
+
+impl CheckinsRecord {
+    fn occasion(&self, club: &Reader, plan: &mut Plan, choice: Option<&Choice>) -> Result<Occasion> {
+        let today = club.today();
+        let occasion = if let Some(choice) = choice {
+            let session = &choice.for_change(plan)?[0];
+            if let Some(date) = self.date.filter(|&date| date != session.date()) {
+                return Err(Error::invalid(format!("{} is not on {date}. Give session or date alone.", session.label())));
+            }
+            let at = session.instants(club)?.0.min(club.now());
+            Occasion { date: session.date(), at, session: Some(session.id()), label: format!("to {}", session.label()) }
+        } else {
+            let date = self.date.unwrap_or(today);
+            let at = if date == today { club.now() } else { club.zone().to_timestamp(date.at(12, 0, 0, 0))? };
+            Occasion { date, at, session: None, label: format!("on {}", times::day(date)) }
+        };
+        let day = times::day(occasion.date);
+        if occasion.date > today {
+            let advice = "Record check-ins on the day or later; to hold a seat, call bookings_add.";
+            return Err(Error::invalid(format!("{day} is in the future (today is {today}). {advice}")));
+        }
+        if occasion.date < today.saturating_sub(MAX_YEARS_BACK.years()) {
+            return Err(Error::invalid(format!("{day} is over {MAX_YEARS_BACK} years ago. Check the year.")));
+        }
+        Ok(occasion)
+    }
+}
+
+impl Occasion {
+    /// Fills its registers' free places, and starts further parts as needed.
+    fn enter(&self, club: &Reader, plan: &mut Plan, day: &[Stored<Register>], members: &[&Entry]) -> Result<()> {
+        let (mut arrivals, mut part) = (members.iter().map(|member| (member.id.clone(), self.at.as_second())), 0);
+        while arrivals.len() > 0 {
+            let stored = day.iter().find(|register| register.session == self.session && register.part == part);
+            let blank = Register { date: self.date, session: self.session.clone(), part, arrivals: BTreeMap::new() };
+            let mut register = stored.map_or(blank, |stored| stored.value.clone());
+            // A new register counts as having been blank, so that undoing its first arrival leaves later ones.
+            let before = serde_json::to_string(&register)?;
+            let room = PART_SIZE.saturating_sub(register.arrivals.len());
+            register.arrivals.extend(arrivals.by_ref().take(room));
+            plan.replace(club.save(stored, &register)?, Some(before));
+            part += 1;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::choice::{self, Reference};
+use super::notices::News;
+use super::{Choice, Scope, SessionView, Setting, times};
+use crate::Result;
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::messages::{Gate, Told};
+use crate::pipeline::Plan;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct ClassCancel {
+    /// An id, or a class and date: "Youth foil 2027-03-09".
+    pub session: String,
+    /// This session (the default), or it and all that follow.
+    pub scope: Option<Scope>,
+    /// Email those booked or waiting; true unless given.
+    pub notify: Option<bool>,
+    /// Added to that email.
+    pub reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cancelled {
+    /// The first session, as it is now.
+    pub session: SessionView,
+    pub session_count: usize,
+    pub told: Told,
+}
+
+impl Change for ClassCancel {
+    const ABOUT: About = About::new("class_cancel", "Cancel a class", Risk::Deletes)
+        .description(
+            "Cancels a session, or the rest of its series, and emails those booked or waiting (guardians for \
+             minors). It stays listed, as cancelled.",
+        )
+        .example(r#"{"session": "<session>", "reason": "The hall is closed for repairs."}"#);
+    type Output = Cancelled;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Cancelled> {
+        let choice = Choice::find(club, Reference::parse(&self.session), self.scope.unwrap_or_default().until());
+        let (choice, roster, gate) = tokio::try_join!(choice, club.roster(), Gate::open(club))?;
+        let sessions = choice.for_change(plan)?;
+        let mut class = choice.class().value.clone();
+        for session in &sessions {
+            class.set(session.slot, Setting { cancelled: true, ..session.setting.clone() });
+            plan.detail(times::moment(session.setting.start));
+        }
+        class.save_over(choice.class(), plan)?;
+
+        let label = choice::label(&sessions);
+        plan.summary(format!("Cancel {label}"));
+        let news = News {
+            subject: &format!("Cancelled: {}", sessions[0].label()),
+            text: &format!("We have cancelled {label}."),
+            reason: self.reason.as_deref(),
+            notify: self.notify.unwrap_or(true),
+        };
+        let told = news.tell(club, (roster, &gate), plan, &choice.timetable, &sessions)?;
+        let first = class.session(sessions[0].slot);
+        let session = SessionView::of(&first, &choice.timetable.seats(&first), club, roster)?;
+        Ok(Cancelled { session, session_count: sessions.len(), told })
+    }
+}

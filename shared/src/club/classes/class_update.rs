@@ -1,0 +1,232 @@
+use std::collections::HashSet;
+
+use jiff::civil::DateTime;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::choice::{self, Reference};
+use super::notices::{News, Promotions};
+use super::{Choice, Class, MAX_NAME_LENGTH, Register, Scope, Seats, Session, SessionView, Setting, clashes, class, times};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::Member;
+use crate::club::messages::{Gate, Told};
+use crate::club::roster::Roster;
+use crate::pipeline::{Plan, mention};
+use crate::store::Stored;
+use crate::{Error, Result, text};
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct ClassUpdate {
+    /// An id, or a class and date: "Youth foil 2027-03-09".
+    pub session: String,
+    /// This session (the default), or it and all that follow.
+    pub scope: Option<Scope>,
+    /// New local time: 2027-03-10T18:00.
+    pub start: Option<String>,
+    #[schemars(range(min = 1, max = 1440))]
+    pub minutes: Option<u16>,
+    /// A member's id or whole name; "" for none.
+    pub coach: Option<String>,
+    /// "" for none.
+    pub room: Option<String>,
+    #[schemars(range(min = 1, max = 5000))]
+    pub capacity: Option<usize>,
+    /// Renames the whole class.
+    pub rename_to: Option<String>,
+    /// Email those booked or waiting; true unless given.
+    pub notify: Option<bool>,
+    /// Added to that email.
+    pub reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Updated {
+    /// The first session, as it is now.
+    pub session: SessionView,
+    pub session_count: usize,
+    /// The ids of the members who came off a waitlist.
+    pub promoted: Vec<String>,
+    pub told: Told,
+}
+
+impl Change for ClassUpdate {
+    const ABOUT: About = About::new("class_update", "Change a class", Risk::Messages)
+        .description(
+            "Moves a session or changes its length, coach, room or capacity, and emails those booked or waiting \
+             (guardians for minors). Ids and bookings stay. New seats go to the waitlist, which is always told.",
+        )
+        .example(r#"{"session": "<session>", "room": "Studio"}"#);
+    type Output = Updated;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Updated> {
+        let (choice, todays, roster, gate) = tokio::try_join!(
+            Choice::find(club, Reference::parse(&self.session), self.scope.unwrap_or_default().until()),
+            async { if self.start.is_some() { Register::on(club, club.today()).await } else { Ok(Vec::new()) } },
+            club.roster(),
+            Gate::open(club)
+        )?;
+        let (edit, named) = (Edit::of(self, club, roster)?, choice.session());
+        let before = choice.for_change(plan)?;
+        let mut class = choice.class().value.clone();
+        for session in &before {
+            let setting = edit.applied_to(session, &named)?;
+            check_move(club, session, &setting, &todays)?;
+            class.set(session.slot, setting);
+        }
+        class.name = edit.name.clone().unwrap_or(class.name);
+        class.save_over(choice.class(), plan)?;
+        let after: Vec<Session> = before.iter().map(|session| class.session(session.slot)).collect();
+
+        let (mut promotions, mut first_seats) = (Promotions::default(), None);
+        for session in &after {
+            let mut seats = choice.timetable.seats(session).into_owned();
+            edit.reseat(plan, session, &mut seats)?;
+            promotions.fill(club, session, &mut seats);
+            first_seats.get_or_insert_with(|| seats.clone());
+            choice.timetable.save_seats(plan, session, seats)?;
+        }
+
+        let pairs = || before.iter().zip(&after).filter(|(old, new)| old.setting != new.setting);
+        let (were, are): (Vec<Session>, Vec<Session>) = pairs().map(|(old, new)| (old.clone(), new.clone())).unzip();
+        let changes = edit.in_words(&named, &before);
+        plan.summary(format!("Change {}: {changes}", choice::label(&before)));
+        if plan.changes_nothing() {
+            plan.note("All of that is so already.");
+        }
+        times::note_clock_changes(club, plan, &are)?;
+        let others = choice.timetable.classes.iter().map(|other| &other.value).filter(|other| other.id != class.id);
+        clashes::warn(club, roster, plan, &are, &others.chain([&class]).collect::<Vec<&Class>>())?;
+        for (old, new) in pairs().filter(|(old, new)| old.setting.start != new.setting.start) {
+            plan.detail(format!("{} → {}", times::moment(old.setting.start), times::moment(new.setting.start)));
+        }
+        let promoted_told = promotions.tell((roster, &gate), plan)?;
+        let told = if were.is_empty() {
+            promoted_told
+        } else {
+            let news = News {
+                subject: &format!("Changed: {}", were[0].label()),
+                text: &format!("There is a change to {}: {}.", choice::label(&were), mention::with_names(&changes)),
+                reason: self.reason.as_deref(),
+                notify: self.notify.unwrap_or(true),
+            };
+            let told = news.tell(club, (roster, &gate), plan, &choice.timetable, &were)?;
+            Told {
+                message_id: told.message_id.or(promoted_told.message_id),
+                queued: told.queued + promoted_told.queued,
+                held_back: told.held_back + promoted_told.held_back,
+            }
+        };
+        let session = SessionView::of(&after[0], &first_seats.unwrap_or_default(), club, roster)?;
+        Ok(Updated { session, session_count: after.len(), promoted: promotions.members(), told })
+    }
+}
+
+/// The arguments, checked. `Some(None)` takes a coach or room away.
+struct Edit<'a> {
+    start: Option<DateTime>,
+    minutes: Option<u16>,
+    coach: Option<Option<&'a Member>>,
+    room: Option<Option<String>>,
+    capacity: Option<usize>,
+    name: Option<String>,
+}
+
+impl<'a> Edit<'a> {
+    fn of(given: &ClassUpdate, club: &Reader, roster: &'a Roster) -> Result<Self> {
+        let ClassUpdate { start, coach, room, rename_to, minutes, capacity, .. } = given;
+        if [start, coach, room, rename_to].iter().all(|text| text.is_none()) && minutes.is_none() && capacity.is_none() {
+            return Err(Error::invalid("Say what to change: start, minutes, coach, room, capacity or rename_to."));
+        }
+                Ok(Self {
+            start: start.as_deref().map(|start| times::parse_start(start, club)).transpose()?,
+            minutes: *minutes,
+            coach: coach.as_deref().map(|coach| class::coach(coach, roster)).transpose()?,
+            room: room.as_deref().map(class::room).transpose()?,
+            capacity: *capacity,
+            name: rename_to.as_deref().map(|name| text::line("class's name", name, MAX_NAME_LENGTH)).transpose()?,
+        })
+    }
+
+    /// A new time of day applies to every session. A new day applies to those of the named session's weekday,
+    /// so that moving the Tuesdays of a Tuesday and Thursday class leaves its Thursdays alone.
+    fn applied_to(&self, session: &Session, named: &Session) -> Result<Setting> {
+        let old = &session.setting;
+        let start = match self.start {
+            Some(start) if start.date() == named.date() => session.date().to_datetime(start.time()),
+            Some(start) if session.slot.weekday() == named.slot.weekday() => {
+                start.checked_add(session.slot - named.slot)?
+            }
+            _ => old.start,
+        };
+        Ok(Setting {
+            start,
+            minutes: self.minutes.unwrap_or(old.minutes),
+            coach: self.coach.map_or_else(|| old.coach.clone(), |coach| coach.map(|coach| coach.id.clone())),
+            room: self.room.as_ref().unwrap_or(&old.room).clone(),
+            cancelled: false,
+        })
+    }
+
+    fn reseat(&self, plan: &mut Plan, session: &Session, seats: &mut Seats) -> Result<()> {
+        if let Some(Some(coach)) = self.coach
+            && !seats.cancel(&HashSet::from([coach.id.as_str()])).is_empty()
+        {
+            plan.touch(&coach.id);
+            plan.detail(format!("{} gives up their booking for {}: coaches take no seat", coach.name, session.label()));
+        }
+        if let Some(capacity) = self.capacity {
+            if capacity < seats.booked.len() {
+                return Err(Error::blocked(format!(
+                    "{} has {} booked, so it cannot have {}. Free some with bookings_cancel first.",
+                    session.label(),
+                    seats.booked.len(),
+                    text::count(capacity, "seat")
+                )));
+            }
+            seats.capacity = Some(capacity);
+        }
+        Ok(())
+    }
+
+    /// "moves to Wed 10 Mar 2027 at 18:00; the room is Studio".
+    fn in_words(&self, named: &Session, sessions: &[Session]) -> String {
+        let start = self.start.map(|start| {
+            if start.date() == named.date() {
+                format!("starts at {}", start.strftime("%H:%M"))
+            } else if sessions.len() == 1 && sessions[0].slot == named.slot {
+                format!("moves to {}", times::moment(start))
+            } else {
+                let (old, new) = (named.setting.start.strftime("%A"), start.strftime("%As at %H:%M"));
+                format!("the {old} sessions move to {new}, from {}", times::day(start.date()))
+            }
+        });
+        let none = |what: &str| format!("has no {what}");
+        let phrases = [
+            start,
+            self.minutes.map(|minutes| format!("lasts {}", text::count(minutes.into(), "minute"))),
+            self.coach.map(|coach| coach.map_or_else(|| none("coach"), |it| format!("the coach is {}", it.mention()))),
+            self.room.as_ref().map(|room| room.as_ref().map_or_else(|| none("room"), |it| format!("the room is {it}"))),
+            self.capacity.map(|seats| format!("has {}", text::count(seats, "seat"))),
+            self.name.as_ref().map(|name| format!("the whole class is renamed {name}")),
+        ];
+        phrases.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// Check-ins belong to a day, so a session leaves its day only before anyone has come.
+fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<Register>]) -> Result<()> {
+    let (date, id) = (new.start.date(), Some(session.id()));
+    if date == session.date() {
+        return Ok(());
+    }
+    if date < club.today() {
+        return Err(Error::invalid(format!("{} has passed. Give a start from today on.", times::day(date))));
+    }
+    let attended = todays.iter().any(|register| register.session == id && !register.arrivals.is_empty());
+    if attended || session.date() < club.today() {
+        let (label, why) = (session.label(), if attended { "has check-ins" } else { "has passed" });
+        return Err(Error::blocked(format!("{label} {why}, so its day cannot change. Add a session with class_create.")));
+    }
+    Ok(())
+}

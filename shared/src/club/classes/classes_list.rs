@@ -1,0 +1,51 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Session, SessionView, Timetable};
+use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
+use crate::{Result, text};
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct ClassesList {
+    #[serde(flatten)]
+    pub window: WindowInput,
+    /// Words from the name of the class, its coach or its room.
+    pub query: Option<String>,
+    #[serde(flatten)]
+    pub page: Page,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Sessions {
+    #[serde(flatten)]
+    pub window: Window,
+    #[serde(flatten)]
+    pub page: Paged,
+    pub sessions: Vec<SessionView>,
+}
+
+impl Lookup for ClassesList {
+    const ABOUT: About = About::new("classes_list", "List classes", Risk::Lookup)
+        .description(
+            "Lists class sessions in order, with their ids, coach, room, capacity and how many are booked and \
+             waiting. Covers the next 30 days, or with a query the next year, unless given dates.",
+        )
+        .older_names(&["list_classes"]);
+    type Output = Sessions;
+
+    async fn run(self, club: &Reader) -> Result<Sessions> {
+        let query = self.query.as_deref().filter(|query| !query.trim().is_empty()).map(text::fold);
+        let window = self.window.coming(club, if query.is_some() { 365 } else { 30 })?;
+        let (timetable, roster) = tokio::try_join!(Timetable::of(club, window), club.roster())?;
+        let fits = |session: &Session| {
+            let Some(query) = &query else { return true };
+            let coach = session.setting.coach.as_ref().map_or("", |coach| roster.name_of(coach));
+            let room = session.setting.room.as_deref().unwrap_or_default();
+            let words = text::fold(&format!("{} {coach} {room} {}", session.class.name, session.class.id));
+            !query.is_empty() && query.split(' ').all(|word| words.contains(word))
+        };
+        let (page, sessions) = self.page.of(timetable.sessions(window).into_iter().filter(fits));
+        let view = |session: &Session| SessionView::of(session, &timetable.seats(session), club, roster);
+        Ok(Sessions { window, page, sessions: sessions.iter().map(view).collect::<Result<_>>()? })
+    }
+}

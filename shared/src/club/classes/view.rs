@@ -1,0 +1,67 @@
+//! A session as results and pages show it.
+
+use jiff::civil::Time;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Seats, Session, Timetable};
+use crate::Result;
+use crate::action::{Reader, Window};
+use crate::club::roster::Roster;
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionView {
+    pub id: String,
+    pub class_id: String,
+    pub name: String,
+    /// Local time, with its offset.
+    pub start: String,
+    #[serde(skip)]
+    pub time: Time,
+    pub minutes: u16,
+    pub status: SessionStatus,
+    /// `null` is no limit.
+    pub capacity: Option<usize>,
+    pub booked: usize,
+    pub waiting: usize,
+    /// The coach's name.
+    pub coach: Option<String>,
+    pub room: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SessionStatus {
+    Scheduled,
+    Cancelled,
+}
+
+impl SessionView {
+    pub fn of(session: &Session, seats: &Seats, club: &Reader, roster: &Roster) -> Result<Self> {
+        let (setting, (start, _)) = (&session.setting, session.instants(club)?);
+        let count = |members: &[String]| if setting.cancelled { 0 } else { members.len() };
+        Ok(Self {
+            id: session.id(),
+            class_id: session.class.id.clone(),
+            name: session.class.name.clone(),
+            start: club.local(start),
+            time: club.zone().to_datetime(start).time(),
+            minutes: setting.minutes,
+            status: if setting.cancelled { SessionStatus::Cancelled } else { SessionStatus::Scheduled },
+            capacity: seats.capacity,
+            booked: count(&seats.booked),
+            waiting: count(&seats.waiting),
+            coach: setting.coach.as_ref().map(|coach| roster.name_of(coach).to_owned()),
+            room: setting.room.clone(),
+        })
+    }
+}
+
+/// Today's sessions, in order.
+pub async fn today(club: &Reader) -> Result<Vec<SessionView>> {
+    let window = Window { from: club.today(), to: club.today() };
+    let (timetable, roster) = tokio::try_join!(Timetable::of(club, window), club.roster())?;
+    let view = |session: &Session| SessionView::of(session, &timetable.seats(session), club, roster);
+    timetable.sessions(window).iter().map(view).collect()
+}
