@@ -57,6 +57,7 @@ impl Change for BookingsAdd {
         let choice = Choice::find(club, Reference::parse(&self.session), self.until);
         let (choice, members) = tokio::try_join!(choice, self.who.required(club))?;
         let sessions = choice.for_booking(club, plan)?;
+        plan.concerns(&choice.class().id);
         if members.len() * sessions.len() > MAX_AT_ONCE {
             return Err(Error::too_large(format!("One call can make {MAX_AT_ONCE} bookings. Do it in parts.")));
         }

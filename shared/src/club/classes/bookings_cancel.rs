@@ -65,7 +65,7 @@ impl Change for BookingsCancel {
         }
         let cancelled = left.values().map(Vec::len).sum();
         plan.summary(format!("Cancel {} for {}", text::count(cancelled, "booking"), choice::label(&sessions)));
-        let told = promotions.tell((club.roster().await?, &gate), plan)?;
+        let told = promotions.tell(club.roster().await?, &gate, plan)?;
         Ok(Released { cancelled, promoted: promotions.members(), told })
     }
 }

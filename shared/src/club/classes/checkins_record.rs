@@ -103,6 +103,7 @@ impl CheckinsRecord {
         let today = club.today();
         let occasion = if let Some(choice) = choice {
             let session = &choice.for_change(plan)?[0];
+            plan.concerns(&session.class.id);
             if let Some(date) = self.date.filter(|&date| date != session.date()) {
                 return Err(Error::invalid(format!("{} is not on {date}. Give session or date alone.", session.label())));
             }

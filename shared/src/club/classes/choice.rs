@@ -165,8 +165,10 @@ impl Choice {
             let label = self.session().label();
             return Err(Error::blocked(format!("{label} is cancelled. Call classes_list for another session.")));
         }
-        plan.concerns(&self.class().id);
-        sessions.iter().for_each(|session| plan.pin(format!("{} at {}", session.id(), session.setting.start)));
+        for session in &sessions {
+            plan.concerns(&session.id());
+            plan.pin(format!("{} at {}", session.id(), session.setting.start));
+        }
         Ok(sessions)
     }
 

@@ -58,7 +58,7 @@ impl Change for ClassCancel {
             reason: self.reason.as_deref(),
             notify: self.notify.unwrap_or(true),
         };
-        let told = news.tell(club, (roster, &gate), plan, &choice.timetable, &sessions)?;
+        let told = news.tell(club, roster, &gate, plan, &choice.timetable, &sessions)?;
         let first = class.session(sessions[0].slot);
         let session = SessionView::of(&first, &choice.timetable.seats(&first), club, roster)?;
         Ok(Cancelled { session, session_count: sessions.len(), told })

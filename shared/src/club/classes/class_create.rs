@@ -22,12 +22,12 @@ pub struct ClassCreate {
     /// Local time: 2027-03-09T18:00.
     pub start: String,
     /// 60 unless given.
-    #[schemars(range(min = 1, max = 1440))]
+    #[schemars(range(min = 1, max = super::MAX_MINUTES))]
     pub minutes: Option<u16>,
     /// Weekly. Leave out for a single session.
     pub repeat: Option<Repeat>,
     /// Seats; no limit unless given.
-    #[schemars(range(min = 1, max = 5000))]
+    #[schemars(range(min = 1, max = super::MAX_BOOKINGS))]
     pub capacity: Option<usize>,
     /// A member's id or whole name.
     pub coach: Option<String>,
@@ -88,8 +88,11 @@ impl Change for ClassCreate {
         let others: Vec<&Class> = others.iter().map(|other| &other.value).collect();
         note_double(plan, &sessions[0], &others);
         clashes::warn(club, roster, plan, &sessions, &others)?;
-        sessions.iter().for_each(|session| plan.detail(times::moment(session.setting.start)));
-        plan.concerns(&class.id);
+        for session in &sessions {
+            plan.detail(times::moment(session.setting.start));
+            plan.concerns(&session.id());
+        }
+        class.usual.coach.iter().chain([&class.id]).for_each(|id| plan.concerns(id));
         plan.save(None, &class)?;
 
         let seats = Seats { capacity: class.capacity, ..Seats::default() };

@@ -23,13 +23,13 @@ pub struct ClassUpdate {
     pub scope: Option<Scope>,
     /// New local time: 2027-03-10T18:00.
     pub start: Option<String>,
-    #[schemars(range(min = 1, max = 1440))]
+    #[schemars(range(min = 1, max = super::MAX_MINUTES))]
     pub minutes: Option<u16>,
     /// A member's id or whole name; "" for none.
     pub coach: Option<String>,
     /// "" for none.
     pub room: Option<String>,
-    #[schemars(range(min = 1, max = 5000))]
+    #[schemars(range(min = 1, max = super::MAX_BOOKINGS))]
     pub capacity: Option<usize>,
     /// Renames the whole class.
     pub rename_to: Option<String>,
@@ -69,6 +69,7 @@ impl Change for ClassUpdate {
         let (edit, named) = (Edit::of(self, club, roster)?, choice.session());
         let before = choice.for_change(plan)?;
         let mut class = choice.class().value.clone();
+        edit.coach.flatten().map(|coach| &coach.id).into_iter().chain([&class.id]).for_each(|id| plan.concerns(id));
         for session in &before {
             let setting = edit.applied_to(session, &named)?;
             check_move(club, session, &setting, &todays)?;
@@ -100,7 +101,7 @@ impl Change for ClassUpdate {
         for (old, new) in pairs().filter(|(old, new)| old.setting.start != new.setting.start) {
             plan.detail(format!("{} → {}", times::moment(old.setting.start), times::moment(new.setting.start)));
         }
-        let promoted_told = promotions.tell((roster, &gate), plan)?;
+        let promoted_told = promotions.tell(roster, &gate, plan)?;
         let told = if were.is_empty() {
             promoted_told
         } else {
@@ -110,11 +111,12 @@ impl Change for ClassUpdate {
                 reason: self.reason.as_deref(),
                 notify: self.notify.unwrap_or(true),
             };
-            let told = news.tell(club, (roster, &gate), plan, &choice.timetable, &were)?;
+            let told = news.tell(club, roster, &gate, plan, &choice.timetable, &were)?;
             Told {
-                message_id: told.message_id.or(promoted_told.message_id),
                 queued: told.queued + promoted_told.queued,
                 held_back: told.held_back + promoted_told.held_back,
+                message_id: told.message_id.or(promoted_told.message_id),
+                ..told
             }
         };
         let session = SessionView::of(&after[0], &first_seats.unwrap_or_default(), club, roster)?;

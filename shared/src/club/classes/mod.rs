@@ -27,14 +27,15 @@ mod view;
 pub use choice::{Choice, Scope};
 pub use class::{Class, Day, ID_PREFIX, Session, Setting};
 pub use register::Register;
-pub use seats::{BookingStatus, Seats, Sheet};
+pub use seats::{BookingStatus, MAX_BOOKINGS, Seats, Sheet};
 pub use timetable::Timetable;
 pub use view::{SessionStatus, SessionView, today};
 
 use crate::action::Action;
 
-const MAX_NAME_LENGTH: usize = 80;
-const MAX_ROOM_LENGTH: usize = 40;
+pub const MAX_MINUTES: u16 = 24 * 60;
+pub const MAX_NAME_LENGTH: usize = 80;
+pub const MAX_ROOM_LENGTH: usize = 40;
 
 pub(super) fn actions() -> Vec<Action> {
     vec![

@@ -24,7 +24,7 @@ impl News<'_> {
     pub(super) fn tell(
         &self,
         club: &Reader,
-        (roster, gate): (&Roster, &Gate),
+        roster: &Roster, gate: &Gate,
         plan: &mut Plan,
         timetable: &Timetable,
         sessions: &[Session],
@@ -70,7 +70,7 @@ impl Promotions {
         self.0.keys().cloned().collect()
     }
 
-    pub(super) fn tell(&self, (roster, gate): (&Roster, &Gate), plan: &mut Plan) -> Result<Told> {
+    pub(super) fn tell(&self, roster: &Roster, gate: &Gate, plan: &mut Plan) -> Result<Told> {
         let mut lines = Vec::new();
         for (member, sessions) in self.0.iter().filter_map(|(id, sessions)| Some((roster.member(id)?, sessions))) {
             let line = format!("{} now has a seat in {}.", member.name, text::sample(sessions.iter(), SESSIONS_SHOWN));

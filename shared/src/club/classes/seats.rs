@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::store::Record;
 
 /// Keeps a sheet under 100 KB.
-pub(super) const MAX_BOOKINGS: usize = 5000;
+pub const MAX_BOOKINGS: usize = 5000;
 
 /// Made when a session is first booked or its capacity is first changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -83,7 +83,7 @@ async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &str, into: Opt
             timetable.save_seats(plan, &session, seats)?;
         }
     }
-    promotions.tell((roster, &gate), plan)?;
+    promotions.tell(roster, &gate, plan)?;
     Ok(bookings)
 }
 
