@@ -56,8 +56,10 @@ impl Change for Season {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         plan.no_undo("The demo's own data has no undo.");
-        let current: Vec<&Entry> = club.roster().await?.members().filter(|it| it.membership.status.is_current()).collect();
-        let regulars: Vec<&Entry> = current.iter().copied().step_by(current.len().div_ceil(MAX_REGULARS).max(1)).collect();
+        let current: Vec<&Entry> =
+            club.roster().await?.members().filter(|it| it.membership.status.is_current()).collect();
+        let regulars: Vec<&Entry> =
+            current.iter().copied().step_by(current.len().div_ceil(MAX_REGULARS).max(1)).collect();
         let halls = regulars.len().div_ceil(MEMBERS_PER_HALL).max(1);
         let mut random = fastrand::Rng::with_seed(11);
         for hall in 0..halls {
@@ -66,11 +68,13 @@ impl Change for Season {
             let (coaches, adults) = adults.split_at(COACHES_PER_HALL.min(adults.len()));
             let mut coaches = coaches.iter().cycle();
             for (courses, people) in [(YOUTH, &youth[..]), (ADULTS, adults)] {
-                let mut fencers: Vec<Fencer> = people.iter().map(|it| Fencer::new(it, club.today(), &mut random)).collect();
+                let mut fencers: Vec<Fencer> =
+                    people.iter().map(|it| Fencer::new(it, club.today(), &mut random)).collect();
                 for (index, course) in courses.iter().enumerate() {
                     // Everyone takes two of the courses for their age.
                     let takes = |position: usize| (position + index) % courses.len() < 2;
-                    let mut takers: Vec<_> = (0..).zip(&mut fencers).filter(|(at, _)| takes(*at)).map(|it| it.1).collect();
+                    let mut takers: Vec<_> =
+                        (0..).zip(&mut fencers).filter(|(at, _)| takes(*at)).map(|it| it.1).collect();
                     let class = course.class(club, plan, hall, coaches.next().copied(), takers.len());
                     attend(club, plan, &class, &mut takers, &mut random)?;
                     book(club, plan, &class, &takers)?;
@@ -122,7 +126,13 @@ impl Course {
     }
 }
 
-fn attend(club: &Reader, plan: &mut Plan, class: &Class, takers: &mut [&mut Fencer], random: &mut fastrand::Rng) -> Result<()> {
+fn attend(
+    club: &Reader,
+    plan: &mut Plan,
+    class: &Class,
+    takers: &mut [&mut Fencer],
+    random: &mut fastrand::Rng,
+) -> Result<()> {
     for session in class.sessions(Window { from: class.usual.start.date(), to: club.today().yesterday()? }) {
         let (date, (start, _)) = (session.date(), session.instants(club)?);
         let mut register = Register { date, session: Some(session.id()), part: 0, arrivals: BTreeMap::new() };

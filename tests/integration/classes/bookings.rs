@@ -126,7 +126,8 @@ async fn booked_in_matches_those_with_a_seat() {
     let world = World::new().await;
     let session = &class(&world, json!({ "capacity": 2 })).await[0];
     book(&world, session, &[ZOE, "Maya Chen", WEI]).await;
-    let search = async |filter| column(&world.lookup("members_search", json!({ "match": filter })).await["members"], "name");
+    let search =
+        async |filter| column(&world.lookup("members_search", json!({ "match": filter })).await["members"], "name");
 
     assert_eq!(search(json!({ "booked_in": session })).await, ["Maya Chen", ZOE]);
     assert_eq!(search(json!({ "booked_in": "foil", "groups": ["Youth"] })).await, ["Maya Chen"]);
@@ -136,10 +137,12 @@ async fn booked_in_matches_those_with_a_seat() {
 #[tokio::test]
 async fn no_undo_overfills_a_session_or_strands_a_booking() {
     let world = World::new().await;
-    let create = json!({ "name": "Foil", "start": "2027-03-09T18:00", "capacity": 1, "repeat": { "until": "2027-03-16" } });
+    let create =
+        json!({ "name": "Foil", "start": "2027-03-09T18:00", "capacity": 1, "repeat": { "until": "2027-03-16" } });
     let created = world.change("class_create", create).await;
     let sessions = column(&created["result"]["sessions"], "id");
-    let raised = world.change("class_update", json!({ "session": sessions[0], "scope": "following", "capacity": 2 })).await;
+    let raised =
+        world.change("class_update", json!({ "session": sessions[0], "scope": "following", "capacity": 2 })).await;
     let booked = book(&world, &sessions[1], &[ZOE, WEI]).await;
     let released = world.change("bookings_cancel", in_session(&world, &sessions[1], &[ZOE]).await).await;
     let refilled = book(&world, &sessions[1], &[PRIYA]).await;
@@ -152,7 +155,10 @@ async fn no_undo_overfills_a_session_or_strands_a_booking() {
     for change in [&refilled, &released, &booked, &raised] {
         world.change("activity_undo", undo_of(change)).await;
     }
-    assert_eq!((listed(&world, "capacity").await, listed(&world, "booked").await), (vec!["1".into(); 2], vec!["0".into(); 2]));
+    assert_eq!(
+        (listed(&world, "capacity").await, listed(&world, "booked").await),
+        (vec!["1".into(); 2], vec!["0".into(); 2])
+    );
     world.change("activity_undo", undo_of(&created)).await;
     assert!(listed(&world, "id").await.is_empty());
 }

@@ -17,7 +17,9 @@ async fn last_nights_check_in_leaves_todays_as_the_last_and_a_repeat_adds_nothin
 
     check_in(&world, &[MAYA], json!({})).await;
     check_in(&world, &[MAYA], last_night.clone()).await;
-    for repeat in [json!({}), json!({ "date": "2027-02-28" }), json!({ "session": "foil", "date": "2027-02-28" }), last_night] {
+    for repeat in
+        [json!({}), json!({ "date": "2027-02-28" }), json!({ "session": "foil", "date": "2027-02-28" }), last_night]
+    {
         assert_eq!(check_in(&world, &[MAYA], repeat).await["result"]["recorded"], 0);
     }
 

@@ -88,7 +88,8 @@ async fn with_five_thousand_members_five_years_cost_no_more_than_one() {
 #[tokio::test]
 async fn previews_and_confirms_wait_three_times() {
     let world = World::new().await;
-    let weekly = json!({ "start": "2027-03-01T18:00", "repeat": { "until": "2027-05-31" }, "capacity": 20, "room": "Salle" });
+    let weekly =
+        json!({ "start": "2027-03-01T18:00", "repeat": { "until": "2027-05-31" }, "capacity": 20, "room": "Salle" });
     let sessions = class(&world, weekly.clone()).await;
     let many = json!(column(&world.lookup("members_search", json!({})).await["members"], "id"));
     book(&world, &sessions[0], &["Maya Chen"]).await;
@@ -99,13 +100,17 @@ async fn previews_and_confirms_wait_three_times() {
         ("bookings_cancel", json!({ "session": sessions[0], "member_ids": ids(&world, &["Maya Chen"]).await })),
         ("checkins_record", json!({ "session": "foil", "match": { "booked_in": sessions[0] } })),
         ("checkins_record", json!({ "date": "2027-02-27", "member_ids": many })),
-        ("class_update", json!({ "session": sessions[1], "scope": "following", "start": "2027-03-09T18:00", "capacity": 22 })),
+        (
+            "class_update",
+            json!({ "session": sessions[1], "scope": "following", "start": "2027-03-09T18:00", "capacity": 22 }),
+        ),
         ("class_update", json!({ "session": "Foil 2027-03-16", "coach": "Alex Rivera" })),
         ("class_cancel", json!({ "session": sessions[2], "scope": "following" })),
     ];
 
     for (action, arguments) in changes {
-        let (confirm, preview_waits) = world.wire.waits(world.previewed(&world.club.keys.write, action, arguments)).await;
+        let (confirm, preview_waits) =
+            world.wire.waits(world.previewed(&world.club.keys.write, action, arguments)).await;
         let (reply, confirm_waits) = world.wire.waits(world.call(action, confirm)).await;
         reply.ok();
         assert!(preview_waits <= 3 && confirm_waits <= 3, "{action}: {preview_waits} and {confirm_waits}");

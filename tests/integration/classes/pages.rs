@@ -25,9 +25,13 @@ async fn a_class_is_added_booked_moved_and_cancelled_on_the_site() {
     assert_eq!(standing(&world, &listed(&world, "id").await[0]).await, ["Wei Chen booked", "Zoë Müller cancelled"]);
 
     let form = browser.get(&page.link("Change or cancel")).await;
-    let asked = browser.submit(&form, "Preview the change", &[("start", "2027-03-10T18:00"), ("following", "true")]).await;
+    let asked =
+        browser.submit(&form, "Preview the change", &[("start", "2027-03-10T18:00"), ("following", "true")]).await;
     browser.submit(&asked, "Confirm", &[]).await.says(200, "Wed 10 Mar 2027 at 18:00");
-    browser.submit(&browser.submit(&form, "Preview the cancellation", &[]).await, "Confirm", &[]).await.says(200, "Cancelled");
+    browser
+        .submit(&browser.submit(&form, "Preview the cancellation", &[]).await, "Confirm", &[])
+        .await
+        .says(200, "Cancelled");
     assert_eq!(listed(&world, "start").await, ["2027-03-10T18:00:00-05:00", "2027-03-17T18:00:00-04:00"]);
     assert_eq!(listed(&world, "status").await, ["cancelled", "scheduled"]);
     assert_eq!(sent(&world).await.len(), 3);

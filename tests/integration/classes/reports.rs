@@ -53,7 +53,8 @@ async fn coach_hours_follow_stand_ins_and_leave_out_cancelled_sessions() {
 
     assert_eq!(pairs(&hours, "hours"), ["Alex Rivera: 0.83", "Zoë Müller: 3.0"]);
     assert_eq!(hours["totals"], json!({ "sessions": 3, "minutes": 230, "hours": 3.83 }));
-    let ahead = report(&world, "coach_hours", json!({ "from": "2027-03-01", "to": "2027-04-30", "group_by": "month" })).await;
+    let ahead =
+        report(&world, "coach_hours", json!({ "from": "2027-03-01", "to": "2027-04-30", "group_by": "month" })).await;
     assert_eq!(pairs(&ahead, "sessions"), ["2027-03: 5"]);
 }
 
@@ -68,5 +69,8 @@ async fn revenue_shows_what_was_invoiced_and_received() {
 
     assert_eq!([&revenue["from"], &revenue["currency"]], ["2026-10-01", "USD"]);
     assert_eq!([&revenue["totals"]["invoicedCents"], &revenue["totals"]["receivedCents"]], [40_000, 10_000]);
-    assert_eq!(pairs(&report(&world, "revenue", json!({ "group_by": "method" })).await, "receivedCents"), ["cash: 10000"]);
+    assert_eq!(
+        pairs(&report(&world, "revenue", json!({ "group_by": "method" })).await, "receivedCents"),
+        ["cash: 10000"]
+    );
 }

@@ -14,7 +14,8 @@ async fn a_series_keeps_its_local_time_when_the_clocks_change() {
     let utc: Vec<_> = starts.iter().map(|start| start.parse::<jiff::Timestamp>().unwrap().to_string()).collect();
     assert_eq!(utc[..2], ["2027-03-09T23:00:00Z", "2027-03-16T22:00:00Z"]);
 
-    let found = world.lookup("list_classes", json!({ "from": "2027-03-16", "to": "2027-03-16", "query": "müller" })).await;
+    let found =
+        world.lookup("list_classes", json!({ "from": "2027-03-16", "to": "2027-03-16", "query": "müller" })).await;
     let row = &found["sessions"][0];
     let expected = json!({
         "id": row["id"], "classId": row["classId"], "name": "Foil", "start": starts[1], "minutes": 60,
@@ -62,7 +63,8 @@ async fn a_session_moved_far_is_found_with_its_bookings_on_its_new_date_only() {
     let session = &class(&world, json!({})).await[0];
     book(&world, session, &["Zoë Müller"]).await;
 
-    let moved = world.change("class_update", json!({ "session": session, "start": "2027-06-01T18:00", "notify": false })).await;
+    let moved =
+        world.change("class_update", json!({ "session": session, "start": "2027-06-01T18:00", "notify": false })).await;
 
     assert!(sent(&world).await.is_empty());
     let on = async |date| world.lookup("classes_list", json!({ "from": date, "to": date })).await["sessions"].take();
@@ -99,7 +101,10 @@ async fn cancelled_sessions_stay_listed_and_each_cancellation_can_be_undone() {
     assert_eq!(listed(&world, "status").await, ["cancelled", "scheduled", "cancelled", "cancelled"]);
     assert_eq!(standing(&world, &sessions[3]).await, ["Zoë Müller cancelled", "Maya Patel cancelled"]);
     let mail = sent(&world).await;
-    assert_eq!(Vec::from_iter(mail.iter().map(|mail| &mail.to)), ["priya.patel@demo.example", "zoe.muller@demo.example"]);
+    assert_eq!(
+        Vec::from_iter(mail.iter().map(|mail| &mail.to)),
+        ["priya.patel@demo.example", "zoe.muller@demo.example"]
+    );
     assert_eq!(mail[0].subject, "Cancelled: Foil on Tue 23 Mar 2027 at 18:00");
     let again = world.call("class_cancel", json!({ "session": sessions[0] })).await;
     assert!(again.problem(409, "conflict").contains("is cancelled"));
@@ -114,7 +119,8 @@ async fn clashes_of_coach_and_room_are_warned_of() {
     let sessions = class(&world, weekly.clone()).await;
     let sabre = |start: &str| merged(json!({ "name": "Sabre", "start": start }), weekly.clone());
 
-    let overlapping = preview(&world, "class_create", merged(sabre("2027-03-09T18:30"), json!({ "room": "MAIN HALL" }))).await;
+    let overlapping =
+        preview(&world, "class_create", merged(sabre("2027-03-09T18:30"), json!({ "room": "MAIN HALL" }))).await;
     let dates = "Foil at 18:00 on Tue 9 Mar 2027, Tue 16 Mar 2027.";
     assert!(overlapping.contains(&format!("Coach clash: Zoë Müller also coaches {dates}")), "{overlapping}");
     assert!(overlapping.contains(&format!("Room clash: Main hall is also used by {dates}")), "{overlapping}");
@@ -122,7 +128,11 @@ async fn clashes_of_coach_and_room_are_warned_of() {
 
     world.change("class_create", sabre("2027-03-09T19:00")).await;
     let longer = json!({ "session": sessions[0], "minutes": 90 });
-    assert!(preview(&world, "class_update", longer.clone()).await.contains("also coaches Sabre at 19:00 on Tue 9 Mar 2027."));
+    assert!(
+        preview(&world, "class_update", longer.clone())
+            .await
+            .contains("also coaches Sabre at 19:00 on Tue 9 Mar 2027.")
+    );
     world.change("class_cancel", json!({ "session": "Sabre 2027-03-09" })).await;
     assert!(!preview(&world, "class_update", longer).await.contains("clash"));
 }
@@ -185,7 +195,8 @@ async fn bad_input_is_refused_with_its_cause() {
     }
 
     assert_eq!(world.snapshot().await, before);
-    let own_offset = preview(&world, "class_create", json!({ "name": "foil", "start": "2027-03-09T18:00:00-05:00" })).await;
+    let own_offset =
+        preview(&world, "class_create", json!({ "name": "foil", "start": "2027-03-09T18:00:00-05:00" })).await;
     assert!(own_offset.contains("foil on Tue 9 Mar 2027 at 18:00 already exists"), "{own_offset}");
 }
 
@@ -194,7 +205,8 @@ async fn the_demo_has_a_class_every_day_a_waitlist_and_a_past() {
     let world = World::with_season().await;
 
     let week = world.lookup("classes_list", json!({ "to": "2027-03-07" })).await;
-    let days: std::collections::BTreeSet<_> = column(&week["sessions"], "start").iter().map(|at| at[..10].to_owned()).collect();
+    let days: std::collections::BTreeSet<_> =
+        column(&week["sessions"], "start").iter().map(|at| at[..10].to_owned()).collect();
     assert_eq!(days.len(), 7);
     assert!(column(&week["sessions"], "waiting").iter().any(|waiting| waiting != "0"));
     assert!(world.lookup("checkins_list", json!({})).await["total"].as_u64() > Some(50));

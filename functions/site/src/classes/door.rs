@@ -60,9 +60,11 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
             @if members.len() > most { p.muted { (members.len() - most) " more. Search by name to find them." } }
         }
     };
-    let expected: Vec<_> = seats.expected().filter(|id| !present.contains(*id)).filter_map(|id| roster.member(id)).collect();
+    let expected: Vec<_> =
+        seats.expected().filter(|id| !present.contains(*id)).filter_map(|id| roster.member(id)).collect();
     let here: Vec<_> = present.iter().filter_map(|id| roster.member(id)).collect();
-    let search = html! { (ui::field("Find a member", "q").kind("search").maybe(query.as_ref())) (ui::button("Search").quiet()) };
+    let search =
+        html! { (ui::field("Find a member", "q").kind("search").maybe(query.as_ref())) (ui::button("Search").quiet()) };
     let body = html! { div.stack.narrow {
         @if session.setting.cancelled {
             (ui::notice(Tone::Warning, "This session is cancelled, so nobody can check in."))

@@ -103,7 +103,10 @@ fn new_page(admin: &ClubAdmin, fields: &Fields) -> Page {
         (ui::button("Preview"))
     };
     let body = html! { div.narrow { (ui::card("", admin.form(NEW, controls))) } };
-    admin.page("Add a class", body).lead(format!("Times are in {}.", admin.tenant().zone)).back("Schedule", &admin.url(SCHEDULE))
+    admin
+        .page("Add a class", body)
+        .lead(format!("Times are in {}.", admin.tenant().zone))
+        .back("Schedule", &admin.url(SCHEDULE))
 }
 
 pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Response {
@@ -166,6 +169,7 @@ pub(super) async fn update(admin: ClubAdmin, Path(id): Path<String>, form: Form<
 }
 
 pub(super) async fn cancel(admin: ClubAdmin, Path(id): Path<String>, form: Form<Fields>) -> Result<Response> {
-    let change = ClassCancel { session: id.clone(), scope: form.scope(), notify: Some(form.notify), reason: form.reason()? };
+    let change =
+        ClassCancel { session: id.clone(), scope: form.scope(), notify: Some(form.notify), reason: form.reason()? };
     Ok(admin.confirm_then(&form, &change, &path_of(&id), "Cancelled.").await?)
 }

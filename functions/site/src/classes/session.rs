@@ -44,7 +44,8 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(at): Qu
     let (path, present, is_on) = (path_of(&view.id), present(club, &session).await?, !session.setting.cancelled);
     let takes_bookings = is_on && session.date() >= club.today();
 
-    let (paged, bookings) = Paging { limit: Some(PAGE_SIZE), offset: at.offset }.of(choice.timetable.bookings(&session));
+    let (paged, bookings) =
+        Paging { limit: Some(PAGE_SIZE), offset: at.offset }.of(choice.timetable.bookings(&session));
     let rows = bookings.into_iter().map(|(member, status, position)| {
         let release = html! { @if takes_bookings && status != BookingStatus::Cancelled {
             (admin.form(&format!("{path}/release"), ui::button("Remove").sends("member", member).small().render()))

@@ -37,7 +37,10 @@ pub(super) async fn show(admin: ClubAdmin, Query(Week { week }): Query<Week>) ->
         div.grid { @for day in days { (day) } }
     };
     let add = ui::link_button("Add a class", &admin.url(&format!("{SCHEDULE}/new")));
-    Ok(admin.page("Schedule", body).lead(format!("{} to {}", times::day(window.from), times::day(window.to))).actions(add))
+    Ok(admin
+        .page("Schedule", body)
+        .lead(format!("{} to {}", times::day(window.from), times::day(window.to)))
+        .actions(add))
 }
 
 fn day(admin: &ClubAdmin, date: Date, sessions: &[SessionView]) -> Markup {

@@ -56,7 +56,8 @@ impl Lookup for BookingsList {
 
     async fn run(self, club: &Reader) -> Result<Bookings> {
         if let Some(given) = &self.session {
-            let (choice, members, _) = tokio::try_join!(Choice::one(club, given), self.who.id_set(club), club.roster())?;
+            let (choice, members, _) =
+                tokio::try_join!(Choice::one(club, given), self.who.id_set(club), club.roster())?;
             let session = choice.session();
             let window = Window { from: session.date(), to: session.date() };
             return self.listed(club, window, &choice.timetable, &[session], members).await;
@@ -79,7 +80,8 @@ impl BookingsList {
         members: Option<HashSet<&str>>,
     ) -> Result<Bookings> {
         let roster = club.roster().await?;
-        let all = sessions.iter().flat_map(|session| timetable.bookings(session).map(move |booking| (session, booking)));
+        let all =
+            sessions.iter().flat_map(|session| timetable.bookings(session).map(move |booking| (session, booking)));
         let (page, rows) = self.page.of(all.filter(|(_, (member, status, _))| {
             members.as_ref().is_none_or(|members| members.contains(member))
                 && self.status.is_none_or(|wanted| wanted == *status)

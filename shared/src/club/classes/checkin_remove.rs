@@ -23,7 +23,8 @@ impl Change for CheckinRemove {
         let (session, member) = (choice.session(), roster.find_member(&self.member)?);
         plan.summary(format!("Take back the check-in of {} to {}", member.mention(), session.label()));
         let (registers, id) = (Register::on(club, session.date()).await?, Some(session.id()));
-        let Some(register) = registers.iter().find(|it| it.session == id && it.arrivals.contains_key(&member.id)) else {
+        let Some(register) = registers.iter().find(|it| it.session == id && it.arrivals.contains_key(&member.id))
+        else {
             return Ok(());
         };
         let checkins = member.checkins.filter(|&count| count > 1).map(|count| count - 1);

@@ -105,7 +105,10 @@ impl CheckinsRecord {
             let session = &choice.for_change(plan)?[0];
             plan.concerns(&session.class.id);
             if let Some(date) = self.date.filter(|&date| date != session.date()) {
-                return Err(Error::invalid(format!("{} is not on {date}. Give session or date alone.", session.label())));
+                return Err(Error::invalid(format!(
+                    "{} is not on {date}. Give session or date alone.",
+                    session.label()
+                )));
             }
             let at = session.instants(club)?.0.min(club.now());
             Occasion { date: session.date(), at, session: Some(session.id()), label: format!("to {}", session.label()) }

@@ -34,9 +34,15 @@ impl Scope {
 /// What a `session` argument holds.
 #[derive(Clone, Copy)]
 pub(super) enum Reference<'a> {
-    Id { id: &'a str, slot: Date },
+    Id {
+        id: &'a str,
+        slot: Date,
+    },
     /// A class's name or id. With no date, it must have just one session to come.
-    Class { name: &'a str, date: Option<Date> },
+    Class {
+        name: &'a str,
+        date: Option<Date>,
+    },
 }
 
 impl<'a> Reference<'a> {
@@ -73,7 +79,8 @@ impl<'a> Reference<'a> {
         match self {
             Self::Id { id, slot } => {
                 let found = classes.iter().position(|class| class.has_slot(slot) && class.session(slot).id() == id);
-                let unknown = || Error::not_found(format!("No session has the id \"{id}\". Call classes_list for ids."));
+                let unknown =
+                    || Error::not_found(format!("No session has the id \"{id}\". Call classes_list for ids."));
                 Ok((found.ok_or_else(unknown)?, slot))
             }
             Self::Class { name, date } => {
@@ -155,7 +162,10 @@ impl Choice {
         let class = self.class();
         let slots = class.slots(self.slot, self.until.map_or(self.slot, |_| class.until));
         let in_reach = |session: &Session| self.until.is_none_or(|until| session.date() <= until);
-        slots.map(|slot| class.session(slot)).filter(|session| in_reach(session) && !session.setting.cancelled).collect()
+        slots
+            .map(|slot| class.session(slot))
+            .filter(|session| in_reach(session) && !session.setting.cancelled)
+            .collect()
     }
 
     /// The sessions that a change applies to: at least one. Its confirm is held to them, at their present times.

@@ -96,7 +96,8 @@ impl Change for ClassCreate {
         plan.save(None, &class)?;
 
         let seats = Seats { capacity: class.capacity, ..Seats::default() };
-        let views = sessions.iter().take(SESSIONS_RETURNED).map(|session| SessionView::of(session, &seats, club, roster));
+        let views =
+            sessions.iter().take(SESSIONS_RETURNED).map(|session| SessionView::of(session, &seats, club, roster));
         let (session_count, sessions) = (sessions.len(), views.collect::<Result<_>>()?);
         Ok(Created { id: class.id, name: class.name, session_count, sessions })
     }
@@ -136,7 +137,10 @@ impl ClassCreate {
             plan.note(format!("Nothing to skip on {}: the class would not meet then anyway.", times::days(&idle)));
         }
         if !unskipped.has_slot(class.usual.start.date()) {
-            plan.note(format!("{} is not one of repeat.days, so it has no session.", times::day(class.usual.start.date())));
+            plan.note(format!(
+                "{} is not one of repeat.days, so it has no session.",
+                times::day(class.usual.start.date())
+            ));
         }
         if self.repeat.as_ref().is_some_and(|repeat| repeat.until.is_none()) {
             plan.note("No repeat.until was given, so the class runs for 52 weeks.");

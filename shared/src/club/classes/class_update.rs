@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::choice::{self, Reference};
 use super::notices::{News, Promotions};
-use super::{Choice, Class, MAX_NAME_LENGTH, Register, Scope, Seats, Session, SessionView, Setting, clashes, class, times};
+use super::{
+    Choice, Class, MAX_NAME_LENGTH, Register, Scope, Seats, Session, SessionView, Setting, clashes, class, times,
+};
 use crate::action::{About, Change, Reader, Risk};
 use crate::club::members::Member;
 use crate::club::messages::{Gate, Told};
@@ -137,10 +139,11 @@ struct Edit<'a> {
 impl<'a> Edit<'a> {
     fn of(given: &ClassUpdate, club: &Reader, roster: &'a Roster) -> Result<Self> {
         let ClassUpdate { start, coach, room, rename_to, minutes, capacity, .. } = given;
-        if [start, coach, room, rename_to].iter().all(|text| text.is_none()) && minutes.is_none() && capacity.is_none() {
+        if [start, coach, room, rename_to].iter().all(|text| text.is_none()) && minutes.is_none() && capacity.is_none()
+        {
             return Err(Error::invalid("Say what to change: start, minutes, coach, room, capacity or rename_to."));
         }
-                Ok(Self {
+        Ok(Self {
             start: start.as_deref().map(|start| times::parse_start(start, club)).transpose()?,
             minutes: *minutes,
             coach: coach.as_deref().map(|coach| class::coach(coach, roster)).transpose()?,
@@ -228,7 +231,9 @@ fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<
     let attended = todays.iter().any(|register| register.session == id && !register.arrivals.is_empty());
     if attended || session.date() < club.today() {
         let (label, why) = (session.label(), if attended { "has check-ins" } else { "has passed" });
-        return Err(Error::blocked(format!("{label} {why}, so its day cannot change. Add a session with class_create.")));
+        return Err(Error::blocked(format!(
+            "{label} {why}, so its day cannot change. Add a session with class_create."
+        )));
     }
     Ok(())
 }

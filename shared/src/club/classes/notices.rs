@@ -24,7 +24,8 @@ impl News<'_> {
     pub(super) fn tell(
         &self,
         club: &Reader,
-        roster: &Roster, gate: &Gate,
+        roster: &Roster,
+        gate: &Gate,
         plan: &mut Plan,
         timetable: &Timetable,
         sessions: &[Session],

@@ -62,7 +62,8 @@ impl Seats {
     /// Each member with their status and, if they wait, their place in line.
     pub fn bookings(&self) -> impl Iterator<Item = (&str, BookingStatus, Option<usize>)> {
         let booked = self.booked.iter().map(|id| (id.as_str(), BookingStatus::Booked, None));
-        let waiting = self.waiting.iter().zip(1..).map(|(id, place)| (id.as_str(), BookingStatus::Waiting, Some(place)));
+        let waiting =
+            self.waiting.iter().zip(1..).map(|(id, place)| (id.as_str(), BookingStatus::Waiting, Some(place)));
         booked.chain(waiting).chain(self.cancelled.iter().map(|id| (id.as_str(), BookingStatus::Cancelled, None)))
     }
 

@@ -66,7 +66,11 @@ pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Att
     }
     let mut count = |register: Stored<Register>| {
         let class = register.session.as_deref().and_then(|session| class_names.get(&Class::id_of_session(session)));
-        let key = if let By::Period(period) = by { period.key(register.date) } else { class.unwrap_or(&"No class").to_string() };
+        let key = if let By::Period(period) = by {
+            period.key(register.date)
+        } else {
+            class.unwrap_or(&"No class").to_string()
+        };
         for member in register.arrivals.keys().filter_map(|id| roster.member(id)) {
             total.count(&member.id);
             let mut count_under = |key: &str, id| rows.entry((key.to_owned(), id)).or_default().count(&member.id);
@@ -81,8 +85,9 @@ pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Att
     };
     Register::walk(club, window, &mut count).await?;
     let rows = rows.into_iter();
-    let mut rows: Vec<_> =
-        rows.map(|((key, id), tally)| AttendanceRow { key, id: id.map(str::to_owned), figures: tally.figures() }).collect();
+    let mut rows: Vec<_> = rows
+        .map(|((key, id), tally)| AttendanceRow { key, id: id.map(str::to_owned), figures: tally.figures() })
+        .collect();
     if !matches!(by, By::Period(_)) {
         rows.sort_by_key(|row| Reverse(row.figures.checkins));
     }

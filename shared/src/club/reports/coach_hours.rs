@@ -59,5 +59,9 @@ pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Hou
         rows.entry((key, name, coach.clone())).or_default().add(session.setting.minutes);
     }
     let rows = rows.into_iter();
-    Ok((total, rows.map(|((key, coach, coach_id), figures)| HoursRow { key, coach_id, coach: coach.into(), figures }).collect()))
+    Ok((
+        total,
+        rows.map(|((key, coach, coach_id), figures)| HoursRow { key, coach_id, coach: coach.into(), figures })
+            .collect(),
+    ))
 }
