@@ -105,7 +105,7 @@ impl Course {
     fn class(&self, club: &Reader, plan: &mut Plan, hall: usize, coach: Option<&Entry>, takers: usize) -> Class {
         let (monday, season) = (monday_of(club.today()), WEEKS_EACH_WAY.weeks());
         let numbered = |name: &str| if hall == 0 { name.to_owned() } else { format!("{name} {}", hall + 1) };
-        let capacity = if self.name == FULL_CLASS { (takers / 2).max(1) } else { (takers + 4).next_multiple_of(4) };
+        let capacity = if self.name == FULL_CLASS { (takers * 2 / 3).max(1) } else { (takers + 4).next_multiple_of(4) };
         Class {
             id: plan.new_id(classes::ID_PREFIX),
             name: numbered(self.name),
@@ -152,6 +152,6 @@ fn book(club: &Reader, plan: &mut Plan, class: &Class, takers: &[&mut Fencer]) -
     let coming = takers.iter().filter(|fencer| fencer.comes_until > club.today());
     let mut seats = Seats { capacity: class.capacity, ..Seats::default() };
     seats.add(&coming.map(|fencer| fencer.member.id.as_str()).collect::<Vec<_>>());
-    let mut sessions = class.sessions(Window { from: club.today(), to: club.today() + DAYS_BOOKED_AHEAD.days() });
+    let mut sessions = class.sessions(Window { from: monday_of(club.today()), to: club.today() + DAYS_BOOKED_AHEAD.days() });
     sessions.try_for_each(|session| plan.save(None, &Sheet { session: session.id(), seats: seats.clone() }))
 }

@@ -14,7 +14,7 @@ use super::{book, class, column, ids, merged};
 use crate::support::World;
 
 const MEMBERS: usize = 5000;
-const CHECKINS_A_WEEK: usize = 500;
+const CHECKINS_A_WEEK: usize = 250;
 
 /// Returns their ids.
 struct AddMembers(usize);

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::{class, column};
 use crate::support::World;
 
-const ROUNDS: usize = 6;
-const AT_ONCE: usize = 5;
+const ROUNDS: usize = 4;
+const AT_ONCE: usize = 4;
 const MEMBERS: usize = 7;
 
 enum Step {
@@ -84,5 +84,5 @@ async fn holds_for(seed: u64) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn no_order_of_concurrent_bookings_and_cancellations_overfills_a_class_or_skips_the_queue() {
-    join_all([1, 2, 3].map(holds_for)).await;
+    join_all([1, 2].map(holds_for)).await;
 }

@@ -1,5 +1,7 @@
 //! The check-in screen, for a phone at the door: one tap for each person, and one to take it back.
 
+use std::collections::HashMap;
+
 use axum::extract::Path;
 use axum::response::Response;
 use jiff::civil::Date;
@@ -7,7 +9,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use shared::club::classes::checkin_remove::CheckinRemove;
 use shared::club::classes::checkins_record::CheckinsRecord;
-use shared::club::classes::{Choice, times};
+use shared::club::classes::{BookingStatus, Choice, times};
 use shared::club::members::{Match, Who};
 use shared::club::roster::Entry;
 
@@ -44,6 +46,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
     let session = choice.session();
     let (path, present) = (path_of(&session.id()), present(club, &session).await?);
     let (door, seats) = (format!("{path}/door"), choice.timetable.seats(&session));
+    let bookings: HashMap<_, _> = seats.bookings().map(|(member, status, _)| (member, status)).collect();
     let query = q.filter(|query| !query.trim().is_empty());
     let found = match &query {
         Some(query) => Some(Match { query: Some(query.clone()), ..Match::default() }.members(club).await?),
@@ -54,7 +57,8 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
         html! {
             @if members.is_empty() { (ui::empty(when_empty)) } @else {
                 ul.lines { @for member in members.iter().take(most) { li {
-                    (admin.form(&door, line(member, session.date(), present.contains(&member.id), seats.waiting.contains(&member.id))))
+                    @let booking = bookings.get(member.id.as_str()).copied();
+                    (admin.form(&door, line(member, session.date(), present.contains(&member.id), booking)))
                 } } }
             }
             @if members.len() > most { p.muted { (members.len() - most) " more. Search by name to find them." } }
@@ -81,7 +85,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
     Ok(admin.page(format!("Check in: {name}"), body).lead(start).back("Session", &admin.url(&path)))
 }
 
-fn line(member: &Entry, date: Date, is_present: bool, is_waiting: bool) -> Markup {
+fn line(member: &Entry, date: Date, is_present: bool, booking: Option<BookingStatus>) -> Markup {
     let status = member.membership.status;
     html! {
         (ui::hidden("member", &member.id))
@@ -89,7 +93,11 @@ fn line(member: &Entry, date: Date, is_present: bool, is_waiting: bool) -> Marku
             div {
                 strong { (member.name) }
                 div.actions {
-                    @if is_waiting && !is_present { (ui::badge(Tone::Warning, "On the waitlist")) }
+                    @match booking {
+                        Some(BookingStatus::Booked) => span.muted { "Booked" },
+                        Some(BookingStatus::Waiting) => (ui::badge(Tone::Warning, "On the waitlist")),
+                        _ => span.muted { "Not booked" },
+                    }
                     @if !member.has_waiver_on(date) { (ui::badge(Tone::Bad, "No waiver")) }
                     @if !status.is_current() { (ui::badge(Tone::Neutral, status.name())) }
                 }

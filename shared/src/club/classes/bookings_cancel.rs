@@ -51,7 +51,7 @@ impl Change for BookingsCancel {
             for member in seats.cancel(&leaving) {
                 left.entry(member).or_default().push(session.date());
             }
-            promotions.fill(club, session, &mut seats);
+            promotions.fill(club, session, &mut seats)?;
             choice.timetable.save_seats(plan, session, seats)?;
         }
         for member in members {

@@ -85,7 +85,7 @@ impl Change for ClassUpdate {
         for session in &after {
             let mut seats = choice.timetable.seats(session).into_owned();
             edit.reseat(plan, session, &mut seats)?;
-            promotions.fill(club, session, &mut seats);
+            promotions.fill(club, session, &mut seats)?;
             first_seats.get_or_insert_with(|| seats.clone());
             choice.timetable.save_seats(plan, session, seats)?;
         }

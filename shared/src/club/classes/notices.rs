@@ -58,13 +58,14 @@ impl News<'_> {
 pub(super) struct Promotions(BTreeMap<String, Vec<String>>);
 
 impl Promotions {
-    /// Gives a session's free seats to the first in line, unless it is cancelled or its day has passed.
-    pub(super) fn fill(&mut self, club: &Reader, session: &Session, seats: &mut Seats) {
-        if !session.setting.cancelled && session.date() >= club.today() {
-            for member in seats.promote() {
-                self.0.entry(member).or_default().push(session.label());
-            }
+    /// Gives a session's free seats to the first in line, unless its day has passed. A seat in one that is
+    /// cancelled or over is no news.
+    pub(super) fn fill(&mut self, club: &Reader, session: &Session, seats: &mut Seats) -> Result<()> {
+        let promoted = if session.date() >= club.today() { seats.promote() } else { Vec::new() };
+        if !session.setting.cancelled && !session.is_over(club)? {
+            promoted.into_iter().for_each(|member| self.0.entry(member).or_default().push(session.label()));
         }
+        Ok(())
     }
 
     pub(super) fn members(&self) -> Vec<String> {

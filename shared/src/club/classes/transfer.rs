@@ -79,7 +79,7 @@ async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &str, into: Opt
             bookings += seats.bookings().filter(|(member, ..)| *member == from).count();
             seats.reassign(from, into);
             seats.cancel(&session.setting.coach.as_deref().into_iter().collect());
-            promotions.fill(club, &session, &mut seats);
+            promotions.fill(club, &session, &mut seats)?;
             timetable.save_seats(plan, &session, seats)?;
         }
     }
