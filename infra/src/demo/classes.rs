@@ -152,6 +152,7 @@ fn book(club: &Reader, plan: &mut Plan, class: &Class, takers: &[&mut Fencer]) -
     let coming = takers.iter().filter(|fencer| fencer.comes_until > club.today());
     let mut seats = Seats { capacity: class.capacity, ..Seats::default() };
     seats.add(&coming.map(|fencer| fencer.member.id.as_str()).collect::<Vec<_>>());
-    let mut sessions = class.sessions(Window { from: monday_of(club.today()), to: club.today() + DAYS_BOOKED_AHEAD.days() });
+    let mut sessions =
+        class.sessions(Window { from: monday_of(club.today()), to: club.today() + DAYS_BOOKED_AHEAD.days() });
     sessions.try_for_each(|session| plan.save(None, &Sheet { session: session.id(), seats: seats.clone() }))
 }

@@ -50,7 +50,7 @@ impl Change for BookingsAdd {
             "Books members into a session, or a series. When it is full they join its waitlist, in the order of \
              member_ids. Its coach takes no seat. Sends no mail.",
         )
-        .example(r#"{"session": "<session>", "match": {"query": "Maya Chen"}}"#);
+        .example(r#"{"session": "<session>", "match": {"query": "Wei Chen"}}"#);
     type Output = Added;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Added> {

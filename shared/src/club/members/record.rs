@@ -30,6 +30,9 @@ pub struct Member {
     pub joined: Date,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_checkin: Option<Timestamp>,
+    /// How many there are. Every check-in changes it, so undo sees a later one even if that left the last as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkins: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usa_fencing_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
