@@ -1,1 +1,10 @@
-//! Tests of supporter.
+mod access;
+mod charity;
+mod documentation;
+mod examples;
+mod lists;
+mod pages;
+mod privacy;
+mod summaries;
+
+pub use charity::Charity;

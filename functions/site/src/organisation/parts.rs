@@ -9,7 +9,7 @@ use shared::club::currency;
 use shared::pipeline::Planner;
 use shared::supporter::ledger::Totals;
 use shared::supporter::{Club, Contact, Currencies, Position};
-use shared::transfer::sheet::{DecimalMark, Sheet};
+use shared::transfer::sheet::{Amounts, DecimalMark};
 
 use crate::shell::ui::{self, Field, Tone};
 use crate::shell::{OrganisationAdmin, with_query};
@@ -45,7 +45,7 @@ pub fn editor(admin: &OrganisationAdmin, fields: Markup) -> Markup {
 }
 
 pub fn minor_units(typed: &str, currency: &str) -> shared::Result<i64> {
-    Sheet { header: Vec::new(), rows: Vec::new() }.amounts(0, Some(DecimalMark::Point)).minor_units(typed, currency)
+    Amounts::with_mark(DecimalMark::Point).minor_units(typed, currency)
 }
 
 /// A record keeps its currency even if that is no longer enabled.
