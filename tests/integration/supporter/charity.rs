@@ -56,7 +56,8 @@ impl<'a> Charity<'a> {
     }
 
     async fn of(world: &'a World, tenant: &Tenant) -> Self {
-        let mut charity = Self { world, id: tenant.id.clone(), url: tenant.url(&world.app.config), token: String::new() };
+        let mut charity =
+            Self { world, id: tenant.id.clone(), url: tenant.url(&world.app.config), token: String::new() };
         charity.token = charity.token_with(&scope::SUPPORTER.map(|scope| scope.name)).await;
         charity
     }

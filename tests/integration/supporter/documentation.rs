@@ -61,7 +61,10 @@ async fn a_search_shows_plain_text_around_the_first_match() {
     assert!(at_the_start["results"][0]["snippet"].as_str().unwrap().starts_with("Donor privacy A contact"));
     let everywhere = search("e").await;
     let in_order: Vec<_> = everywhere["results"].as_array().unwrap().iter().map(|found| &found["page_id"]).collect();
-    assert_eq!(json!(in_order), charity.data("list_documentation_sections", json!({})).await["sections"][0]["page_ids"]);
+    assert_eq!(
+        json!(in_order),
+        charity.data("list_documentation_sections", json!({})).await["sections"][0]["page_ids"]
+    );
     assert_eq!(search(".* İ (").await, json!({ "results": [] }));
 
     let blank = json!({ "code": "validation_error", "message": "The query argument must be a non-empty string." });

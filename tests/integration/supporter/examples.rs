@@ -69,7 +69,8 @@ async fn a_membership_and_a_donation_alone_and_in_their_lists() {
     let charity = Charity::empty(&world, "riverside").await;
     let (club, contact) = (charity.add_club("Night Run 2026").await, charity.add_contact("Alys Ashdown").await);
     let membership = charity.add_membership(&club, &contact).await;
-    let credited = Gift { contact: Some(contact.clone()), membership: Some(membership.clone()), ..gift(2500, world.now()) };
+    let credited =
+        Gift { contact: Some(contact.clone()), membership: Some(membership.clone()), ..gift(2500, world.now()) };
     let donation = charity.add_donation(credited).await;
     charity.add_donation(gift(1000, world.now())).await;
 

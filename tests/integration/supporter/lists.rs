@@ -39,7 +39,10 @@ async fn the_demo_has_enough_to_try_and_its_pages_add_up() {
     let first = charity.data("list_donations", json!({})).await;
     let all = charity.all("list_donations", json!({ "limit": 100 })).await;
     let in_pounds = all["items"].as_array().unwrap().iter().filter(|item| item["currency"] == "GBP");
-    assert_eq!(first["summary"]["sum_cents"], in_pounds.map(|item| item["amount_cents"].as_i64().unwrap()).sum::<i64>());
+    assert_eq!(
+        first["summary"]["sum_cents"],
+        in_pounds.map(|item| item["amount_cents"].as_i64().unwrap()).sum::<i64>()
+    );
     assert_eq!((ids(&first).len(), &first["summary"]["count"]), (25, &json!(ids(&all).len())));
     assert!(clubs.len() >= 3 && memberships >= 60 && ids(&all).len() >= 300);
     assert_eq!(first["summary"]["other_currencies"][0]["currency"], "EUR");
@@ -66,7 +69,10 @@ async fn a_cursor_that_is_damaged_or_from_another_list_is_refused() {
         (&other, "list_donations", json!({ "cursor": cursor })),
     ] {
         let error = asked.error(tool, arguments).await;
-        assert!(error["code"] == "validation_error" && error["message"].as_str().unwrap().contains("cursor"), "{error}");
+        assert!(
+            error["code"] == "validation_error" && error["message"].as_str().unwrap().contains("cursor"),
+            "{error}"
+        );
     }
 }
 

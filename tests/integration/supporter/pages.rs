@@ -46,13 +46,19 @@ async fn an_admin_enters_a_club_a_member_and_a_gift_and_then_refunds_it() {
     let world = World::new().await;
     let charity = Charity::empty(&world, "riverside").await;
     let admin = charity.browser().await;
-    admin.submit(&admin.get("/admin/organisation").await, "Save", &[("currencies", "gbp, eur")]).await.says(200, "Saved.");
+    admin
+        .submit(&admin.get("/admin/organisation").await, "Save", &[("currencies", "gbp, eur")])
+        .await
+        .says(200, "Saved.");
     let typed = [("name", "Night Run"), ("fee", "1,250.5"), ("currency", "EUR"), ("published", "true")];
     let club = admin.submit(&admin.get("/admin/clubs/new").await, "Save", &typed).await;
     let club = admin.submit(&club, "Save", &[("name", "Night Run 2027"), ("state", "archived")]).await;
     let shown = charity.data("get_club", json!({ "id": id_of(&club) })).await;
     let fields = ["name", "slug", "state", "membership_fee_cents", "default_currency_code", "published"];
-    assert_eq!(json!(fields.map(|field| &shown[field])), json!(["Night Run 2027", "night-run", "archived", 125050, "EUR", true]));
+    assert_eq!(
+        json!(fields.map(|field| &shown[field])),
+        json!(["Night Run 2027", "night-run", "archived", 125050, "EUR", true])
+    );
 
     let typed = [("name", "Alys Ashdown"), ("email", "Alys@Example.org")];
     let contact = admin.submit(&admin.get("/admin/contacts/new").await, "Save", &typed).await;
@@ -76,7 +82,10 @@ async fn an_admin_enters_a_club_a_member_and_a_gift_and_then_refunds_it() {
     admin.get("/admin/donations?state=refunded").await.says(200, "Alys Ashdown Night Run 2027 £25.00");
 
     admin.submit(&donation, "Save", &[("given_at", "2026-07-01T09:30"), ("donor", "")]).await.says(200, "Anonymous");
-    assert_eq!(charity.data("get_donation", json!({ "id": id_of(&donation) })).await["created_at"], "2026-07-01T08:30:00Z");
+    assert_eq!(
+        charity.data("get_donation", json!({ "id": id_of(&donation) })).await["created_at"],
+        "2026-07-01T08:30:00Z"
+    );
 }
 
 #[tokio::test]
@@ -145,7 +154,8 @@ async fn an_integration_is_made_revoked_rotated_and_deleted_on_its_screen() {
     admin.submit(&screen().await, "Delete", &[]).await.says(200, "Deleted Tests.");
     admin.submit(&screen().await, "Create integration", &[("name", "Sync")]).await.says(400, "Choose one or more");
 
-    let after = |page: &Shown, label: &str| page.words().split(label).nth(1).unwrap().split(' ').next().unwrap().to_owned();
+    let after =
+        |page: &Shown, label: &str| page.words().split(label).nth(1).unwrap().split(' ').next().unwrap().to_owned();
     let made = admin.submit(&screen().await, "Create integration", &[("name", "Sync"), ("scope", "read:clubs")]).await;
     let (id, secret) = (after(&made, "Client id "), after(&made, "Client secret "));
     assert!(!screen().await.says(200, "Last used Never").text().contains(&secret));

@@ -55,7 +55,8 @@ async fn no_reply_and_no_record_that_a_token_can_read_holds_a_contacts_details()
 
 #[test]
 fn a_club_name_with_a_generated_email_or_phone_number_is_refused() {
-    let typed = ["Ring 555-0134", "０２０ ７９４６ ０９５８", "020\u{2013}7946\u{2013}0958", "020 2026 1999"].map(str::to_owned);
+    let typed = ["Ring 555-0134", "０２０ ７９４６ ０９５８", "020\u{2013}7946\u{2013}0958", "020 2026 1999"]
+        .map(str::to_owned);
     for detail in generated(prop_oneof![EMAIL, PHONE], 400).into_iter().chain(typed) {
         let refusal = ClubDetails::new(&format!("Night Run, ask {detail} to join"), "GBP").checked().unwrap_err();
         assert!(refusal.message.contains("email address or phone number"), "{detail}");

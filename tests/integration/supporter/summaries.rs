@@ -93,7 +93,8 @@ impl<'a> Giving<'a> {
     fn expected(&self, arguments: &Value) -> (Vec<String>, Value) {
         let time = |name: &str| arguments[name].as_str().map(|text| text.parse::<Timestamp>().unwrap());
         let dates = time("since").unwrap_or(Timestamp::MIN)..=time("until").unwrap_or(Timestamp::MAX);
-        let fits = |name: &str, id: &Option<String>| arguments[name].as_str().is_none_or(|one| id.as_deref() == Some(one));
+        let fits =
+            |name: &str, id: &Option<String>| arguments[name].as_str().is_none_or(|one| id.as_deref() == Some(one));
         let mut found: Vec<_> = self.model.iter().filter(|(_, gift)| gift.state == DonationState::Succeeded).collect();
         found.retain(|(_, gift)| {
             dates.contains(&gift.created_at) && fits("club_id", &gift.club) && fits("membership_id", &gift.membership)
@@ -104,7 +105,8 @@ impl<'a> Giving<'a> {
             Some("amount_desc") => found.sort_by_key(|(_, gift)| Reverse(gift.amount_cents)),
             _ => {}
         }
-        let cents = |code| found.iter().filter(move |(_, gift)| gift.currency == code).map(|(_, gift)| gift.amount_cents);
+        let cents =
+            |code| found.iter().filter(move |(_, gift)| gift.currency == code).map(|(_, gift)| gift.amount_cents);
         let mut summary = json!({ "count": found.len(), "sum_cents": cents("GBP").sum::<i64>(), "currency": "GBP" });
         if let count @ 1.. = cents("EUR").count() {
             summary["other_currencies"] =
@@ -166,7 +168,10 @@ async fn pages_cross_sheets_in_both_directions_without_a_gap_or_a_repeat() {
     giving.add_any(500).await;
     for filter in [json!({}), json!({ "since": giving.days_ago(900), "until": giving.days_ago(500) })] {
         for arguments in [sorted(&filter, "oldest_first", 100), sorted(&filter, "newest_first", 67)] {
-            assert_eq!(ids(&giving.charity.all("list_donations", arguments.clone()).await), giving.expected(&arguments).0);
+            assert_eq!(
+                ids(&giving.charity.all("list_donations", arguments.clone()).await),
+                giving.expected(&arguments).0
+            );
         }
     }
 }
