@@ -6,6 +6,7 @@ use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
 use super::password::PasswordHash;
+use super::second_factor::SecondFactor;
 use crate::auth::{Access, Actor, Principal, Via};
 use crate::secret::Digest;
 use crate::store::{Backoff, Record, Stored, Table, Write};
@@ -16,11 +17,13 @@ use crate::{App, Error, Result, id, text};
 pub struct Account {
     pub id: String,
     pub email: String,
+    /// `None` until the link from the operator is used.
     pub(super) password: Option<PasswordHash>,
+    pub(super) second_factor: Option<SecondFactor>,
     /// Sessions and reset links hold this number, so raising it ends them all.
     pub(super) epoch: u64,
     /// Where to look for its tenants. Each tenant's own list of admins decides.
-    tenants: BTreeSet<String>,
+    pub(super) tenants: BTreeSet<String>,
 }
 
 impl Record for Account {
@@ -50,25 +53,36 @@ impl Record for AccountEmail {
 
 impl Account {
     pub async fn create(app: &App, email: &str, password: PasswordHash) -> Result<Self> {
-        let (account, writes) = Self::draft(app, email, password)?;
-        if !app.store.commit(&writes).await?.is_done() {
+        let account = Self { password: Some(password), ..Self::blank(email)? };
+        if !app.store.commit(&account.writes(app, None)?).await?.is_done() {
             return Err(Error::blocked("That address already has an account. Sign in with it."));
         }
         Ok(account)
     }
 
-    /// A new account, and the writes that store it unless its address is taken.
-    pub(super) fn draft(app: &App, email: &str, password: PasswordHash) -> Result<(Self, Vec<Write>)> {
-        let account = Self {
-            id: id::random("acc_"),
-            email: text::email(email)?,
-            password: Some(password),
-            epoch: 0,
-            tenants: BTreeSet::new(),
-        };
-        let index = AccountEmail { email: Digest::of(&account.email), account: account.id.clone() };
-        let writes = vec![app.store.global().save(None, &account)?, app.store.global().save(None, &index)?];
-        Ok((account, writes))
+    pub(super) fn blank(email: &str) -> Result<Self> {
+        let (password, second_factor, epoch, tenants) = Default::default();
+        Ok(Self { id: id::random("acc_"), email: text::email(email)?, password, second_factor, epoch, tenants })
+    }
+
+    /// Stores it in place of `before`. A new account also takes its address.
+    pub(super) fn writes(&self, app: &App, before: Option<&Stored<Self>>) -> Result<Vec<Write>> {
+        let mut writes = vec![app.store.global().save(before, self)?];
+        if before.is_none() {
+            let index = AccountEmail { email: email_digest(&self.email), account: self.id.clone() };
+            writes.push(app.store.global().save(None, &index)?);
+        }
+        Ok(writes)
+    }
+
+    /// Also ends every session and reset link.
+    pub(super) fn set_password(&mut self, password: Option<PasswordHash>) {
+        self.password = password;
+        self.epoch += 1;
+    }
+
+    pub fn has_second_factor(&self) -> bool {
+        self.second_factor.is_some()
     }
 
     pub async fn load(app: &App, id: &str) -> Result<Option<Stored<Self>>> {

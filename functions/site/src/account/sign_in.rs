@@ -4,71 +4,99 @@ use axum::response::{IntoResponse, Response};
 use jiff::SignedDuration;
 use maud::html;
 use serde::Deserialize;
-use shared::accounts::session::{self, Session};
+use shared::accounts::session::{self, Session, Stage};
 use shared::accounts::sign_in;
+use shared::error::Kind;
 use shared::secret::Secret;
 
-use crate::shell::{Form, Page, PublicForm, Result, SESSION_COOKIE, Visit, ui, with_query};
+use super::{code_field, email_field, password_field};
+use crate::Site;
+use crate::shell::{Form, NoFields, Page, PublicForm, Result, SESSION_COOKIE, Visit, ui, with_query};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Credentials {
-    email: String,
-    password: String,
-    next: Option<String>,
+    pub email: String,
+    pub password: String,
+    pub code: String,
+    next: String,
 }
 
-#[derive(Deserialize)]
-pub(super) struct Nothing {}
-
 pub(super) async fn show(visit: Visit) -> Page {
-    page(&visit, &Credentials { next: visit.parameter("next"), ..Credentials::default() })
+    password_page(&visit, "", &visit.parameter("next").unwrap_or_default())
 }
 
 pub(super) async fn submit(visit: Visit, PublicForm(form): PublicForm<Credentials>) -> Response {
+    let next = own_path(&visit, &form.next);
     match sign_in::with_password(&visit.site.app, &visit.arrival, &form.email, &form.password).await {
-        Ok(cookie) => enter(&visit, &cookie, own_path(&visit, form.next.as_deref()), ""),
-        Err(error) => page(&visit, &form).error(&error).into_response(),
+        Ok((cookie, Stage::SignedIn)) => enter(&visit, &cookie, next, ""),
+        Ok((cookie, Stage::AwaitsCode)) => enter(&visit, &cookie, &with_query("/sign-in/code", &[("next", next)]), ""),
+        Err(error) => password_page(&visit, &form.email, next).error(&error).into_response(),
     }
 }
 
-pub(super) async fn sign_out(visit: Visit, _: Form<Nothing>) -> Result<Response> {
+pub(super) async fn ask_for_code(visit: Visit) -> Page {
+    code_page(&visit, &visit.parameter("next").unwrap_or_default())
+}
+
+pub(super) async fn submit_code(visit: Visit, PublicForm(form): PublicForm<Credentials>) -> Response {
+    let (Site { app, services }, cookie) = (&visit.site, visit.cookie(SESSION_COOKIE).unwrap_or_default());
+    let next = own_path(&visit, &form.next);
+    match sign_in::with_code(app, services, &visit.arrival.host, &cookie, &form.code).await {
+        Ok(cookie) => enter(&visit, &cookie, next, ""),
+        Err(error) if error.kind == Kind::Unauthenticated => visit.redirect(&address(next), &error.message),
+        Err(error) => code_page(&visit, next).error(&error).into_response(),
+    }
+}
+
+pub(super) async fn sign_out(visit: Visit, _: Form<NoFields>) -> Result<Response> {
     Session::end(&visit.site.app, &visit.cookie(SESSION_COOKIE).unwrap_or_default()).await?;
-    let sign_in = with_query("/sign-in", &[("next", &visit.parameter("next").unwrap_or_default())]);
-    let forget = visit.set_cookie(SESSION_COOKIE, "", SignedDuration::ZERO);
-    Ok(with_cookies(visit.redirect(&sign_in, "You are signed out."), forget))
+    let response = visit.redirect(&address(&visit.parameter("next").unwrap_or_default()), "You are signed out.");
+    Ok(with_session(response, &visit, "", SignedDuration::ZERO))
 }
 
 /// Gives the browser its session, and sends it on.
 pub(super) fn enter(visit: &Visit, cookie: &Secret, to: &str, notice: &str) -> Response {
-    with_cookies(visit.redirect(to, notice), visit.set_cookie(SESSION_COOKIE, cookie.reveal(), session::LIFETIME))
+    with_session(visit.redirect(to, notice), visit, cookie.reveal(), session::LIFETIME)
 }
 
-fn with_cookies(mut response: Response, cookies: axum::http::HeaderMap) -> Response {
-    for (name, value) in &cookies {
+fn with_session(mut response: Response, visit: &Visit, cookie: &str, lifetime: SignedDuration) -> Response {
+    for (name, value) in &visit.set_cookie(SESSION_COOKIE, cookie, lifetime) {
         response.headers_mut().append(name, value.clone());
     }
     response
 }
 
-/// Browsers read `//host` and `/\host` as other sites, and skip tabs and line breaks on the way.
-fn own_path<'a>(visit: &Visit, next: Option<&'a str>) -> &'a str {
-    let is_own = |next: &&str| {
-        let rest = next.strip_prefix('/').filter(|rest| !rest.starts_with(['/', '\\']));
-        rest.is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_graphic()))
-    };
-    next.filter(is_own).unwrap_or(visit.home())
+fn address(next: &str) -> String {
+    with_query("/sign-in", &[("next", next)])
 }
 
-fn page(visit: &Visit, typed: &Credentials) -> Page {
+/// Browsers read `//host` and `/\host` as other sites, and skip tabs and line breaks on the way.
+fn own_path<'a>(visit: &Visit, next: &'a str) -> &'a str {
+    let rest = next.strip_prefix('/').filter(|rest| !rest.starts_with(['/', '\\']));
+    if rest.is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_graphic())) { next } else { visit.home() }
+}
+
+fn password_page(visit: &Visit, email: &str, next: &str) -> Page {
     let body = html! {
         form method="post" action="/sign-in" {
-            (ui::hidden("next", own_path(visit, typed.next.as_deref())))
-            (ui::field("Email", "email").kind("email").autocomplete("username").value(&typed.email).required())
-            (ui::field("Password", "password").kind("password").autocomplete("current-password").required())
+            (ui::hidden("next", own_path(visit, next)))
+            (email_field(email))
+            (password_field("Password"))
             (ui::button("Sign in"))
         }
+        p { a href="/reset" { "Can’t sign in?" } }
     };
     let whose = visit.organisation.as_ref().map_or("your club", |organisation| &organisation.name);
     visit.page("Sign in", body).lead(format!("For the admins of {whose}."))
+}
+
+fn code_page(visit: &Visit, next: &str) -> Page {
+    let body = html! {
+        form method="post" action="/sign-in/code" {
+            (ui::hidden("next", own_path(visit, next))) (code_field()) (ui::button("Continue"))
+        }
+        p.muted { "Lost your phone? The operator of this service can reset your account." }
+    };
+    visit.page("One more step", body)
 }

@@ -8,6 +8,7 @@ use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, FromRequestParts, Multipart, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use shared::Error;
 use shared::http::MAX_BODY_BYTES;
@@ -31,6 +32,10 @@ pub struct Form<T> {
 pub struct PublicForm<T>(pub T);
 
 pub struct Query<T>(pub T);
+
+/// For a form that is only a button.
+#[derive(Deserialize)]
+pub struct NoFields {}
 
 /// A signed-in page's multipart form, with its CSRF token checked.
 pub struct Upload<T> {

@@ -1,10 +1,9 @@
-use std::collections::HashMap;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Group;
+use crate::Result;
 use crate::action::{About, Lookup, Page, Paged, Reader, Risk};
-use crate::{Result, text};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct GroupsList {
@@ -36,18 +35,13 @@ impl Lookup for GroupsList {
     type Output = Groups;
 
     async fn run(self, club: &Reader) -> Result<Groups> {
-        let roster = club.roster().await?;
-        let mut sizes: HashMap<&str, usize> = HashMap::new();
-        for id in roster.members().flat_map(|member| &member.groups) {
-            *sizes.entry(id).or_default() += 1;
-        }
-        let mut groups: Vec<_> = roster.groups().collect();
-        groups.sort_by_cached_key(|group| text::fold(&group.name));
-        let (page, groups) = self.page.of(groups.into_iter().map(|group| GroupView {
+        let groups = super::with_sizes(club.roster().await?).into_iter();
+        let view = |(group, member_count): (&Group, _)| GroupView {
             id: group.id.clone(),
             name: group.name.clone(),
-            member_count: sizes.get(group.id.as_str()).copied().unwrap_or(0),
-        }));
+            member_count,
+        };
+        let (page, groups) = self.page.of(groups.map(view));
         Ok(Groups { page, groups })
     }
 }

@@ -1,17 +1,22 @@
 //! Groups of members. A member's record lists the groups that they are in.
 
 pub mod group_add_members;
+pub mod group_define;
 pub mod group_delete;
 pub mod group_remove_members;
 pub mod group_save;
 pub mod groups_list;
 mod moving;
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::naming::Named;
+use super::roster::Roster;
 use crate::action::Action;
 use crate::store::Record;
+use crate::text;
 
 pub const ID_PREFIX: &str = "grp_";
 pub const MAX_GROUPS: usize = 500;
@@ -42,6 +47,21 @@ impl Named for Group {
     fn name(&self) -> &str {
         &self.name
     }
+}
+
+pub fn by_name(roster: &Roster) -> Vec<&Group> {
+    let mut groups: Vec<_> = roster.groups().map(|group| &group.value).collect();
+    groups.sort_by_cached_key(|group| text::fold(&group.name));
+    groups
+}
+
+/// By name, each with the number of its members.
+pub fn with_sizes(roster: &Roster) -> Vec<(&Group, usize)> {
+    let mut sizes: HashMap<&str, usize> = HashMap::new();
+    for id in roster.members().flat_map(|member| &member.groups) {
+        *sizes.entry(id).or_default() += 1;
+    }
+    by_name(roster).into_iter().map(|group| (group, sizes.get(group.id.as_str()).copied().unwrap_or(0))).collect()
 }
 
 pub(super) fn actions() -> Vec<Action> {

@@ -1,13 +1,18 @@
 //! A member's private fields. They live in the private table, which no key's request can read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::Member;
-use crate::store::{Record, Table};
+use crate::Result;
+use crate::action::Reader;
+use crate::club::groups::Group;
+use crate::club::roster::Roster;
+use crate::pipeline::Plan;
+use crate::store::{Range, Record, Stored, Table};
 
 const AGE_OF_MAJORITY: i32 = 18;
 
@@ -33,7 +38,46 @@ impl Record for Details {
     }
 }
 
+/// Saves a member and their private fields, each beside what the store holds, with all that follows from them.
+pub fn save_member(
+    club: &Reader,
+    roster: &Roster,
+    plan: &mut Plan,
+    (member_before, mut member): (Option<&Stored<Member>>, Member),
+    (details_before, mut details): (Option<&Stored<Details>>, Details),
+) -> Result<Member> {
+    details.member.clone_from(&member.id);
+    details.derive(&mut member, club, roster);
+    plan.save(member_before, &member)?;
+    if details_before.is_some() || details != (Details { member: member.id.clone(), ..Details::default() }) {
+        plan.save(details_before, &details)?;
+    }
+    Ok(member)
+}
+
 impl Details {
+    /// Sets the member's flags, and their place in each group that is kept by birth year.
+    pub fn derive(&self, member: &mut Member, club: &Reader, roster: &Roster) {
+        self.derive_flags(member, club.today(), &club.tenant().zone);
+        for group in roster.groups().filter(|group| group.birth_years.is_some()) {
+            if self.fits(group) {
+                member.groups.insert(group.id.clone());
+            } else {
+                member.groups.remove(&group.id);
+            }
+        }
+    }
+
+    pub fn fits(&self, group: &Group) -> bool {
+        self.birthday.zip(group.birth_years).is_some_and(|(born, (first, last))| (first..=last).contains(&born.year()))
+    }
+
+    /// Every member's, by member id.
+    pub async fn of_everyone(club: &Reader) -> Result<HashMap<String, Self>> {
+        let all = club.list::<Self>(Range::all()).await?;
+        Ok(all.into_iter().map(|details| (details.member.clone(), details.value)).collect())
+    }
+
     /// Sets the two flags that are all the rest of the product learns of these fields.
     pub fn derive_flags(&self, member: &mut Member, today: Date, club_zone: &str) {
         member.under_age = self.birthday.map(|born| today < born.saturating_add(AGE_OF_MAJORITY.years()));

@@ -3,10 +3,12 @@
 pub mod details;
 mod family;
 pub mod family_update;
+pub mod member_edit;
 pub mod member_get;
 pub mod member_save;
 pub mod members_search;
 mod record;
+mod refresh;
 mod view;
 mod who;
 
@@ -28,5 +30,5 @@ pub(super) fn actions() -> Vec<Action> {
 }
 
 pub(super) fn tasks() -> Vec<Handler> {
-    vec![]
+    vec![Handler::daily::<refresh::Refresh>()]
 }

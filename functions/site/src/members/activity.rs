@@ -1,0 +1,110 @@
+//! The activity log of a club or an organisation, with Undo.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use axum::response::Response;
+use jiff::civil::Date;
+use maud::{Markup, html};
+use serde::Deserialize;
+use shared::accounts;
+use shared::action::{Change, Lookup, WindowInput};
+use shared::auth::Via;
+use shared::club::activity::activity_list::{ActivityList, EntryView};
+use shared::club::activity::activity_undo::ActivityUndo;
+use shared::pipeline::activity::Activity;
+use shared::pipeline::journal;
+use shared::tenant::TenantKind;
+
+use super::{PAGE_SIZE, page_at};
+use crate::shell::ui::{self, Tone};
+use crate::shell::{Form, Page, Query, Result, TenantAdmin};
+
+#[derive(Deserialize)]
+pub(super) struct Filter {
+    actor: Option<String>,
+    member: Option<String>,
+    from: Option<Date>,
+    to: Option<Date>,
+    offset: Option<usize>,
+}
+
+pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Result<Page> {
+    let (dates, page) = (WindowInput { from: filter.from, to: filter.to }, page_at(filter.offset));
+    let list = ActivityList { member: filter.member.clone(), actor: filter.actor.clone(), action: None, dates, page };
+    let log = list.run(&admin.reader).await?;
+    let ids: Vec<_> = log.entries.iter().map(|entry| entry.id.as_str()).collect();
+    let stored = admin.reader.get_many::<Activity>(&ids).await?;
+    let stored: HashMap<&str, &Activity> = stored.iter().map(|entry| (entry.id.as_str(), &entry.value)).collect();
+    let entries: Vec<_> = log.entries.iter().filter_map(|view| Some((view, *stored.get(view.id.as_str())?))).collect();
+    let nameless =
+        entries.iter().filter_map(|(_, entry)| entry.actor.admin.as_ref()).filter(|admin| admin.member.is_none());
+    let accounts: Vec<_> = nameless.map(|admin| admin.account.as_str()).collect();
+    let addresses = accounts::emails(admin.app(), &accounts).await?;
+
+    // Newest first, so an undo is met before what it reversed.
+    let mut undone: HashSet<&str> = HashSet::new();
+    let rows = entries.iter().map(|&(view, entry)| {
+        let is_undone = undone.contains(entry.id.as_str());
+        if entry.action == ActivityUndo::ABOUT.name && !is_undone {
+            undone.extend(entry.subjects.iter().map(String::as_str));
+        }
+        let undo = if is_undone { ui::badge(Tone::Neutral, "Undone") } else { undo_button(&admin, entry) };
+        [what(view), by_whom(view, entry, &addresses), ui::time(entry.at, admin.reader.zone()), undo]
+    });
+    let table = ui::table(&["Change", "By", "When", ""], rows).empty("Nothing was changed on these dates.");
+    let fields = html! {
+        @if admin.tenant().kind == TenantKind::Club {
+            (ui::field("Admin, app or key", "actor").maybe(filter.actor.as_ref()))
+            (ui::field("Member", "member").maybe(filter.member.as_ref()))
+        }
+        (ui::field("From", "from").kind("date").value(log.window.from))
+        (ui::field("To", "to").kind("date").value(log.window.to))
+        (ui::button("Filter").quiet())
+    };
+    let body =
+        html! { (admin.search_form(&path(&admin), fields)) (table) (ui::pager(&admin.here(), log.page, PAGE_SIZE)) };
+    Ok(admin
+        .page("Activity", body)
+        .lead("Every change, who made it and through which app. Most can be undone for 90 days."))
+}
+
+pub(super) async fn undo(admin: TenantAdmin, form: Form<ActivityUndo>) -> Result<Response> {
+    Ok(admin.confirm_then(&form, &form.value, &path(&admin), "The change is undone.").await?)
+}
+
+fn path(admin: &TenantAdmin) -> String {
+    format!("{}/activity", admin.visit.home())
+}
+
+fn what(entry: &EntryView) -> Markup {
+    html! {
+        (entry.summary)
+        @if !entry.finished { " " (ui::badge(Tone::Info, "Still saving")) }
+        @if let Some(skipped) = entry.skipped { " " (ui::badge(Tone::Warning, &format!("{skipped} skipped"))) }
+    }
+}
+
+fn by_whom(view: &EntryView, entry: &Activity, addresses: &BTreeMap<String, String>) -> Markup {
+    let address = || {
+        entry.actor.admin.as_ref().map(|admin| addresses.get(&admin.account).map_or("A former admin", String::as_str))
+    };
+    let person = view.actor.as_deref().or_else(address);
+    html! {
+        @match (view.via, person) {
+            (Via::Key | Via::App, _) => {
+                (view.app) " " (ui::badge(Tone::Info, if view.via == Via::Key { "Key" } else { "App" }))
+                @if let Some(person) = person { span.hint { "for " (person) } }
+            },
+            (_, Some(person)) => { (person) span.hint { "on this site" } },
+            (_, None) => { (view.app) },
+        }
+    }
+}
+
+fn undo_button(admin: &TenantAdmin, entry: &Activity) -> Markup {
+    html! {
+        @if entry.no_undo.is_none() && admin.reader.now() < entry.at + journal::LIFETIME {
+            (admin.form(&format!("{}/undo", path(admin)), html! { (ui::hidden("activity_id", &entry.id)) (ui::button("Undo").small()) }))
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The site's member form: what `member_save` sets, and the groups and private fields too. No key can call it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::details::{Details, save_member};
+use super::member_save::MemberSave;
+use super::{Member, Status};
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::roster::Roster;
+use crate::pipeline::Plan;
+use crate::secret::Digest;
+use crate::{Error, Result, text};
+
+const MAX_CUSTOM_FIELDS: usize = 250;
+const MAX_TEXT_LENGTH: usize = 5000;
+const EARLIEST_YEAR: i16 = 1900;
+
+/// Every field, as the form holds it. A blank one is removed.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MemberForm {
+    pub name: String,
+    pub email: String,
+    pub status: Status,
+    pub usa_fencing_id: String,
+    pub waiver: Option<Date>,
+    /// Ids of groups that are kept by hand.
+    pub groups: BTreeSet<String>,
+    pub phone: String,
+    pub birthday: Option<Date>,
+    pub address: String,
+    pub custom_names: Vec<String>,
+    pub custom_values: Vec<String>,
+    /// The digest of the form as it was first shown, so that saving it cannot undo a change made meanwhile.
+    pub seen: String,
+}
+
+impl MemberForm {
+    pub fn of(member: &Member, details: &Details, roster: &Roster) -> Result<Self> {
+        let by_hand = |id: &&String| roster.group(id).is_some_and(|group| group.birth_years.is_none());
+        let form = Self {
+            name: member.name.clone(),
+            email: member.email.clone().unwrap_or_default(),
+            status: member.membership.status,
+            usa_fencing_id: member.usa_fencing_id.clone().unwrap_or_default(),
+            waiver: member.waiver.map(|waiver| waiver.signed_on),
+            groups: member.groups.iter().filter(by_hand).cloned().collect(),
+            phone: details.phone.clone().unwrap_or_default(),
+            birthday: details.birthday,
+            address: details.address.clone().unwrap_or_default(),
+            custom_names: details.custom.keys().cloned().collect(),
+            custom_values: details.custom.values().cloned().collect(),
+            seen: String::new(),
+        };
+        Ok(Self { seen: Digest::of(serde_json::to_vec(&form)?).as_str().to_owned(), ..form })
+    }
+
+    fn applied_to(&self, details: Details, today: Date) -> Result<Details> {
+        if self.birthday.is_some_and(|born| born > today || born.year() < EARLIEST_YEAR) {
+            return Err(Error::invalid(format!("The birthday must lie between {EARLIEST_YEAR} and today.")));
+        }
+        let mut custom = BTreeMap::new();
+        for (index, value) in self.custom_values.iter().enumerate() {
+            let Some(value) = free_text("custom field", value)? else { continue };
+            let name = text::line("custom field's name", self.custom_names.get(index).map_or("", String::as_str), 200)?;
+            if custom.insert(name, value).is_some() || custom.len() > MAX_CUSTOM_FIELDS {
+                let advice = format!("Give each custom field a name of its own. There can be {MAX_CUSTOM_FIELDS}.");
+                return Err(Error::invalid(advice));
+            }
+        }
+        let (phone, address) = (free_text("phone number", &self.phone)?, free_text("address", &self.address)?);
+        Ok(Details { phone, birthday: self.birthday, address, custom, ..details })
+    }
+}
+
+/// Text that may have several lines. Browsers send their ends as CR LF.
+fn free_text(what: &str, typed: &str) -> Result<Option<String>> {
+    let text = typed.trim().replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
+    if text.chars().count() > MAX_TEXT_LENGTH {
+        return Err(Error::invalid(format!("The {what} is too long. Keep it to {MAX_TEXT_LENGTH} characters.")));
+    }
+    Ok(Some(text).filter(|text| !text.is_empty()))
+}
+
+pub struct MemberEdit {
+    /// `None` adds a member.
+    pub member: Option<String>,
+    pub form: MemberForm,
+}
+
+impl Change for MemberEdit {
+    const ABOUT: About = About::new("member_edit", "Add or edit a member", Risk::MoneyOrMinors);
+    /// The member's id.
+    type Output = String;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
+        let (form, id) = (&self.form, self.member.as_deref());
+        let (roster, details_before) = tokio::try_join!(club.roster(), club.get::<Details>(id.unwrap_or_default()))?;
+        let before = id.map(|id| roster.find_member(id)).transpose()?;
+        let old_details = details_before.as_deref().cloned().unwrap_or_default();
+        let shown = before.map(|member| MemberForm::of(member, &old_details, roster)).transpose()?.unwrap_or_default();
+        if shown.seen != form.seen {
+            return Err(Error::blocked(
+                "This member was changed while you were editing, so nothing was saved. Open the form again.",
+            ));
+        }
+        let save = MemberSave {
+            member: self.member.clone(),
+            name: Some(form.name.clone()),
+            email: Some(form.email.clone()),
+            status: Some(form.status),
+            usa_fencing_id: Some(form.usa_fencing_id.clone()),
+            waiver: form.waiver.filter(|_| form.waiver != shown.waiver),
+        };
+        let id = save.plan(club, plan).await?.member.id;
+        let mut member = plan.planned(&id)?.or_else(|| before.map(|before| before.value.clone())).unwrap_or_default();
+        member.waiver = member.waiver.filter(|_| form.waiver.is_some());
+        for id in form.groups.symmetric_difference(&shown.groups) {
+            let group = roster.group(id).ok_or_else(|| Error::blocked("One of those groups has been deleted."))?;
+            plan.concerns(id);
+            if !member.groups.remove(id) {
+                plan.detail(format!("Group: {}", group.name));
+                member.groups.insert(id.clone());
+            }
+        }
+        let details = form.applied_to(old_details, club.today())?;
+        if before.is_some() {
+            plan.summary(format!("Update {}", member.mention()));
+        }
+        Ok(save_member(club, roster, plan, (before, member), (details_before.as_ref(), details))?.id)
+    }
+}
