@@ -11,7 +11,7 @@ use crate::action::Risk;
 use crate::config::Address;
 use crate::store::{Range, Record, Stored, Write};
 use crate::work::{self, daily::Daily};
-use crate::{App, Error, Result, id, text};
+use crate::{App, Error, Result, id, supporter, text};
 
 /// Keeps the head within one read unit.
 pub const MAX_ADMINS: usize = 25;
@@ -111,6 +111,10 @@ pub struct NewTenant<'a> {
 
 impl Tenant {
     pub async fn create(app: &App, new: NewTenant<'_>) -> Result<Self> {
+        if new.kind == TenantKind::Organisation {
+            supporter::refuse_contact_details("name", new.name)?;
+            supporter::refuse_contact_details("slug", new.slug)?;
+        }
         let zone = TimeZone::get(new.zone).ok().and_then(|zone| zone.iana_name().map(str::to_owned));
         let currency = iso_currency::Currency::from_code(&new.currency.to_uppercase());
         let tenant = Self {

@@ -4,7 +4,9 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::classes::{self, SessionView};
 use super::members::Status;
+use super::money::plans::{self, PlanView};
 use crate::Result;
 use crate::action::{About, Lookup, Reader, Risk};
 
@@ -20,6 +22,8 @@ pub struct Summary {
     pub time_zone: String,
     pub currency: String,
     pub counts: Counts,
+    pub plans: Vec<PlanView>,
+    pub todays_classes: Vec<SessionView>,
     pub needs_attention: Attention,
 }
 
@@ -49,7 +53,9 @@ impl Lookup for ClubSummary {
     type Output = Summary;
 
     async fn run(self, club: &Reader) -> Result<Summary> {
-        let (roster, tenant, today) = (club.roster().await?, club.tenant(), club.today());
+        let (roster, plans, todays_classes) =
+            tokio::try_join!(club.roster(), plans::offered(club), classes::today(club))?;
+        let (tenant, today) = (club.tenant(), club.today());
         let (mut by_status, mut attention) = (BTreeMap::new(), Attention::default());
         for member in roster.members() {
             let status = member.membership.status;
@@ -70,6 +76,8 @@ impl Lookup for ClubSummary {
                 groups: roster.groups().len(),
                 admins: tenant.admins.len(),
             },
+            plans,
+            todays_classes,
             needs_attention: attention,
         })
     }

@@ -61,9 +61,15 @@ pub enum Handover {
 }
 
 impl Handover {
-    fn of<T, E: aws_sdk_sns::error::ProvideErrorMetadata>(sent: Result<T, aws_sdk_sns::error::SdkError<E>>) -> Self {
+    fn of<T, E: aws_sdk_sns::error::ProvideErrorMetadata + std::error::Error + 'static>(
+        sent: Result<T, aws_sdk_sns::error::SdkError<E>>,
+    ) -> Self {
         let Err(error) = sent else { return Self::Accepted };
         let _logged = crate::aws::failure("handing over a message", &error);
+        let mut causes = std::iter::successors(std::error::Error::source(&error), |cause| cause.source());
+        if causes.any(|cause| cause.downcast_ref().is_some_and(hyper_util::client::legacy::Error::is_connect)) {
+            return Self::Deferred;
+        }
         let code = error.as_service_error().and_then(|service| service.code()).unwrap_or_default();
         match error.raw_response().map(|reply| reply.status().as_u16()) {
             Some(400..500)

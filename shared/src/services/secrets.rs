@@ -13,6 +13,9 @@ pub trait Secrets: Send + Sync {
     async fn delete(&self, name: &str) -> Result<()>;
 }
 
+/// From which each account's authenticator seed is derived. It stands apart from the signing keys, which rotate.
+pub const SECOND_FACTOR_KEY: &str = "second-factor-key";
+
 /// The secret that holds a club's payment credentials.
 pub fn payments_secret(tenant: &str) -> String {
     format!("payments/{tenant}")

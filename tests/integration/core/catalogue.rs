@@ -11,16 +11,6 @@ use shared::store::Range;
 
 use crate::support::{Fault, Wire, World};
 
-/// Where the id for each of the examples' placeholders comes from.
-const PLACEHOLDERS: [(&str, &str, &str, &str); 6] = [
-    ("<member>", "members_search", "{}", "members"),
-    ("<session>", "classes_list", r#"{"from": "2027-03-02"}"#, "sessions"),
-    ("<invoice>", "invoices_list", r#"{"status": "open"}"#, "invoices"),
-    ("<payment>", "payments_list", "{}", "payments"),
-    ("<file>", "files_list", "{}", "files"),
-    ("<activity>", "activity_list", r#"{"action": "group_save"}"#, "entries"),
-];
-
 /// The demo's season, ending with a change that can be undone.
 async fn season() -> World {
     let world = World::with_season().await;
@@ -29,16 +19,7 @@ async fn season() -> World {
 }
 
 async fn example(world: &World, action: &Action) -> Value {
-    let mut example = action.about.example.to_owned();
-    for (placeholder, lookup, arguments, rows) in PLACEHOLDERS {
-        if example.contains(placeholder) {
-            let found = world.lookup(lookup, serde_json::from_str(arguments).unwrap()).await;
-            let row = found[rows].as_array().unwrap().iter().find(|row| row["booked"] != 0);
-            example =
-                example.replace(placeholder, row.unwrap_or_else(|| panic!("no {placeholder}"))["id"].as_str().unwrap());
-        }
-    }
-    serde_json::from_str(&example).unwrap()
+    tests::examples::arguments(action, async |name, arguments| world.lookup(name, arguments).await).await
 }
 
 /// The replies to a call and, if it was previewed, to its confirm.

@@ -6,6 +6,7 @@ mod faults;
 mod keys;
 mod large_changes;
 mod local_server;
+mod reference;
 mod rest;
 mod roster_cache;
 mod rules;

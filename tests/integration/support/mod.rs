@@ -2,12 +2,13 @@
 
 mod front_door;
 mod mailbox;
-mod process;
+mod roles;
+pub mod template;
 mod wire;
 mod world;
 
 pub use front_door::{Call, Reply};
 pub use mailbox::Mailbox;
-pub use process::{Server, binary};
+pub use tests::process::{Server, binary};
 pub use wire::{AwsCall, Fault, Wire};
 pub use world::{ORGANISATION_URL, OTHER_ORGANISATION_URL, URL, World};

@@ -13,6 +13,8 @@ use aws_smithy_types::byte_stream::ByteStream;
 use club_office::local::gateway::Function;
 use serde_json::{Value, json};
 
+use super::roles::Role;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     /// Another transaction holds one of the items.
@@ -95,11 +97,11 @@ impl Wire {
         (outcome, calls.iter().map(|call| call.wait).max().unwrap_or(0))
     }
 
-    /// Without a function, calls pass untouched.
-    pub(super) fn client(&self, function: Option<Function>) -> SharedHttpClient {
+    /// Without a role, calls pass untouched.
+    pub(super) fn client(&self, role: Option<Role>) -> SharedHttpClient {
         let network = SharedHttpConnector::new(Connector::builder().build_http());
-        let connector = match function {
-            Some(function) => SharedHttpConnector::new(Tap { wire: self.clone(), function, network }),
+        let connector = match role {
+            Some(role) => SharedHttpConnector::new(Tap { wire: self.clone(), role, network }),
             None => network,
         };
         http_client_fn(move |_, _| connector.clone())
@@ -109,7 +111,7 @@ impl Wire {
 #[derive(Clone, Debug)]
 struct Tap {
     wire: Wire,
-    function: Function,
+    role: Role,
     network: SharedHttpConnector,
 }
 
@@ -123,6 +125,7 @@ impl Tap {
     async fn pass(self, mut request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
         let operation = request.headers().get("x-amz-target").unwrap().split_once('.').unwrap().1.to_owned();
         let input: Value = serde_json::from_slice(request.body().bytes().unwrap()).unwrap();
+        self.role.check_dynamodb(&operation, &input);
         let (fault, wait, latency) = {
             let state = &mut *self.wire.0.lock().unwrap();
             let fault = state.rules.iter_mut().filter_map(|rule| rule.fires(&operation)).last();
@@ -146,7 +149,8 @@ impl Tap {
         let batch = output["Responses"].as_object().into_iter().flat_map(|tables| tables.values());
         let items_read = batch.chain([&output["Items"]]).filter_map(Value::as_array).map(Vec::len).sum::<usize>()
             + usize::from(output["Item"].is_object());
-        let call = AwsCall { function: self.function, operation, input, wait, reply_bytes: body.len(), items_read };
+        let call =
+            AwsCall { function: self.role.function, operation, input, wait, reply_bytes: body.len(), items_read };
         self.wire.0.lock().unwrap().calls.push(call);
         match (fault, unprocessed) {
             (Some(Fault::CommitThenFail), _) => Ok(error(500, "InternalServerError", json!({}))),

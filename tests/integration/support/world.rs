@@ -26,6 +26,7 @@ use shared::work::Worker;
 use shared::{App, id};
 use tempfile::TempDir;
 
+use super::roles::{Denials, Role};
 use super::{Mailbox, Wire};
 
 pub const URL: &str = "https://office.test";
@@ -47,6 +48,7 @@ pub struct World {
     pub mailbox: Arc<Mailbox>,
     pub folder: TempDir,
     pub(super) router: Router,
+    denials: Denials,
     store_url: String,
     time: Arc<Mutex<Timestamp>>,
 }
@@ -91,24 +93,44 @@ impl World {
         let mut services = Services::new(&app, mailer, texter, secrets);
         // No test may reach Stripe itself; nothing listens here.
         services.stripe_url = "http://127.0.0.1:9".to_owned();
-        services.signer.rotate(false).await.unwrap();
+        club_office::local::secrets::generate_missing(&services).await.unwrap();
 
         let (club, other) = (Club::demo(&app, members).await.unwrap(), Club::other(&app).await.unwrap());
-        let mut world =
-            Self { app, services, club, other, wire, mailbox, folder, router: Router::new(), store_url, time };
+        let mut world = Self {
+            app,
+            services,
+            club,
+            other,
+            wire,
+            mailbox,
+            folder,
+            router: Router::new(),
+            denials: Denials::default(),
+            store_url,
+            time,
+        };
         world.restart();
         world
     }
 
     /// A fresh instance of a function, with nothing cached.
     pub fn instance(&self, function: Function) -> App {
-        let aws = emulator_config(&self.store_url, self.wire.client(Some(function)));
-        App::new(self.app.config.clone(), self.app.clock.clone(), &aws, self.app.files.clone())
+        let aws = emulator_config(&self.store_url, self.wire.client(Some(self.role(function))));
+        App::new(
+            self.app.config.clone(),
+            self.app.clock.clone(),
+            &aws,
+            self.role(function).files(self.app.files.clone()),
+        )
+    }
+
+    fn role(&self, function: Function) -> Role {
+        Role { function, denials: self.denials.clone() }
     }
 
     /// A second set of instances on the same store, for [`super::Call::through`].
     pub fn other_instances(&self) -> Router {
-        gateway::router(|function| self.instance(function), &self.services)
+        gateway::router(|function| self.instance(function), &self.role(Function::Site).services(&self.services))
     }
 
     /// Replaces every instance, which also takes up a change to `services`.
@@ -129,7 +151,7 @@ impl World {
     }
 
     pub fn worker(&self) -> Worker {
-        Worker::new(self.instance(Function::Worker), self.services.clone())
+        Worker::new(self.instance(Function::Worker), self.role(Function::Worker).services(&self.services))
     }
 
     /// Runs all that is due, and returns how many tasks that was.
@@ -150,9 +172,13 @@ impl World {
         self.apply(&EditTenant(Box::new(edit))).await;
     }
 
+    pub fn dynamodb(&self) -> aws_sdk_dynamodb::Client {
+        aws_sdk_dynamodb::Client::new(&emulator_config(&self.store_url, self.wire.client(None)))
+    }
+
     /// Every item in these tables, expired ones too, as `table pk sk` and its document.
     pub async fn stored(&self, tables: &[Table]) -> BTreeMap<String, String> {
-        let client = aws_sdk_dynamodb::Client::new(&emulator_config(&self.store_url, self.wire.client(None)));
+        let client = self.dynamodb();
         let mut stored = BTreeMap::new();
         for &table in tables {
             let scan = client.scan().table_name(self.app.store.table_name(table)).into_paginator().items();
@@ -175,6 +201,13 @@ impl World {
             snapshot.insert(format!("file {path}"), String::from_utf8_lossy(&bytes).into_owned());
         }
         snapshot
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let denials = self.denials.lock().unwrap();
+        assert!(denials.is_empty() || std::thread::panicking(), "template.yaml would deny {denials:?}");
     }
 }
 

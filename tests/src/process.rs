@@ -7,9 +7,10 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::process::{Child, Command};
 
-/// `make test` builds these before it runs the suite.
+/// `make test` and `make bench` build these first.
 pub fn binary(name: &str) -> PathBuf {
-    let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name(name);
+    let own = std::env::current_exe().unwrap();
+    let path = own.ancestors().skip(1).find(|folder| !folder.ends_with("deps")).unwrap().join(name);
     assert!(path.exists(), "{} is not built; run `make test`", path.display());
     path
 }
@@ -27,14 +28,14 @@ impl Server {
         let mut command = Command::new(binary("club-office"));
         command.args(["serve", "--port", "0"]).args(flags).arg("--data").arg(data).arg("--ready-file").arg(&ready_file);
         let mut process = command.stdout(Stdio::null()).kill_on_drop(true).spawn().unwrap();
-        for _ in 0..6000 {
+        for _ in 0..30_000 {
             if let Ok(ready) = std::fs::read(&ready_file) {
                 return Self { process, ready: serde_json::from_slice(&ready).unwrap() };
             }
             assert_eq!(process.try_wait().unwrap(), None, "the server stopped");
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
-        panic!("the server was not ready in two minutes");
+        panic!("the server was not ready in ten minutes");
     }
 
     /// A string in the ready file, such as `/keys/write`.
