@@ -1,1 +1,6 @@
-//! Tests of deploy.
+//! The template, the functions as Lambda runs them, and the operator's commands.
+
+mod backups;
+mod commands;
+mod functions;
+mod template;

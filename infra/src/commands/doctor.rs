@@ -1,0 +1,33 @@
+//! `club-office doctor`.
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+use url::Url;
+
+use super::Output;
+use crate::operator::doctor::{Finding, examine};
+
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// The main address, or an organisation's.
+    url: Url,
+    /// A key or access token, to try a tool with.
+    #[arg(long, env = "CLUB_OFFICE_KEY", hide_env_values = true)]
+    key: Option<String>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Doctor {
+    pub async fn run(self) -> Result<()> {
+        let findings = examine(&self.url, self.key.as_deref()).await?;
+        let line = |Finding { check, problem, remedy, .. }: &Finding| match problem {
+            None => format!("ok      {check}"),
+            Some(problem) => format!("FAILED  {check}\n        {problem}\n        {}", remedy.unwrap_or_default()),
+        };
+        self.output.print(&json!(findings), &findings.iter().map(line).collect::<Vec<_>>().join("\n"))?;
+        let failed = findings.iter().filter(|finding| !finding.ok).count();
+        ensure!(failed == 0, "{failed} of {} checks failed", findings.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,142 @@
+//! `club-office tenant`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use shared::tenant::Tenant;
+
+use super::Common;
+use super::create::Invitee;
+use crate::operator::backup::{self, Contents};
+use crate::operator::tenants;
+
+#[derive(clap::Args)]
+pub struct One {
+    slug: String,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Subcommand)]
+pub enum TenantCommand {
+    /// List every club and organisation.
+    List(Common),
+    /// Print a link that makes someone an admin. No mail is sent.
+    Invite {
+        #[command(flatten)]
+        tenant: One,
+        #[command(flatten)]
+        admin: Invitee,
+    },
+    /// Refuse its keys, apps and admins, and hold its queued work. Nothing is deleted.
+    Suspend(One),
+    /// End a suspension.
+    Resume(One),
+    /// Delete all its data, files and credentials, for good.
+    Delete {
+        #[command(flatten)]
+        tenant: One,
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Write its records and files to an archive, without any credential.
+    Backup {
+        #[command(flatten)]
+        tenant: One,
+        file: PathBuf,
+    },
+    /// Bring a tenant back from an archive.
+    Restore {
+        file: PathBuf,
+        /// If it exists, delete its present data and credentials first.
+        #[arg(long)]
+        replace: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+impl TenantCommand {
+    pub async fn run(self) -> Result<()> {
+        match self {
+            Self::List(common) => list(&common).await,
+            Self::Invite { tenant: One { slug, common }, admin } => {
+                let (app, _) = common.target.open().await?;
+                admin.invite(&app, &tenants::find(&app, &slug).await?.value, &common).await
+            }
+            Self::Suspend(tenant) => set_suspended(tenant, true).await,
+            Self::Resume(tenant) => set_suspended(tenant, false).await,
+            Self::Delete { tenant: One { slug, common }, yes } => {
+                let (app, services) = common.target.open().await?;
+                let tenant = tenants::find(&app, &slug).await?;
+                ensure!(yes, "this deletes all of {} for good. Back it up, then add --yes.", tenant.name);
+                tenants::delete(&app, &services, &tenant).await?;
+                common.output.print(&json!({ "slug": slug, "deleted": true }), &format!("Deleted {}.", tenant.name))
+            }
+            Self::Backup { tenant: One { slug, common }, file } => {
+                let contents = backup::back_up(&common.target.open().await?.0, &slug, &file).await?;
+                let said =
+                    format!("Wrote {} to {}. It holds private fields: keep it safe.", sizes(&contents), file.display());
+                common.output.print(&json!(contents), &said)
+            }
+            Self::Restore { file, replace, common } => {
+                let (app, services) = common.target.open().await?;
+                let contents = backup::restore(&app, &services, &file, replace).await?;
+                let admins = contents.admins.iter().map(|admin| {
+                    let advice = if admin.can_sign_in {
+                        "can sign in"
+                    } else {
+                        "has no account here; use `club-office tenant invite`"
+                    };
+                    format!("\n  {}: {advice}", admin.email.as_deref().unwrap_or("(unknown)"))
+                });
+                let said =
+                    format!("Restored {}. Keys and apps must be connected again. Review its admins:", sizes(&contents));
+                common.output.print(&json!(contents), &(said + &admins.collect::<String>()))
+            }
+        }
+    }
+}
+
+async fn list(common: &Common) -> Result<()> {
+    let (app, _) = common.target.open().await?;
+    let heads = Tenant::directory(&app)
+        .await?
+        .into_iter()
+        .map(|listing| app.store.partition(&listing.tenant).key::<Tenant>(""));
+    let mut tenants = app
+        .store
+        .items(heads.collect::<Vec<_>>())
+        .await?
+        .iter()
+        .map(|head| head.parse::<Tenant>())
+        .collect::<Result<Vec<_>, _>>()?;
+    tenants.sort_by(|a, b| a.slug.cmp(&b.slug));
+    let (mut rows, mut lines) = (Vec::new(), Vec::new());
+    for tenant in &tenants {
+        let Tenant { id, kind, slug, name, suspended, created_at, admins, .. } = &tenant.value;
+        rows.push(json!({ "slug": slug, "id": id, "kind": kind, "name": name, "suspended": suspended, "admins": admins.len(), "created_at": created_at }));
+        lines.push(format!(
+            "{slug:24} {:13} {:10} {name}",
+            format!("{kind:?}").to_lowercase(),
+            if *suspended { "suspended" } else { "active" }
+        ));
+    }
+    common.output.print(
+        &Value::Array(rows),
+        &if lines.is_empty() { "There are no tenants yet.".to_owned() } else { lines.join("\n") },
+    )
+}
+
+async fn set_suspended(One { slug, common }: One, suspended: bool) -> Result<()> {
+    let (app, _) = common.target.open().await?;
+    let tenant = tenants::find(&app, &slug).await?;
+    tenants::set_suspended(&app, &tenant, suspended).await?;
+    let state = if suspended { "suspended" } else { "active" };
+    common.output.print(&json!({ "slug": slug, "suspended": suspended }), &format!("{} is {state}.", tenant.name))
+}
+
+fn sizes(Contents { slug, records, files, .. }: &Contents) -> String {
+    format!("{slug} ({}, {})", shared::text::count(*records, "record"), shared::text::count(*files, "file"))
+}

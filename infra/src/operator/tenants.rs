@@ -1,0 +1,65 @@
+//! Finding, suspending and deleting tenants.
+
+use shared::action::{About, Change, Reader, Risk};
+use shared::auth::{Principal, keys};
+use shared::pipeline::{self, Plan};
+use shared::services::Services;
+use shared::services::files::Area;
+use shared::services::secrets::payments_secret;
+use shared::store::{Expect, Operation, Stored, Table, Write};
+use shared::tenant::Tenant;
+use shared::{App, Error, Result, accounts, oauth};
+
+pub async fn find(app: &App, slug: &str) -> Result<Stored<Tenant>> {
+    let missing = || {
+        Error::not_found(format!("There is no club or organisation \"{slug}\". `club-office tenant list` names them."))
+    };
+    Tenant::by_slug(app, slug).await?.ok_or_else(missing)
+}
+
+pub async fn set_suspended(app: &App, tenant: &Tenant, suspended: bool) -> Result<()> {
+    pipeline::finish_job(app, &tenant.id, &|_| {}).await?;
+    pipeline::apply(app, &Principal::operator(app, &tenant.id).await?, &Suspension(suspended)).await.map(drop)
+}
+
+struct Suspension(bool);
+
+impl Change for Suspension {
+    const ABOUT: About = About::new("suspension", "Suspend or resume", Risk::Deletes);
+    type Output = ();
+
+    async fn plan(&self, _: &Reader, plan: &mut Plan) -> Result<()> {
+        plan.summary(if self.0 { "Suspend all access" } else { "Resume access" });
+        plan.tenant_mut().suspended = self.0;
+        Ok(())
+    }
+}
+
+/// Removes all that the tenant has but its admins' accounts. The head goes last, so an interrupted deletion
+/// leaves a suspended tenant that can be deleted again.
+pub async fn delete(app: &App, services: &Services, tenant: &Tenant) -> Result<()> {
+    set_suspended(app, tenant, true).await?;
+    let operator = Principal::operator(app, &tenant.id).await?;
+    for key in keys::list(app, &operator).await? {
+        keys::revoke(app, &operator, &key.id).await?;
+    }
+    oauth::end_all(app, &tenant.id).await?;
+    for admin in &operator.tenant().admins {
+        accounts::unlink(app, &admin.account, &tenant.id).await?;
+    }
+    services.secrets.delete(&payments_secret(&tenant.id)).await?;
+    for area in Area::ALL {
+        for path in app.files.list(&area.path(&tenant.id, "")).await? {
+            app.files.delete(&path).await?;
+        }
+    }
+
+    let head = app.store.partition(&tenant.id).discard::<Tenant>("");
+    let mut deletions = Vec::new();
+    for table in Table::ALL {
+        let keys = app.store.keys(table, &tenant.id).await?.into_iter().filter(|key| *key != head.key);
+        deletions.extend(keys.map(|key| Write::new(key, Expect::Anything, Operation::Delete)));
+    }
+    super::write_all(&app.store, "Deleting", &deletions).await?;
+    app.store.commit(&[head, tenant.unlisting(app)]).await.map(drop)
+}

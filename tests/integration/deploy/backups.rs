@@ -1,0 +1,108 @@
+use club_office::operator::{backup, tenants};
+use serde_json::{Value, json};
+use shared::auth::{Access, Principal, keys};
+use shared::club::CATALOGUE;
+use shared::store::Table;
+
+use crate::support::World;
+
+async fn answers(world: &World) -> Vec<Value> {
+    let mut answers = Vec::new();
+    for action in CATALOGUE.all().iter().filter(|action| !action.is_change()) {
+        let arguments =
+            tests::examples::arguments(action, async |name, arguments| world.lookup(name, arguments).await).await;
+        answers.push(world.lookup(action.about.name, arguments).await);
+    }
+    answers
+}
+
+async fn new_read_key(world: &World, club: &str) -> String {
+    let operator = Principal::operator(&world.app, club).await.unwrap();
+    keys::create_for_operator(&world.app, &operator, "After restore", Access::Read).await.unwrap().1.reveal().to_owned()
+}
+
+#[tokio::test]
+async fn a_backup_restored_elsewhere_answers_alike_and_revives_and_sends_nothing() {
+    let world = World::with_season().await;
+    let mail = json!({ "match": { "query": "maya" }, "subject": "Queued", "body": "Not yet sent." });
+    world.change("message_send", mail).await;
+    let path = world.folder.path().join("demo.zip");
+    backup::back_up(&world.app, "demo", &path).await.unwrap();
+    let mut elsewhere = World::new().await;
+    tenants::delete(&elsewhere.app, &elsewhere.services, &tenants::find(&elsewhere.app, "demo").await.unwrap())
+        .await
+        .unwrap();
+    let credentials = elsewhere.stored(&[Table::Credentials]).await;
+
+    let restored = backup::restore(&elsewhere.app, &elsewhere.services, &path, false).await.unwrap();
+
+    assert_eq!(json!(restored.admins), json!([{ "email": "alex.rivera@demo.example", "can_sign_in": false }]));
+    assert_eq!(elsewhere.stored(&[Table::Credentials]).await, credentials);
+    assert_eq!(elsewhere.action(&world.club.keys.read, "club_summary", &json!({})).send().await.status, 401);
+    elsewhere.club.keys.read = new_read_key(&elsewhere, &world.club.id).await;
+    assert_eq!(answers(&elsewhere).await, answers(&world).await);
+    elsewhere.advance(jiff::SignedDuration::from_hours(48));
+    elsewhere.work().await;
+    assert!(elsewhere.mailbox.take().iter().all(|mail| mail.subject != "Queued"));
+}
+
+#[tokio::test]
+async fn restoring_over_a_club_needs_replace_and_warm_functions_follow() {
+    let mut world = World::new().await;
+    let path = world.folder.path().join("demo.zip");
+    backup::back_up(&world.app, "demo", &path).await.unwrap();
+    world.change("member_save", json!({ "name": "After Backup" })).await;
+
+    let refusal = backup::restore(&world.app, &world.services, &path, false).await.err().unwrap();
+    assert!(refusal.to_string().contains("--replace"));
+    let restored = backup::restore(&world.app, &world.services, &path, true).await.unwrap();
+
+    assert!(restored.admins[0].can_sign_in);
+    world.call("club_summary", json!({})).await.problem(401, "unauthorized");
+    world.club.keys.read = new_read_key(&world, &world.club.id).await;
+    assert_eq!(world.lookup("members_search", json!({})).await["total"], 30);
+    assert_eq!(world.admin_browser().await.get("/dashboard/members").await.status, 200);
+}
+
+#[tokio::test]
+async fn a_damaged_backup_is_refused_before_anything_is_deleted() {
+    let world = World::new().await;
+    let path = world.folder.path().join("demo.zip");
+    backup::back_up(&world.app, "demo", &path).await.unwrap();
+    assert!(backup::back_up(&world.app, "demo", &path).await.is_err(), "a backup must not overwrite another");
+    let mut bytes = std::fs::read(&path).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 0xff;
+    std::fs::write(&path, bytes).unwrap();
+    let before = world.snapshot().await;
+
+    let refusal = backup::restore(&world.app, &world.services, &path, true).await.err().unwrap();
+
+    assert!(refusal.to_string().contains("not a whole Club Office backup"));
+    assert_eq!(world.snapshot().await, before);
+}
+
+#[tokio::test]
+async fn deleting_a_club_leaves_nothing_of_it_and_all_of_the_other() {
+    let world = World::with_season().await;
+    world.change("group_delete", json!({ "group": "Foil" })).await;
+    let of_other = async || {
+        world.snapshot().await.into_iter().filter(|(key, _)| key.contains(&world.other.id)).collect::<Vec<_>>()
+    };
+    let before = of_other().await;
+
+    tenants::delete(&world.app, &world.services, &tenants::find(&world.app, "demo").await.unwrap()).await.unwrap();
+
+    assert_eq!(of_other().await, before);
+    // Its queued tasks go when they come due.
+    world.advance(jiff::SignedDuration::from_hours(48));
+    world.work().await;
+    let left: Vec<_> = world
+        .snapshot()
+        .await
+        .into_iter()
+        .filter(|(key, record)| key.contains(&world.club.id) || record.contains(&world.club.id))
+        .collect();
+    assert_eq!(left, []);
+    world.call("club_summary", json!({})).await.problem(401, "unauthorized");
+}
