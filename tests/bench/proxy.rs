@@ -1,0 +1,170 @@
+//! Stands where AWS's network would: it speaks TLS, adds 4 ms to each call, and counts calls and capacity.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Path as UrlPath, State};
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, post};
+use club_office::local::files::FolderFiles;
+use serde_json::Value;
+use shared::services::files::Files;
+use tokio::net::{TcpListener, TcpStream};
+use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::{TlsAcceptor, server::TlsStream};
+
+const NETWORK: Duration = Duration::from_millis(4);
+const SYSTEM_ROOTS: &str = "/etc/ssl/certs/ca-certificates.crt";
+
+struct Call {
+    started: Instant,
+    ended: Instant,
+    is_read: bool,
+    /// Parsed only after the timing.
+    reply: Bytes,
+}
+
+/// What a request asked of AWS.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub waits: usize,
+    pub read_units: f64,
+    pub write_units: f64,
+}
+
+struct Upstream {
+    store_url: String,
+    client: reqwest::Client,
+    files: FolderFiles,
+    calls: Mutex<Vec<Call>>,
+}
+
+pub struct Proxy {
+    pub url: String,
+    /// The system's roots and the proxy's own, so that each contender loads a real bundle.
+    pub roots: PathBuf,
+    pub own_root: PathBuf,
+    upstream: Arc<Upstream>,
+}
+
+impl Proxy {
+    pub async fn start(store_url: &str, data: &Path) -> Self {
+        let client = shared::web::client_builder().timeout(Duration::from_secs(120)).build().unwrap();
+        let files = FolderFiles(data.join("files"));
+        let upstream = Arc::new(Upstream { store_url: store_url.to_owned(), client, files, calls: Mutex::default() });
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("https://{}", listener.local_addr().unwrap());
+        let routes = Router::new().route("/", post(dynamodb)).route("/{bucket}/{*path}", any(s3));
+        let routes = routes.layer(DefaultBodyLimit::disable()).with_state(upstream.clone());
+        tokio::spawn(axum::serve(TlsListener::new(listener, acceptor(data)), routes).into_future());
+        let (roots, own_root) = (data.join("roots.pem"), data.join("root.pem"));
+        std::fs::write(&roots, [std::fs::read(SYSTEM_ROOTS).unwrap(), std::fs::read(&own_root).unwrap()].concat())
+            .unwrap();
+        Self { url, roots, own_root, upstream }
+    }
+
+    /// The usage since the last call of this.
+    pub fn take_usage(&self) -> Usage {
+        let calls = std::mem::take(&mut *self.upstream.calls.lock().unwrap());
+        let (mut usage, mut depths) = (Usage::default(), Vec::<usize>::new());
+        for call in &calls {
+            let before = calls.iter().zip(&depths).filter(|(earlier, _)| earlier.ended <= call.started);
+            depths.push(before.map(|(_, depth)| *depth).max().unwrap_or(0) + 1);
+            let consumed = serde_json::from_slice::<Value>(&call.reply).unwrap_or_default()["ConsumedCapacity"].take();
+            let tables = consumed.as_array().map_or(std::slice::from_ref(&consumed), Vec::as_slice);
+            let units: f64 = tables.iter().filter_map(|table| table["CapacityUnits"].as_f64()).sum();
+            *(if call.is_read { &mut usage.read_units } else { &mut usage.write_units }) += units;
+        }
+        Usage { waits: depths.into_iter().max().unwrap_or(0), ..usage }
+    }
+}
+
+impl Upstream {
+    async fn finish(&self, started: Instant, is_read: bool, reply: Bytes) {
+        // Tokio's timer rounds up to a millisecond.
+        tokio::task::spawn_blocking(|| std::thread::sleep(NETWORK)).await.unwrap();
+        self.calls.lock().unwrap().push(Call { started, ended: Instant::now(), is_read, reply });
+    }
+}
+
+async fn dynamodb(State(upstream): State<Arc<Upstream>>, mut headers: HeaderMap, body: Bytes) -> Response {
+    let started = Instant::now();
+    let target = headers["x-amz-target"].to_str().unwrap();
+    let is_read = target.ends_with("GetItem") || target.ends_with("Query");
+    headers.remove("content-length");
+    let body = [br#"{"ReturnConsumedCapacity":"TOTAL","#, &body[1..]].concat();
+    let reply = upstream.client.post(&upstream.store_url).headers(headers).body(body).send().await.unwrap();
+    let (status, reply) = (reply.status(), reply.bytes().await.unwrap());
+    upstream.finish(started, is_read, reply.clone()).await;
+    (status, [("content-type", "application/x-amz-json-1.0")], reply).into_response()
+}
+
+async fn s3(
+    State(upstream): State<Arc<Upstream>>,
+    UrlPath((_, path)): UrlPath<(String, String)>,
+    method: Method,
+    body: Bytes,
+) -> Response {
+    let started = Instant::now();
+    let reply = match method {
+        Method::PUT => upstream.files.put(&path, body.into()).await.map(|()| StatusCode::OK).unwrap().into_response(),
+        _ => upstream.files.get(&path).await.unwrap().ok_or(StatusCode::NOT_FOUND).into_response(),
+    };
+    upstream.finish(started, true, Bytes::new()).await;
+    reply
+}
+
+/// An RSA certificate, as AWS's endpoints have, under a root that lasts a day.
+fn acceptor(folder: &Path) -> TlsAcceptor {
+    for arguments in [
+        "-subj /CN=root -keyout root.key -out root.pem -addext keyUsage=keyCertSign",
+        "-subj /CN=proxy -keyout proxy.key -out proxy.pem -CA root.pem -CAkey root.key \
+         -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1",
+    ] {
+        let arguments = "req -x509 -newkey rsa:2048 -nodes -days 1".split(' ').chain(arguments.split_whitespace());
+        let made = std::process::Command::new("openssl").args(arguments).current_dir(folder).output().expect("openssl");
+        assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+    }
+    let chain = vec![CertificateDer::from_pem_file(folder.join("proxy.pem")).unwrap()];
+    let key = PrivateKeyDer::from_pem_file(folder.join("proxy.key")).unwrap();
+    #[expect(deprecated, reason = "it takes the one TLS provider that the workspace has")]
+    let builder = ServerConfig::builder();
+    Arc::new(builder.with_no_client_auth().with_single_cert(chain, key).unwrap()).into()
+}
+
+/// Handshakes run side by side, as they would on separate servers.
+struct TlsListener(SocketAddr, tokio::sync::mpsc::UnboundedReceiver<(TlsStream<TcpStream>, SocketAddr)>);
+
+impl TlsListener {
+    fn new(listener: TcpListener, acceptor: TlsAcceptor) -> Self {
+        let (address, (ready, connections)) = (listener.local_addr().unwrap(), tokio::sync::mpsc::unbounded_channel());
+        tokio::spawn(async move {
+            while let Ok((stream, peer)) = listener.accept().await {
+                stream.set_nodelay(true).unwrap();
+                let (handshake, ready) = (acceptor.accept(stream), ready.clone());
+                tokio::spawn(async move { handshake.await.map(|stream| ready.send((stream, peer)).is_ok()) });
+            }
+        });
+        Self(address, connections)
+    }
+}
+
+impl axum::serve::Listener for TlsListener {
+    type Io = TlsStream<TcpStream>;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (Self::Io, SocketAddr) {
+        self.1.recv().await.expect("the proxy's port")
+    }
+
+    fn local_addr(&self) -> std::io::Result<SocketAddr> {
+        Ok(self.0)
+    }
+}
