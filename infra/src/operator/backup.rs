@@ -129,7 +129,7 @@ pub async fn restore(app: &App, services: &Services, path: &Path, replace: bool)
         ensure!(replace, "{} exists. Add --replace to delete its present data and keys, and restore it.", tenant.slug);
         // Past the suspension that deletion makes, so that no warm function takes its roster for a newer one.
         revision = revision.max(present.state.revision + 2);
-        tenants::delete(app, services, &present).await?;
+        tenants::delete_but_accounts_of(&tenant.admins, app, services, &present).await?;
     }
     tenant.state.revision = revision;
     writes.iter_mut().filter(|write| write.key.in_roster()).for_each(|write| write.revision = Some(revision));

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
+const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
 const HOSTED_APP: &str = "https://claude.ai";
 const WRONG_ADDRESS: &str = "Use the stack's PublicUrl or OrganisationUrl output. With a domain, DomainName must be the name \
      that clients use, mapped to the API's $default stage with no path.";
@@ -33,7 +34,7 @@ pub async fn examine(url: &Url, key: Option<&str>) -> Result<Vec<Finding>> {
     ensure!(url.scheme() == "https" || shared::origin::is_loopback(url), "use https: AI apps accept nothing else");
     let mut patient =
         Patient { client: shared::web::client()?, origin: url.origin().ascii_serialization(), mcp_path: "/api/mcp" };
-    let reached = patient.request(Method::GET, "/.well-known/oauth-protected-resource").send().await;
+    let reached = patient.request(Method::GET, RESOURCE_METADATA).send().await;
     let resource: Value = match reached {
         Ok(reply) => reply.json().await.unwrap_or_default(),
         Err(error) => {
@@ -86,10 +87,6 @@ impl Patient {
         self.client.request(method, format!("{}{path}", self.origin))
     }
 
-    fn metadata_path(&self) -> String {
-        format!("/.well-known/oauth-protected-resource{}", self.mcp_path)
-    }
-
     async fn challenge(&self) -> Result<()> {
         let ping = json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" });
         let reply = expect(401, self.request(Method::POST, self.mcp_path).json(&ping)).await?;
@@ -97,13 +94,16 @@ impl Patient {
         ensure!(!renamed, "the gateway renamed the header to x-amzn-remapped-www-authenticate");
         let challenge =
             reply.headers().get("www-authenticate").context("there is no WWW-Authenticate header")?.to_str()?;
-        let wanted = format!("resource_metadata=\"{}{}\"", self.origin, self.metadata_path());
+        let wanted = format!("resource_metadata=\"{}{RESOURCE_METADATA}", self.origin);
         ensure!(challenge.contains(&wanted), "the header is `{challenge}`, without {wanted}");
         Ok(())
     }
 
     async fn resource_metadata(&self) -> Result<()> {
-        let document: Value = expect(200, self.request(Method::GET, &self.metadata_path())).await?.json().await?;
+        let document: Value = expect(200, self.request(Method::GET, &format!("{RESOURCE_METADATA}{}", self.mcp_path)))
+            .await?
+            .json()
+            .await?;
         has(&document, "resource", &json!(format!("{}{}", self.origin, self.mcp_path)))?;
         has(&document, "authorization_servers", &json!([self.origin]))
     }

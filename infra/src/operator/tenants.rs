@@ -7,7 +7,7 @@ use shared::services::Services;
 use shared::services::files::Area;
 use shared::services::secrets::payments_secret;
 use shared::store::{Expect, Operation, Stored, Table, Write};
-use shared::tenant::Tenant;
+use shared::tenant::{Admin, Tenant};
 use shared::{App, Error, Result, accounts, oauth};
 
 pub async fn find(app: &App, slug: &str) -> Result<Stored<Tenant>> {
@@ -35,16 +35,26 @@ impl Change for Suspension {
     }
 }
 
-/// Removes all that the tenant has but its admins' accounts. The head goes last, so an interrupted deletion
-/// leaves a suspended tenant that can be deleted again.
+/// Removes all that the tenant has, and the accounts that run nothing else.
 pub async fn delete(app: &App, services: &Services, tenant: &Tenant) -> Result<()> {
+    delete_but_accounts_of(&[], app, services, tenant).await
+}
+
+/// The head goes last, so an interrupted deletion leaves a suspended tenant that can be deleted again.
+pub(super) async fn delete_but_accounts_of(
+    staying: &[Admin],
+    app: &App,
+    services: &Services,
+    tenant: &Tenant,
+) -> Result<()> {
     set_suspended(app, tenant, true).await?;
     let operator = Principal::operator(app, &tenant.id).await?;
     for key in keys::list(app, &operator).await? {
         keys::revoke(app, &operator, &key.id).await?;
     }
     oauth::end_all(app, &tenant.id).await?;
-    for admin in &operator.tenant().admins {
+    let leaves = |admin: &&Admin| staying.iter().all(|other| other.account != admin.account);
+    for admin in operator.tenant().admins.iter().filter(leaves) {
         accounts::unlink(app, &admin.account, &tenant.id).await?;
     }
     services.secrets.delete(&payments_secret(&tenant.id)).await?;
