@@ -14,10 +14,9 @@ use crate::auth::rate::Limit;
 use crate::http::Arrival;
 use crate::secret::Secret;
 use crate::services::Services;
+use crate::services::secrets::SECOND_FACTOR_KEY;
 use crate::{App, Error, Result, id};
 
-/// Made when the first account turns codes on. It stands apart from the signing keys, which rotate.
-pub const KEY_SECRET: &str = "second-factor-key";
 const SEED_BYTES: usize = 20;
 const WRONG_CODES: Limit = Limit { most: 5, window_seconds: QUARTER_HOUR };
 
@@ -41,9 +40,6 @@ impl Enrolment {
         let account = &session.account;
         if account.has_second_factor() {
             return Err(Error::blocked("Two-step sign-in is already on. Turn it off first to use another app."));
-        }
-        if services.secrets.get(KEY_SECRET).await?.is_none() {
-            services.secrets.put(KEY_SECRET, Secret::generate("").reveal()).await?;
         }
         let salt = salt.filter(|salt| salt.len() <= 32).map_or_else(|| id::random(""), str::to_owned);
         let seed = generator(services, account, &salt).await?.secret().to_base32();
@@ -89,8 +85,11 @@ pub(super) async fn spend_code(app: &App, services: &Services, account: &Account
 }
 
 async fn generator(services: &Services, account: &Account, salt: &str) -> Result<Totp> {
-    let key =
-        services.secrets.get(KEY_SECRET).await?.ok_or_else(|| Error::internal("the second-factor key is missing"))?;
+    let key = services
+        .secrets
+        .get(SECOND_FACTOR_KEY)
+        .await?
+        .ok_or_else(|| Error::internal("the second-factor key is missing"))?;
     let mac = Hmac::<Sha256>::new_from_slice(key.as_bytes()).map_err(Error::internal)?;
     let seed = mac.chain_update(format!("{}#{salt}", account.id)).finalize().into_bytes();
     totp_rs::Builder::new().with_secret(&seed[..SEED_BYTES]).with_skew(1).build().map_err(Error::internal)
