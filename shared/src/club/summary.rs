@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::classes::{self, SessionView};
-use super::members::Status;
+use super::members::{Need, Status};
 use super::money::plans::{self, PlanView};
 use crate::Result;
 use crate::action::{About, Lookup, Reader, Risk};
@@ -36,7 +36,7 @@ pub struct Counts {
     pub admins: usize,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Attention {
     /// Active and trial members with no waiver that is valid today.
@@ -56,13 +56,9 @@ impl Lookup for ClubSummary {
         let (roster, plans, todays_classes) =
             tokio::try_join!(club.roster(), plans::offered(club), classes::today(club))?;
         let (tenant, today) = (club.tenant(), club.today());
-        let (mut by_status, mut attention) = (BTreeMap::new(), Attention::default());
+        let mut by_status = BTreeMap::new();
         for member in roster.members() {
-            let status = member.membership.status;
-            *by_status.entry(status).or_default() += 1;
-            attention.without_waiver += usize::from(status.is_current() && !member.has_waiver_on(today));
-            attention.minors_without_guardian += usize::from(member.is_minor() && member.guardians().next().is_none());
-            attention.overdue_payers += usize::from(member.balance.is_some_and(|balance| balance.oldest_due < today));
+            *by_status.entry(member.membership.status).or_default() += 1;
         }
         Ok(Summary {
             name: tenant.name.clone(),
@@ -78,7 +74,11 @@ impl Lookup for ClubSummary {
             },
             plans,
             todays_classes,
-            needs_attention: attention,
+            needs_attention: Attention {
+                without_waiver: Need::Waiver.count(roster, today),
+                minors_without_guardian: Need::Guardian.count(roster, today),
+                overdue_payers: Need::Payment.count(roster, today),
+            },
         })
     }
 }

@@ -71,7 +71,7 @@ fn whole_number(typed: &str) -> shared::Result<Option<u32>> {
 
 fn page(admin: &ClubAdmin, choices: &Choices) -> Page {
     let approvals = html! {
-        p.muted { "An app always shows a preview first. For these kinds, an admin must also press Approve on this site." }
+        p.muted { "An app always gets a preview first. For these kinds, an admin must also press Approve on this site." }
         (ui::fieldset("Needs an admin’s approval", html! {
             @for label in Risk::OF_CHANGES.map(Risk::label) {
                 (ui::checkbox(label, "approval_for", label, choices.approval_for.contains(label)))
@@ -86,10 +86,10 @@ fn page(admin: &ClubAdmin, choices: &Choices) -> Page {
     };
     let tools = html! {
         p.muted { "Apps and keys can neither see nor call a tool that is unticked." }
-        div.row { @for risk in [Risk::Lookup].into_iter().chain(Risk::OF_CHANGES) { (tools_of(risk, choices)) } }
+        @for risk in [Risk::Lookup].into_iter().chain(Risk::OF_CHANGES) { hr; (tools_of(risk, choices)) }
     };
     let form = html! {
-        div.grid { (ui::card("Approval", approvals)) (ui::card("Caps", caps)) }
+        div.grid.even { (ui::card("Approval", approvals)) (ui::card("Caps", caps)) }
         (ui::card("Tools", tools))
         (ui::button("Save rules"))
     };
@@ -105,5 +105,5 @@ fn tools_of(risk: Risk, choices: &Choices) -> Markup {
             (ui::checkbox(about.title, "tools_on", about.name, choices.tools_on.contains(about.name)).hint(about.name))
         }
     };
-    ui::fieldset(risk.label(), boxes)
+    ui::fieldset(risk.label(), html! { div.row.choices { (boxes) } })
 }

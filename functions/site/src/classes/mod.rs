@@ -9,6 +9,7 @@ use axum::Router;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 use shared::club::classes::{SessionStatus, SessionView};
+pub(crate) use week::session_lines;
 
 use crate::Site;
 use crate::shell::ui::{self, Tone};

@@ -46,7 +46,11 @@ pub(super) async fn show(admin: ClubAdmin, Query(Week { week }): Query<Week>) ->
 fn day(admin: &ClubAdmin, date: Date, sessions: &[SessionView]) -> Markup {
     let is_today = date == admin.reader.today();
     let title = format!("{}{}", date.strftime("%A %-d %B"), if is_today { " (today)" } else { "" });
-    let lines = html! { ul.lines { @for session in sessions { li { div.title {
+    ui::card(&title, session_lines(admin, sessions, is_today))
+}
+
+pub(crate) fn session_lines(admin: &ClubAdmin, sessions: &[SessionView], is_today: bool) -> Markup {
+    html! { ul.lines { @for session in sessions { li { div.title {
         div {
             strong { (session.time.strftime("%H:%M")) " " (admin.link(&path_of(&session.id), &session.name)) }
             p.muted { (session.minutes) " min" @for fact in session.coach.iter().chain(&session.room) { " · " (fact) } }
@@ -55,6 +59,5 @@ fn day(admin: &ClubAdmin, date: Date, sessions: &[SessionView]) -> Markup {
         @if is_today && session.status == SessionStatus::Scheduled {
             (ui::link_button("Check in", &admin.url(&format!("{}/door", path_of(&session.id)))).small())
         }
-    } } } } };
-    ui::card(&title, lines)
+    } } } } }
 }

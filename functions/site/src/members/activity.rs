@@ -15,7 +15,7 @@ use shared::pipeline::activity::Activity;
 use shared::pipeline::journal;
 use shared::tenant::TenantKind;
 
-use super::{PAGE_SIZE, page_at};
+use super::{PAGE_SIZE, named, page_at};
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Form, Page, Query, Result, TenantAdmin};
 
@@ -30,7 +30,11 @@ pub(super) struct Filter {
 
 pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Result<Page> {
     let (dates, page) = (WindowInput { from: filter.from, to: filter.to }, page_at(filter.offset));
-    let list = ActivityList { member: filter.member.clone(), actor: filter.actor.clone(), action: None, dates, page };
+    let member = match &filter.member {
+        Some(typed) => Some(named(admin.reader.roster().await?, typed)?.id.clone()),
+        None => None,
+    };
+    let list = ActivityList { member, actor: filter.actor.clone(), action: None, dates, page };
     let log = list.run(&admin.reader).await?;
     let ids: Vec<_> = log.entries.iter().map(|entry| entry.id.as_str()).collect();
     let stored = admin.reader.get_many::<Activity>(&ids).await?;

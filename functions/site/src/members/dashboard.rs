@@ -1,9 +1,74 @@
 //! A club's home page.
 
-use axum::response::Redirect;
+use jiff::civil::Date;
+use maud::{Markup, html};
+use shared::club::members::Need;
+use shared::club::money::{self, revenue};
+use shared::club::roster::Roster;
+use shared::club::{classes, reports};
+use shared::text;
 
-use crate::shell::ClubAdmin;
+use super::MEMBERS;
+use crate::classes::session_lines;
+use crate::shell::ui::{self, Bar, Tone};
+use crate::shell::{ClubAdmin, Page, Result, with_query};
 
-pub(super) async fn show(admin: ClubAdmin) -> Redirect {
-    Redirect::to(&admin.url(super::MEMBERS))
+const WEEKS: i32 = 12;
+const MONTHS: u8 = 6;
+
+pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
+    let club = &admin.reader;
+    let (roster, sessions, attendance, income) = tokio::try_join!(
+        club.roster(),
+        classes::today(club),
+        reports::attendance_by_week(club, WEEKS),
+        revenue::income_by_month(club, MONTHS)
+    )?;
+    let current = roster.members().filter(|member| member.membership.status.is_current()).count();
+    let owed = roster.members().filter_map(|member| member.balance).map(|balance| balance.due_cents).sum();
+    let bar = |start: Date, format, value, shown| Bar { label: start.strftime(format).to_string(), value, shown };
+    let weeks = attendance.iter().map(|&(monday, count)| bar(monday, "%-d %b", count as i64, count.to_string()));
+    let months = income.iter().map(|&(first, cents)| bar(first, "%b", cents, money::amount(club, cents)));
+    let (weeks, months): (Vec<_>, Vec<_>) = (weeks.collect(), months.collect());
+    let latest = |bars: &[Bar]| bars.last().map(|bar| bar.shown.clone()).unwrap_or_default();
+    let chart = |title, bars| ui::card(title, ui::bar_chart(title, bars));
+    let body = html! {
+        @if roster.members().len() <= admin.tenant().admins.len() { (first_steps(&admin)) }
+        div.stats {
+            (ui::stat("Active and trial members", admin.link(MEMBERS, &current.to_string())))
+            (ui::stat("Check-ins this week", latest(&weeks)))
+            (ui::stat("Income this month", latest(&months)))
+            (ui::stat("Still to be paid", admin.link("/dashboard/invoices", &money::amount(club, owed))))
+        }
+        div.grid.even {
+            (ui::card("Today’s classes", html! {
+                @if sessions.is_empty() { (ui::empty("No classes today.")) } @else { (session_lines(&admin, &sessions, true)) }
+            }))
+            (ui::card("Needs attention", attention(&admin, roster)))
+        }
+        div.grid.even { (chart("Check-ins by week", &weeks)) (chart("Income by month", &months)) }
+    };
+    Ok(admin.page("Dashboard", body).lead(club.today().strftime("%A %-d %B %Y").to_string()))
+}
+
+fn first_steps(admin: &ClubAdmin) -> Markup {
+    let steps = html! { ol {
+        li { (admin.link("/dashboard/import", "Import your members")) " from a spreadsheet or your old system." }
+        li { (admin.link("/dashboard/settings/connections", "Connect an assistant")) " such as Claude or ChatGPT." }
+        li { (admin.link("/dashboard/settings/assistant", "Choose what it may do")) " without your approval." }
+    } };
+    ui::card("First steps", steps)
+}
+
+fn attention(admin: &ClubAdmin, roster: &Roster) -> Markup {
+    let today = admin.reader.today();
+    let counts = Need::ALL.map(|need| (need, need.count(roster, today)));
+    html! { ul.lines { @for (need, count) in counts { li { div.title {
+        @if count == 0 {
+            span.muted { (need.label()) } (ui::badge(Tone::Good, "None"))
+        } @else {
+            (admin.link(&with_query(MEMBERS, &[("needs", need.name())]), need.label()))
+            (ui::badge(Tone::Warning, &text::count(count, "person")))
+        }
+    } } } } }
 }

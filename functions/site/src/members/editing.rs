@@ -51,11 +51,11 @@ async fn page(admin: &ClubAdmin, id: Option<&str>, form: &MemberForm) -> Result<
         (ui::field("Name", "name").value(&form.name).max_length(MAX_NAME_LENGTH).required())
         (ui::field("Email", "email").kind("email").value(&form.email))
         div.row {
-            (ui::select("Status", "status", status_options()).value(form.status.name()))
+            (ui::select("Status", "status", status_options()).value(form.status.name()).hint("It does not change a plan or its billing."))
             (ui::field("USA Fencing id", "usa_fencing_id").value(&form.usa_fencing_id))
         }
         (ui::field("Waiver signed on", "waiver").kind("date").maybe(form.waiver))
-        @if !groups.is_empty() { (ui::fieldset("Groups", html! { div.row { (boxes) } })) }
+        @if !groups.is_empty() { (ui::fieldset("Groups", html! { div.row.choices { (boxes) } })) }
     };
     let fields = html! {
         (ui::hidden("seen", &form.seen))

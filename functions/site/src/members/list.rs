@@ -1,10 +1,9 @@
 //! The roster, with search.
 
-use jiff::civil::Date;
 use maud::html;
 use serde::Deserialize;
 use shared::club::groups;
-use shared::club::members::{Match, Member, Status};
+use shared::club::members::{Match, Need, Status};
 use shared::text;
 
 use super::{MEMBERS, PAGE_SIZE, member_link, page_at, status_badge, status_options};
@@ -20,38 +19,13 @@ pub(super) struct Search {
     offset: Option<usize>,
 }
 
-/// A reason to look at a member. The dashboard counts them, and links here.
-pub(super) struct Need {
-    pub name: &'static str,
-    pub label: &'static str,
-    pub applies: fn(&Member, Date) -> bool,
-}
-
-pub(super) const NEEDS: [Need; 3] = [
-    Need {
-        name: "waiver",
-        label: "No valid waiver",
-        applies: |member, today| member.membership.status.is_current() && !member.has_waiver_on(today),
-    },
-    Need {
-        name: "guardian",
-        label: "Minor without a guardian",
-        applies: |member, _| member.is_minor() && member.guardians().next().is_none(),
-    },
-    Need {
-        name: "payment",
-        label: "Payment overdue",
-        applies: |member, today| member.balance.is_some_and(|balance| balance.oldest_due < today),
-    },
-];
-
 pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
     let (club, today) = (&admin.reader, admin.reader.today());
     let groups = search.group.iter().cloned().collect();
     let filter = Match { query: search.query.clone(), groups, status: search.status, all: true, ..Match::default() };
     let (mut members, roster) = (filter.members(club).await?, club.roster().await?);
-    if let Some(need) = NEEDS.iter().find(|need| Some(need.name) == search.needs.as_deref()) {
-        members.retain(|member| (need.applies)(member, today));
+    if let Some(need) = Need::ALL.iter().find(|need| Some(need.name()) == search.needs.as_deref()) {
+        members.retain(|member| need.applies(member, today));
     }
     let (paged, members) = page_at(search.offset).of(members);
     let rows = members.into_iter().map(|member| {
@@ -62,12 +36,12 @@ pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Resu
             status_badge(member.membership.status),
             html! { (text::sample(groups.into_iter(), 4)) },
             html! { @if let Some(time) = member.last_checkin { (ui::date(club.zone().to_datetime(time).date())) } },
-            html! { @for need in NEEDS.iter().filter(|need| (need.applies)(member, today)) { (ui::badge(Tone::Warning, need.label)) " " } },
+            html! { @for need in Need::ALL.iter().filter(|need| need.applies(member, today)) { (ui::badge(Tone::Warning, need.label())) " " } },
         ]
     });
 
     let groups = groups::by_name(roster).into_iter().map(|group| (group.id.as_str(), group.name.as_str()));
-    let needs = NEEDS.iter().map(|need| (need.name, need.label));
+    let needs = Need::ALL.iter().map(|need| (need.name(), need.label()));
     let filters = html! {
         (ui::field("Name or email", "query").kind("search").maybe(search.query.as_ref()))
         (ui::select("Group", "group", [("", "Any")].into_iter().chain(groups)).maybe(search.group.as_ref()))

@@ -15,6 +15,7 @@ use shared::Error;
 use shared::action::Page;
 use shared::club::members::{Member, Status};
 use shared::club::roster::Roster;
+use shared::error::Kind;
 
 use crate::Site;
 use crate::shell::ui::{self, Tone};
@@ -60,11 +61,11 @@ fn existing<'a>(roster: &'a Roster, id: &str) -> Result<&'a Member> {
     Ok(&roster.member(id).ok_or_else(gone)?.value)
 }
 
-/// The one member whom a typed name or id means.
+/// The one member whom a typed name or id means. The roster's own advice is for apps: it names a tool.
 fn named<'a>(roster: &'a Roster, typed: &str) -> shared::Result<&'a Member> {
     roster.find_member(typed).map(|member| &member.value).map_err(|error| {
-        if error.message.contains("members_search") {
-            Error::not_found("No member has that name. Check the spelling, or add them first.")
+        if error.kind == Kind::NotFound {
+            Error::not_found("No member has that name. Type all of it, or add them first.")
         } else {
             error
         }

@@ -11,6 +11,14 @@ use super::{GROUPS, MEMBERS, existing, family, member_path, status_badge};
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Page, Result, with_query};
 
+/// Lists that can show one member's rows.
+const RECORDS: [(&str, &str); 4] = [
+    ("Invoices", "/dashboard/invoices"),
+    ("Messages", "/dashboard/messages"),
+    ("Waivers", "/dashboard/settings/waiver"),
+    ("Changes", "/dashboard/activity"),
+];
+
 pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
     page(&admin, &id).await
 }
@@ -20,16 +28,18 @@ pub(super) async fn page(admin: &ClubAdmin, id: &str) -> Result<Page> {
     let (member, path) = (existing(roster, id)?, member_path(id));
     let is_admin = admin.tenant().is_admin_member(id);
     let button = |text, rest: &str| ui::link_button(text, &admin.url(&format!("{path}/{rest}")));
+    let records =
+        RECORDS.map(|(text, list)| ui::link_button(text, &admin.url(&with_query(list, &[("member", id)]))).small());
     let body = html! {
         div.grid {
             (ui::card("Membership", membership(admin, member, roster)))
-            (ui::card("Private details", private(&details.map(|details| details.value).unwrap_or_default())))
+            div.stack {
+                (ui::card("Private details", private(&details.map(|details| details.value).unwrap_or_default())))
+                (ui::card("Their records", html! { div.actions { @for record in records { (record) } } }))
+            }
         }
         (ui::card("Family", family::section(admin, member, roster)))
-        div.actions {
-            (ui::link_button("Changes to this member", &admin.url(&with_query("/dashboard/activity", &[("member", id)]))).quiet())
-            @if !is_admin { (button("Merge a duplicate", "merge").quiet()) (button("Erase", "erase").quiet().danger()) }
-        }
+        @if !is_admin { div.actions { (button("Merge a duplicate", "merge").quiet()) (button("Erase", "erase").quiet().danger()) } }
     };
     let badges = html! {
         (status_badge(member.membership.status))

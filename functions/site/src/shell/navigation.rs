@@ -18,6 +18,7 @@ const CLUB: [Section; 3] = [
             ("Groups", "/groups"),
             ("Schedule", "/schedule"),
             ("Invoices", "/invoices"),
+            ("Messages", "/messages"),
             ("Files", "/files"),
             ("Activity", "/activity"),
         ],

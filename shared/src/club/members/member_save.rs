@@ -53,6 +53,11 @@ impl Change for MemberSave {
             (None, None) => return Err(Error::invalid("Give name to add a member, or member to edit one.")),
         };
         let new = self.applied_to(old.clone(), club.today())?;
+        if new.membership.status != old.membership.status && old.membership.plan.is_some() {
+            plan.note(
+                "This does not change their plan or its billing. For that, use membership_set or membership_cancel.",
+            );
+        }
         if new.usa_fencing_id != old.usa_fencing_id {
             refuse_shared_number(&new, roster)?;
         }

@@ -7,12 +7,14 @@ pub mod member_edit;
 pub mod member_get;
 pub mod member_save;
 pub mod members_search;
+mod needs;
 mod record;
 mod refresh;
 mod view;
 mod who;
 
 pub use family::{FamilyLink, Relationship};
+pub use needs::Need;
 pub use record::{Balance, ID_PREFIX, Member, Membership, Status, Waiver};
 pub use view::MemberView;
 pub use who::{Match, Who};
