@@ -1,4 +1,16 @@
+mod activity;
+mod admins;
+mod assistant;
 pub mod browser;
+mod dashboard;
+mod forgery;
+mod groups;
+mod invitations;
+mod members;
+mod resets;
+mod secrecy;
 mod signing_in;
+mod steps;
+mod two_step;
 
 pub use browser::{Browser, Shown};

@@ -4,7 +4,7 @@ mod consent;
 mod discovery;
 mod documents;
 mod faults;
-mod flow;
+pub mod flow;
 mod organisations;
 mod refreshing;
 mod registration;
