@@ -35,6 +35,7 @@ pub(super) static GUIDES: &[Guide] = &[
     guide!("donor-privacy", "2027-01-02"),
     guide!("mcp-scopes", "2027-01-02"),
     guide!("connect", "2027-01-02"),
+    guide!("assistant-rules", "2027-01-02"),
 ];
 
 static PLAIN_TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| {
