@@ -1,7 +1,11 @@
 //! A table of an export.
 
+use csv::{QuoteStyle, Terminator, WriterBuilder};
+
+use super::sheet::FORMULA_STARTS;
 use crate::club::currency;
 use crate::services::files::Area;
+use crate::{Error, Result};
 
 pub struct ExportTable {
     /// Its file is `<name>.csv`.
@@ -28,6 +32,25 @@ impl ExportTable {
         let (header, rows) = (header.map(str::to_owned).into(), rows.into_iter().map(Vec::from).collect());
         Self { name, header, rows, files: Vec::new() }
     }
+
+    /// UTF-8 with the mark by which Excel knows it, and with no cell that a spreadsheet would run.
+    pub fn to_csv(&self) -> Result<Vec<u8>> {
+        let mut writer = (WriterBuilder::new().quote_style(QuoteStyle::NonNumeric).terminator(Terminator::CRLF))
+            .from_writer(Vec::from("\u{feff}"));
+        for row in [&self.header].into_iter().chain(&self.rows) {
+            writer.write_record(row.iter().map(|cell| guarded(cell))).map_err(Error::internal)?;
+        }
+        writer.into_inner().map_err(Error::internal)
+    }
+}
+
+/// An apostrophe makes a cell text. The reader takes it off again.
+fn guarded(cell: &str) -> String {
+    let is_negative_number =
+        cell.strip_prefix('-').is_some_and(|rest| rest.bytes().all(|byte| b"0123456789.".contains(&byte)));
+    let cell = cell.trim_start();
+    let runs = cell.trim_start_matches('\'').starts_with(FORMULA_STARTS) && !is_negative_number;
+    if runs { format!("'{cell}") } else { cell.to_owned() }
 }
 
 /// An amount as a spreadsheet can sum it: `1250.50`.

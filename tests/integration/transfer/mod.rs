@@ -1,1 +1,108 @@
-//! Tests of transfer.
+mod command;
+mod donations;
+mod erasing;
+mod exporting;
+mod members;
+mod merging;
+mod pages;
+mod reading;
+
+use std::sync::Arc;
+
+use club_office::demo::{ORGANISATION, organisation};
+use shared::auth::Principal;
+use shared::club::members::Member;
+use shared::club::members::details::Details;
+use shared::store::{Range, Record};
+use shared::tenant::{NewTenant, Tenant, TenantKind};
+use shared::transfer::import::{Import, Options, Report, Subject};
+use shared::{Result, id, pipeline};
+
+use crate::accounts::{Browser, Shown};
+use crate::support::{ORGANISATION_URL, World};
+
+fn sample(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/integration/transfer/samples/{name}.csv", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Created, updated, unchanged and rejected.
+fn counts(report: &Report) -> [usize; 4] {
+    [report.created, report.updated, report.unchanged, report.rejected.len()]
+}
+
+/// One tenant's data, behind the front door.
+struct Office<'a> {
+    world: &'a World,
+    id: String,
+}
+
+impl<'a> Office<'a> {
+    fn demo(world: &'a World) -> Self {
+        Self { world, id: world.club.id.clone() }
+    }
+
+    async fn empty(world: &'a World, kind: TenantKind) -> Self {
+        let (zone, currency) =
+            if kind == TenantKind::Club { ("America/New_York", "USD") } else { ("Europe/London", "GBP") };
+        let new = NewTenant { kind, slug: &id::random(""), name: "Hudson Fencing Club", zone, currency };
+        Self { world, id: Tenant::create(&world.app, new).await.unwrap().id }
+    }
+
+    /// The demo's organisation, and its admin signed in.
+    async fn riverside(world: &'a World) -> (Self, Browser<'a>) {
+        organisation::create(&world.app, &world.club.account).await.unwrap();
+        let id = Tenant::by_slug(&world.app, ORGANISATION).await.unwrap().unwrap().id.clone();
+        (Self { world, id }, Browser::signed_in(world, ORGANISATION_URL, &world.club.admin).await)
+    }
+
+    async fn prepare(&self, file: &[u8], options: Options) -> Result<(Principal, Import)> {
+        let operator = Principal::operator(&self.world.app, &self.id).await?;
+        let sheet = Arc::new(Subject::of(operator.tenant()).read(file)?);
+        Ok((operator, Import { sheet, options, previewed: None }))
+    }
+
+    async fn preview(&self, file: impl AsRef<[u8]>) -> Result<Report> {
+        let (operator, import) = self.prepare(file.as_ref(), Options::default()).await?;
+        Ok(import.preview(&self.world.app, &operator).await?.0)
+    }
+
+    async fn import_with(&self, file: impl AsRef<[u8]>, options: Options) -> Report {
+        let (operator, import) = self.prepare(file.as_ref(), options).await.unwrap();
+        let committed = import.apply(&self.world.app, &operator).await.unwrap();
+        pipeline::finish_job(&self.world.app, &self.id, &|_| {}).await.unwrap();
+        serde_json::from_value(committed.result).unwrap()
+    }
+
+    async fn import(&self, file: impl AsRef<[u8]>) -> Report {
+        self.import_with(file, Options::default()).await
+    }
+
+    async fn all<T: Record>(&self) -> Vec<T> {
+        let records = self.world.app.store.partition(&self.id).list::<T>(Range::all()).await.unwrap();
+        records.into_iter().map(|record| record.value).collect()
+    }
+
+    async fn person(&self, name: &str) -> (Member, Details) {
+        let mut named = self.all::<Member>().await;
+        named.retain(|member| member.name == name);
+        assert_eq!(named.len(), 1, "members called {name}");
+        let details = self.all::<Details>().await.into_iter().find(|details| details.member == named[0].id);
+        (named.remove(0), details.unwrap_or_default())
+    }
+}
+
+async fn upload(browser: &Browser<'_>, home: &str, file: impl AsRef<[u8]>) -> Shown {
+    let page = browser.get(&format!("{home}/import")).await;
+    browser.upload(&page, "Upload", &[], ("file", "list.csv", file.as_ref())).await
+}
+
+async fn export(browser: &Browser<'_>, home: &str) -> Shown {
+    browser.submit(&browser.get(&format!("{home}/export")).await, "Export everything", &[]).await
+}
+
+/// A list of this many members, each with private fields.
+fn long_list(rows: usize) -> String {
+    let rows =
+        (0..rows).map(|row| format!("{row:05},Given{row} Family{},person{row}@example.org,1990-01-15\n", row % 97));
+    rows.fold("ID,Name,Email,Birthday\n".to_owned(), |file, row| file + &row)
+}

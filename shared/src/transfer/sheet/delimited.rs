@@ -16,8 +16,9 @@ pub(super) fn rows(bytes: &[u8], known: Known) -> Result<Vec<Row>> {
     let separator = declared_separator(&text).unwrap_or_else(|| {
         let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
         let likeness = |separator: &u8| {
-            let rows = parse(&tidy(sample, *separator).0, *separator, TOP_ROWS).unwrap_or_default();
-            find_header(&rows, known).map(|(_, likeness)| likeness)
+            let too_wide = Some((0, MAX_COLUMNS));
+            let rows = parse(&tidy(sample, *separator).0, *separator, TOP_ROWS);
+            rows.map_or(too_wide, |rows| find_header(&rows, known).map(|(_, likeness)| likeness))
         };
         SEPARATORS.into_iter().max_by_key(likeness).unwrap_or(b',')
     });
@@ -33,7 +34,7 @@ pub(super) fn rows(bytes: &[u8], known: Known) -> Result<Vec<Row>> {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // The detector is slow, and plain ASCII tells it nothing.
     for line in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_ascii()).take(500) {

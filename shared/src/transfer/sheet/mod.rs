@@ -7,6 +7,7 @@ mod workbook;
 
 pub use amounts::{Amounts, DecimalMark, currency_in};
 pub use dates::{DateOrder, Dates};
+pub(super) use delimited::decode;
 
 use crate::{Error, Result, text};
 
@@ -43,6 +44,10 @@ pub struct Row {
 pub enum Question {
     DateOrder,
     DecimalMark,
+    /// Which club to take from a list of many.
+    Club,
+    /// Which column holds something that is needed.
+    Column,
 }
 
 /// A heading without case, accents, spaces or punctuation: `E-mail 1 - Value` is `email1value`.
@@ -205,17 +210,19 @@ impl Question {
     /// If an error is a question, it holds for the whole file: stop and ask, instead of rejecting one row.
     pub fn of(error: &Error) -> Option<Self> {
         let asks = |question: &Self| error.ids.iter().any(|(name, id)| *name == QUESTION && id == question.id());
-        [Self::DateOrder, Self::DecimalMark].into_iter().find(asks)
+        [Self::DateOrder, Self::DecimalMark, Self::Club, Self::Column].into_iter().find(asks)
     }
 
     fn id(self) -> &'static str {
         match self {
             Self::DateOrder => "date_order",
             Self::DecimalMark => "decimal_mark",
+            Self::Club => "club",
+            Self::Column => "column",
         }
     }
 
-    fn ask(self, message: String) -> Error {
+    pub(super) fn ask(self, message: String) -> Error {
         Error::invalid(message).with_id(QUESTION, self.id())
     }
 }

@@ -1,0 +1,66 @@
+//! Erasing a member or a contact.
+
+use std::time::Duration;
+
+use axum::extract::Path;
+use axum::response::{IntoResponse, Response};
+use maud::html;
+use serde::Deserialize;
+use shared::pipeline::Planner;
+use shared::supporter::{self, Contact};
+use shared::transfer::erase::{EraseContact, EraseMember, Purge};
+
+use crate::shell::{ClubAdmin, Form, OrganisationAdmin, Page, Result, Step, TenantAdmin, ui};
+
+/// The worker finishes whatever takes longer.
+const PURGE_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize)]
+pub struct Ask {}
+
+pub async fn ask_of_member(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
+    let member = admin.reader.roster().await?.find_member(&id)?;
+    Ok(ask(&admin, &member.name, &format!("/dashboard/members/{}", member.id), "Past invoices keep their totals."))
+}
+
+pub async fn ask_of_contact(admin: OrganisationAdmin, Path(id): Path<String>) -> Result<Page> {
+    let contact = supporter::find::<Contact>(&admin.reader, &id).await?;
+    Ok(ask(&admin, contact.label(), &Contact::path(&id), "Their gifts stay in the totals."))
+}
+
+pub async fn member(admin: ClubAdmin, Path(id): Path<String>, form: Form<Ask>) -> Result<Response> {
+    let back = format!("/dashboard/members/{id}");
+    erase(&admin, &form, &EraseMember { app: admin.app().clone(), member: id }, &back, "/dashboard/members").await
+}
+
+pub async fn contact(admin: OrganisationAdmin, Path(id): Path<String>, form: Form<Ask>) -> Result<Response> {
+    let back = Contact::path(&id);
+    erase(&admin, &form, &EraseContact { app: admin.app().clone(), contact: id }, &back, "/admin/contacts").await
+}
+
+fn ask(admin: &TenantAdmin, name: &str, back: &str, what_stays: &str) -> Page {
+    let body = html! {
+        section.card.narrow {
+            p { "Erasing takes this person’s name and details out of everything that is stored here, for good. " (what_stays) }
+            (admin.form(&format!("{back}/erase"), html! { div.actions { (ui::button("Preview the erasure")) } }))
+        }
+    };
+    admin.page(format!("Erase {name}"), body).back(name, &admin.url(back))
+}
+
+async fn erase(
+    admin: &TenantAdmin,
+    form: &Form<Ask>,
+    change: &dyn Planner,
+    back: &str,
+    list: &str,
+) -> Result<Response> {
+    let erased = match admin.confirm(form, change, back).await? {
+        Step::Ask(page) => return Ok(page.into_response()),
+        Step::Done(erased) => erased,
+    };
+    let purge: Purge = serde_json::from_value(erased.result).map_err(shared::Error::from)?;
+    let is_gone = erased.finished != Some(false)
+        && matches!(tokio::time::timeout(PURGE_TIME, purge.now(admin.app(), &admin.tenant().id)).await, Ok(Ok(())));
+    Ok(admin.redirect(list, if is_gone { "Erased." } else { "Erased. The last copies are being deleted." }))
+}

@@ -1,0 +1,141 @@
+//! Merging a duplicate into the member who stays.
+
+use super::import::{OWN_EXPORT, merged_key, split_source_key};
+use crate::accounts::invitations;
+use crate::action::{About, Change, Reader, Risk};
+use crate::club::members::details::{self, Details};
+use crate::club::members::family_update::MAX_LINKS;
+use crate::club::members::{FamilyLink, Member};
+use crate::club::{classes, files, messages, money, results, waivers};
+use crate::pipeline::Plan;
+use crate::{Error, Result, text};
+
+/// Marks a private field that keeps what the duplicate had, where the two differed.
+pub(super) const KEPT_ASIDE: &str = " (merged)";
+
+pub struct Merge {
+    /// Each is an id or a whole name.
+    pub duplicate: String,
+    pub into: String,
+}
+
+impl Change for Merge {
+    const ABOUT: About = About::new("member_merge", "Merge two members", Risk::Deletes);
+    /// The id of the member who stays.
+    type Output = String;
+
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
+        let roster = club.roster().await?;
+        let (from, into) = (roster.find_member(&self.duplicate)?, roster.find_member(&self.into)?);
+        if from.id == into.id {
+            return Err(Error::invalid("Choose two different members."));
+        }
+        super::refuse_admin(club, from, "merged")?;
+        super::refuse_admin(club, into, "merged")?;
+        let (from_details, into_details) =
+            tokio::try_join!(club.get::<Details>(&from.id), club.get::<Details>(&into.id))?;
+        let mut merged = Merged {
+            member: into.value.clone(),
+            details: Details { member: into.id.clone(), ..into_details.as_deref().cloned().unwrap_or_default() },
+            plan,
+        };
+        merged.take_from(from, from_details.as_deref().cloned().unwrap_or_default());
+        let Merged { member, details, .. } = merged;
+        if member.family.len() > MAX_LINKS {
+            return Err(Error::blocked(format!("Together they have over {MAX_LINKS} relatives. Unlink some first.")));
+        }
+        for relative in
+            from.family.iter().filter(|link| link.person != into.id).filter_map(|link| roster.member(&link.person))
+        {
+            plan.edit(relative, |relative| relink(relative, &from.id, &into.id))?;
+            plan.touch(&relative.id);
+        }
+        member.groups.iter().for_each(|group| plan.concerns(group));
+        let member = details::save_member(club, roster, plan, (Some(into), member), (into_details.as_ref(), details))?;
+
+        classes::transfer::merge(club, plan, from, &member).await?;
+        money::transfer::merge(club, plan, from, &member).await?;
+        messages::transfer::merge(club, plan, from, &member).await?;
+        waivers::transfer::merge(club, plan, from, &member).await?;
+        results::transfer::merge(club, plan, from, &member).await?;
+        files::transfer::merge(club, plan, from, &member).await?;
+        invitations::withdraw_for_member(club, plan, &from.id).await?;
+        plan.remove(from)?;
+        from_details.iter().try_for_each(|details| plan.remove(details))?;
+        plan.summary(format!("Merge a duplicate into {}", into.mention()));
+        plan.note(format!("{} ({}) leaves the roster, and {} ({}) stays", from.name, from.id, into.name, into.id));
+        plan.touch(&from.id);
+        plan.touch(&into.id);
+        Ok(into.id.clone())
+    }
+}
+
+/// Where the two differ, the member who stays keeps their own, and the other's becomes a private field.
+struct Merged<'a> {
+    member: Member,
+    details: Details,
+    plan: &'a mut Plan,
+}
+
+impl Merged<'_> {
+    fn take_from(&mut self, from: &Member, theirs: Details) {
+        if text::fold(&from.name) != text::fold(&self.member.name) {
+            self.set_aside("Name", from.name.clone());
+        }
+        self.member.email = self.choose("Email", self.member.email.clone(), from.email.clone());
+        self.member.usa_fencing_id =
+            self.choose("USA Fencing id", self.member.usa_fencing_id.clone(), from.usa_fencing_id.clone());
+        self.details.phone = self.choose("Phone", self.details.phone.clone(), theirs.phone);
+        self.details.birthday = self.choose("Birthday", self.details.birthday, theirs.birthday);
+        self.details.address = self.choose("Address", self.details.address.clone(), theirs.address);
+        for (name, value) in theirs.custom {
+            let chosen = self.choose(&name, self.details.custom.get(&name).cloned(), Some(value));
+            self.details.custom.extend(chosen.map(|value| (name, value)));
+        }
+        // So that importing the duplicate's row again does not bring it back.
+        self.details.source_ids.insert(merged_key(OWN_EXPORT.id, &from.id), from.id.clone());
+        for (key, id) in theirs.source_ids {
+            let is_taken = self.details.source_ids.contains_key(&key) && split_source_key(&key).1.is_none();
+            self.details.source_ids.insert(if is_taken { merged_key(&key, &from.id) } else { key }, id);
+        }
+
+        let member = &mut self.member;
+        member.groups.extend(from.groups.iter().cloned());
+        member.joined = member.joined.min(from.joined);
+        member.waiver = [member.waiver, from.waiver].into_iter().flatten().max_by_key(|waiver| waiver.valid_until);
+        if from.membership.status.is_current() && !member.membership.status.is_current() {
+            self.plan.detail(format!("Status: becomes {}", from.membership.status.name()));
+            member.membership = from.membership.clone();
+        }
+        member.unlink(&from.id);
+        for link in &from.family {
+            if link.person != member.id && member.link_to(&link.person).is_none() {
+                member.set_link(FamilyLink { pays: link.pays && member.payer() == member.id, ..link.clone() });
+            }
+        }
+    }
+
+    fn choose<T: PartialEq + ToString>(&mut self, label: &str, own: Option<T>, theirs: Option<T>) -> Option<T> {
+        match (&own, &theirs) {
+            (None, Some(value)) => self.plan.detail(format!("{label}: takes {}", value.to_string())),
+            (Some(own), Some(value)) if own != value => self.set_aside(label, value.to_string()),
+            _ => {}
+        }
+        own.or(theirs)
+    }
+
+    fn set_aside(&mut self, label: &str, value: String) {
+        self.plan.detail(format!("{label}: stays, and {value} is kept as a private field"));
+        let kept =
+            self.details.custom.entry(format!("{}{KEPT_ASIDE}", label.trim_end_matches(KEPT_ASIDE))).or_default();
+        *kept = if kept.is_empty() { value } else { format!("{kept}; {value}") };
+    }
+}
+
+/// Points a relative's link at the member who stays. If they have a link to both, its duties add up.
+fn relink(relative: &mut Member, from: &str, into: &str) {
+    let Some(old) = relative.link_to(from).cloned() else { return };
+    relative.unlink(from);
+    let link = relative.link_to(into).cloned().unwrap_or_else(|| FamilyLink { person: into.to_owned(), ..old.clone() });
+    relative.set_link(FamilyLink { pays: link.pays || old.pays, gets_mail: link.gets_mail || old.gets_mail, ..link });
+}

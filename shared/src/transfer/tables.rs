@@ -1,0 +1,155 @@
+//! The tables of an export. Those of members and donations are in the form that the importers read back.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::import::{CUSTOM_PREFIX, MEMBER_SOURCES, OWN_EXPORT, relatives_cell};
+use super::{ExportTable, decimal, optional};
+use crate::Result;
+use crate::action::Reader;
+use crate::club::members::details::Details;
+use crate::club::roster::Roster;
+use crate::club::{classes, files, messages, money, results, waivers};
+use crate::pipeline::activity::Activity;
+use crate::pipeline::mention;
+use crate::store::Range;
+use crate::supporter::{self, Club, Contact, Donation};
+use crate::tenant::TenantKind;
+
+pub(super) async fn of(tenant: &Reader) -> Result<Vec<ExportTable>> {
+    if tenant.tenant().kind == TenantKind::Organisation {
+        let mut tables = vec![donations(tenant).await?];
+        tables.extend(supporter::transfer::tables(tenant).await?);
+        tables.push(activity(tenant, |id| id).await?);
+        return Ok(tables);
+    }
+    let roster = tenant.roster().await?;
+    let mut tables = vec![members(tenant, roster).await?, groups(roster)];
+    tables.extend(classes::transfer::tables(tenant).await?);
+    tables.extend(money::transfer::tables(tenant).await?);
+    tables.extend(messages::transfer::tables(tenant).await?);
+    tables.extend(waivers::transfer::tables(tenant).await?);
+    tables.extend(results::transfer::tables(tenant).await?);
+    tables.extend(files::transfer::tables(tenant).await?);
+    tables.push(activity(tenant, |id| roster.name_of(&id).to_owned()).await?);
+    Ok(tables)
+}
+
+async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
+    const HEADER: [&str; 14] = [
+        "Club Office ID",
+        "Name",
+        "Email",
+        "Phone",
+        "Birthday",
+        "Address",
+        "Status",
+        "Membership type",
+        "Joined",
+        "USA Fencing ID",
+        "Waiver signed",
+        "Last check-in",
+        "Groups",
+        "Club Office relatives",
+    ];
+    let details = club.list::<Details>(Range::all()).await?;
+    let details: HashMap<&str, &Details> = details.iter().map(|details| (&*details.member, &details.value)).collect();
+    let custom: BTreeSet<&String> = details.values().flat_map(|details| details.custom.keys()).collect();
+    let sources = MEMBER_SOURCES.iter().filter(|source| **source != OWN_EXPORT);
+    let sources: Vec<_> =
+        sources.filter(|source| details.values().any(|own| own.source_ids.contains_key(source.id))).collect();
+
+    let mut table = ExportTable::new("members", HEADER, []);
+    table.header.extend(sources.iter().map(|source| format!("{} ID", source.label)));
+    table.header.extend(custom.iter().map(|name| format!("{CUSTOM_PREFIX}{name}")));
+    let nothing = Details::default();
+    for member in roster.members() {
+        let details = details.get(&*member.id).copied().unwrap_or(&nothing);
+        let groups: BTreeSet<String> =
+            member.groups.iter().filter_map(|id| roster.group(id)).map(|group| list_item(&group.name)).collect();
+        let row: [String; HEADER.len()] = [
+            member.id.clone(),
+            member.name.clone(),
+            optional(member.email.as_ref()),
+            optional(details.phone.as_ref()),
+            optional(details.birthday),
+            optional(details.address.as_ref()),
+            member.membership.status.name().to_owned(),
+            optional(member.membership.plan.as_ref()),
+            member.joined.to_string(),
+            optional(member.usa_fencing_id.as_ref()),
+            optional(member.waiver.map(|waiver| waiver.signed_on)),
+            optional(member.last_checkin.map(|time| club.local(time))),
+            Vec::from_iter(groups).join("; "),
+            relatives_cell(member, roster),
+        ];
+        let ids = sources.iter().map(|source| optional(details.source_ids.get(source.id)));
+        let fields = custom.iter().map(|name| optional(details.custom.get(*name)));
+        table.rows.push(row.into_iter().chain(ids).chain(fields).collect());
+    }
+    Ok(table)
+}
+
+fn list_item(name: &str) -> String {
+    if name.contains([',', ';', '|', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.to_owned() }
+}
+
+fn groups(roster: &Roster) -> ExportTable {
+    let rows = roster.groups().map(|group| {
+        let (first, last) = group.birth_years.unzip();
+        [group.id.clone(), group.name.clone(), optional(first), optional(last)]
+    });
+    ExportTable::new("groups", ["Group ID", "Name", "First birth year", "Last birth year"], rows)
+}
+
+async fn donations(organisation: &Reader) -> Result<ExportTable> {
+    let (mut donations, contacts, clubs) = tokio::try_join!(
+        organisation.list::<Donation>(Range::all()),
+        organisation.list::<Contact>(Range::all()),
+        organisation.list::<Club>(Range::all())
+    )?;
+    donations.sort_by_key(|donation| donation.gift.created_at);
+    let contacts: HashMap<_, _> = contacts.iter().map(|contact| (&contact.id, &contact.details)).collect();
+    let clubs: HashMap<_, _> = clubs.iter().map(|club| (&club.id, &club.details.name)).collect();
+    let rows = donations.iter().map(|donation| {
+        let gift = &donation.gift;
+        let donor = gift.contact.as_ref().and_then(|id| contacts.get(id));
+        [
+            donation.id.clone(),
+            organisation.local(gift.created_at),
+            decimal(gift.amount_cents, &gift.currency),
+            gift.currency.clone(),
+            gift.state.name().to_owned(),
+            optional(gift.contact.as_ref()),
+            optional(donor.and_then(|donor| donor.name.as_ref())),
+            optional(donor.and_then(|donor| donor.email.as_ref())),
+            optional(gift.club.as_ref().and_then(|id| clubs.get(id))),
+            optional(gift.membership.as_ref()),
+            optional(donation.external_id.as_ref()),
+        ]
+    });
+    let header = [
+        "Club Office ID",
+        "Date",
+        "Amount",
+        "Currency",
+        "Status",
+        "Contact ID",
+        "Donor name",
+        "Donor email",
+        "Club",
+        "Membership ID",
+        "Club Office source reference",
+    ];
+    Ok(ExportTable::new("donations", header, rows))
+}
+
+async fn activity(tenant: &Reader, name_of: impl Fn(String) -> String) -> Result<ExportTable> {
+    let entries = tenant.list::<Activity>(Range::all()).await?;
+    let rows = entries.iter().map(|entry| {
+        let admin = entry.actor.admin.as_ref().map(|admin| admin.member.as_ref().unwrap_or(&admin.account));
+        let summary = mention::replace(&entry.summary, |id, _| name_of(id.to_owned()));
+        let admin = optional(admin.cloned().map(&name_of));
+        [entry.id.clone(), tenant.local(entry.at), entry.action.clone(), entry.actor.name.clone(), admin, summary]
+    });
+    Ok(ExportTable::new("activity", ["Activity ID", "Time", "Action", "Through", "Admin", "Summary"], rows))
+}

@@ -1,0 +1,89 @@
+//! `club-office import`, as a process.
+
+use std::path::Path;
+use std::process::{Output, Stdio};
+use std::time::Duration;
+
+use club_office::target::Target;
+use serde_json::{Value, json};
+use shared::App;
+use shared::club::members::Member;
+use shared::store::Range;
+use shared::tenant::{NewTenant, Tenant, TenantKind};
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use super::long_list;
+use crate::support::{Server, binary};
+
+/// A data folder with the empty club `blades`.
+async fn folder() -> (TempDir, App, String) {
+    let folder = TempDir::new().unwrap();
+    Server::start(folder.path(), &[]).await.process.kill().await.unwrap();
+    let (app, _) =
+        Target { stack: None, table_prefix: None, data: Some(folder.path().to_owned()) }.open().await.unwrap();
+    let new = NewTenant { kind: TenantKind::Club, slug: "blades", name: "Blades", zone: "UTC", currency: "USD" };
+    let id = Tenant::create(&app, new).await.unwrap().id;
+    (folder, app, id)
+}
+
+fn import(folder: &Path, file: &str, flags: &str) -> Command {
+    std::fs::write(folder.join("list.csv"), file).unwrap();
+    let mut command = Command::new(binary("club-office"));
+    command.args(["import", "members"]).arg(folder.join("list.csv")).arg("--data").arg(folder).args(flags.split(' '));
+    command.kill_on_drop(true);
+    command
+}
+
+#[track_caller]
+fn printed(output: Output) -> Value {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[tokio::test]
+async fn it_previews_unless_told_and_names_the_flag_that_answers_a_question() {
+    let (folder, app, club) = folder().await;
+    let file = "Wer,Birthday\nAda Pike,03/04/2012\n,01/01/2000";
+    let run = async |flags: &str| import(folder.path(), file, flags).output().await.unwrap();
+    for (flags, advice) in [
+        ("--club nobody", "no club with the slug nobody"),
+        ("--club blades", "--column HEADING=FIELD"),
+        ("--club blades --column Wer=name", "--date-order day-first"),
+    ] {
+        let output = run(flags).await;
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains(advice),
+            "{output:?}"
+        );
+    }
+
+    let flags = "--club blades --column Wer=name --date-order day-first --json";
+    let rejected = json!([{ "row": 3, "reason": "The row has no name." }]);
+    let created = json!({ "created": 1, "updated": 0, "unchanged": 0, "rejected": rejected });
+    assert_eq!(printed(run(flags).await), created);
+    assert_eq!(printed(run(&format!("{flags} --yes")).await), created);
+    let before = Tenant::load(&app, &club).await.unwrap().unwrap().state.revision;
+    assert_eq!(printed(run(&format!("{flags} --yes")).await)["unchanged"], 1);
+    assert_eq!(Tenant::load(&app, &club).await.unwrap().unwrap().state.revision, before);
+}
+
+#[tokio::test]
+async fn an_import_killed_halfway_is_finished_by_the_next_with_no_duplicates() {
+    const ROWS: usize = 600;
+    let (folder, app, club) = folder().await;
+    let mut command = import(folder.path(), &long_list(ROWS), "--club blades --yes --json");
+    let mut process = command.stdout(Stdio::null()).spawn().unwrap();
+    let job = async || Tenant::load(&app, &club).await.unwrap().unwrap().value.state.job;
+    while job().await.is_none_or(|job| job.chunks_saved < 2) {
+        assert_eq!(process.try_wait().unwrap(), None, "the import ended before it could be killed");
+        tokio::time::sleep(Duration::from_millis(2)).await;
+    }
+    process.kill().await.unwrap();
+    assert!(job().await.is_some());
+
+    let again = printed(command.stdout(Stdio::piped()).output().await.unwrap());
+    assert_eq!(again, json!({ "created": 0, "updated": 0, "unchanged": ROWS, "rejected": [] }));
+    let members = app.store.partition(&club).list::<Member>(Range::all()).await.unwrap();
+    assert_eq!(members.len(), ROWS);
+}

@@ -1,0 +1,132 @@
+use jiff::SignedDuration;
+use serde_json::json;
+use shared::action::Risk;
+use shared::store::Table;
+use shared::supporter::{Contact, Donation};
+use shared::text::fold;
+use shared::transfer::erase::EraseMember;
+use shared::transfer::merge::Merge;
+
+use super::{Office, counts, export, sample, upload};
+use crate::accounts::Browser;
+use crate::support::World;
+
+async fn erase(browser: &Browser<'_>, path: &str) {
+    let preview = browser.submit(&browser.get(&format!("{path}/erase")).await, "Preview the erasure", &[]).await;
+    browser.submit(preview.says(200, "cannot be undone"), "Confirm", &[]).await.says(200, "Erased.");
+}
+
+/// The keys of all that holds any of these, in every table and file, whatever its case and punctuation.
+async fn traces(world: &World, wanted: &[&str]) -> Vec<String> {
+    let everything = world.snapshot().await.into_iter().chain(world.stored(&[Table::Transient]).await);
+    // The other club's demo members have the same phone numbers.
+    let everything = everything.filter(|(key, _)| !key.contains(&world.other.id));
+    let holds = |text: String| wanted.iter().any(|wanted| text.contains(&fold(wanted)));
+    everything.filter(|(key, content)| holds(fold(&format!("{key} {content}")))).map(|(key, _)| key).collect()
+}
+
+#[tokio::test]
+async fn no_trace_is_left_in_the_store_or_the_files() {
+    let world = World::with_season().await;
+    let (club, browser) = (Office::demo(&world), world.admin_browser().await);
+    let file = "ID,Name,Email,Phone,Address,USA Fencing ID\n\
+                7,Thaïs Quillfeather,tq@example.org,(212) 555-0188,9 Lantern Mews,100987654\n8,Thais Quilfether,typo@example.org,,,";
+    club.import(file).await;
+    let id = world.member_id("Thaïs Quillfeather").await;
+    world.apply(&Merge { duplicate: "Thais Quilfether".into(), into: id.clone() }).await;
+    let (zoe, said) =
+        (world.member_id("Zoë Müller").await, "Ring QUILLFEATHER, Thais on +1 212.555.0188 or TQ@example.org.");
+    let sessions = world.lookup("classes_list", json!({ "from": "2027-03-02" })).await;
+    for (action, arguments) in [
+        ("member_save", json!({ "member": id, "name": "Thaïs Brightwater", "email": "tb@example.org" })),
+        ("bookings_add", json!({ "session": sessions["sessions"][0]["id"], "member_ids": [id] })),
+        (
+            "invoices_create",
+            json!({ "member_ids": [id], "description": "Thaïs Brightwater’s mask", "amount_cents": 4200 }),
+        ),
+        (
+            "message_send",
+            json!({ "member_ids": [id, zoe], "channel": "email", "subject": "Lifts", "body": said, "purpose": "service" }),
+        ),
+        ("file_save", json!({ "name": "thais-brightwater.txt", "content": "Her physio’s note", "member": id })),
+        ("file_save", json!({ "name": "lifts", "content": format!("{said} Zoë Müller drives.") })),
+        ("group_save", json!({ "name": "Lessons with Thaïs Brightwater" })),
+    ] {
+        world.change(action, arguments).await;
+    }
+    world.work().await;
+    world.edit_club(|club| club.rules.approval_for = [Risk::MoneyOrMinors].into()).await;
+    world.call("member_save", json!({ "member": id, "status": "paused" })).await.ok();
+    // That preview has now expired, but is still stored.
+    world.advance(SignedDuration::from_mins(11));
+    upload(&browser, "/dashboard", file).await;
+    export(&browser, "/dashboard").await;
+    let wanted = [
+        "Thais",
+        "Quillfeather",
+        "Quilfether",
+        "Brightwater",
+        "tq@example",
+        "tb@example",
+        "typo@example",
+        "555 0188",
+        "Lantern Mews",
+        "100987654",
+        "physio",
+    ];
+    assert!(traces(&world, &wanted).await.len() > 15);
+    let invoices = world.lookup("invoices_list", json!({ "limit": 1 })).await;
+
+    erase(&browser, &format!("/dashboard/members/{id}")).await;
+    world.work().await;
+    assert_eq!(traces(&world, &wanted).await, [""; 0]);
+    assert_eq!(world.lookup("invoices_list", json!({ "limit": 1 })).await["total"], invoices["total"]);
+    let kept = world.snapshot().await.into_values().collect::<String>();
+    assert!(kept.contains("Ring (erased) on (erased) or (erased). Zoë Müller drives.") && kept.contains("4200"));
+
+    let entries = world.lookup("activity_list", json!({ "action": "member_save" })).await;
+    let undo = world.call("activity_undo", json!({ "activity_id": entries["entries"][0]["id"] })).await;
+    assert!(undo.problem(409, "conflict").contains("since been erased"));
+}
+
+#[tokio::test]
+async fn the_worker_finishes_the_erasure_of_someone_with_a_whole_season() {
+    let world = World::with_season().await;
+    let phone = Office::demo(&world).person("Zoë Müller").await.1.phone.unwrap();
+    for name in ["Maya Chen", "Wei Chen", "Zoë Müller"] {
+        world.apply(&EraseMember { app: world.app.clone(), member: name.into() }).await;
+    }
+    world.work().await;
+    assert_eq!(traces(&world, &["Maya Chen", "Chen Maya", "zoe.muller", &phone]).await, [""; 0]);
+    assert_eq!(world.member("Leo Chen").await["family"], json!([]));
+    export(&world.admin_browser().await, "/dashboard").await.says(200, "everything.zip");
+}
+
+#[tokio::test]
+async fn a_shared_address_and_a_longer_name_stay_their_owners() {
+    let world = World::new().await;
+    let (club, browser) = (Office::demo(&world), world.admin_browser().await);
+    club.import("Name,Email\nAnn Pike,ann.pike@example.org\nMary Ann Pike,ann.pike@example.org").await;
+    erase(&browser, &format!("/dashboard/members/{}", world.member_id("Ann Pike").await)).await;
+    let other = world.member_id("Mary Ann Pike").await;
+    let mail =
+        json!({ "member_ids": [other], "channel": "email", "subject": "Kit", "body": "Hello", "purpose": "service" });
+    world.change("message_send", mail).await;
+    world.work().await;
+    assert_eq!(world.mailbox.take().iter().map(|mail| &*mail.to).collect::<Vec<_>>(), ["ann.pike@example.org"]);
+}
+
+#[tokio::test]
+async fn an_erased_donors_gifts_stay_and_the_same_file_does_not_bring_them_back() {
+    let world = World::new().await;
+    let (organisation, browser) = Office::riverside(&world).await;
+    organisation.import(sample("gifts")).await;
+    export(&browser, "/admin").await;
+    let gifts = organisation.all::<Donation>().await;
+    let donor =
+        organisation.all::<Contact>().await.into_iter().find(|contact| contact.label() == "Kenzo Arai").unwrap();
+    erase(&browser, &Contact::path(&donor.id)).await;
+    assert_eq!(counts(&organisation.import(sample("gifts")).await), [0, 0, 5, 0]);
+    assert_eq!(traces(&world, &["Kenzo"]).await, [""; 0]);
+    assert_eq!(organisation.all::<Donation>().await, gifts);
+}
