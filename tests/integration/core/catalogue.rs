@@ -1,26 +1,14 @@
 //! Promises that hold for every action. A new action is covered as soon as it is in the catalogue.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::action::Action;
 use shared::club::CATALOGUE;
 use shared::club::members::details::Details;
 use shared::store::Range;
 
-use crate::support::{Fault, Wire, World};
-
-/// The demo's season, ending with a change that can be undone.
-async fn season() -> World {
-    let world = World::with_season().await;
-    world.change("group_save", json!({ "name": "Newest group" })).await;
-    world
-}
-
-async fn example(world: &World, action: &Action) -> Value {
-    tests::examples::arguments(action, async |name, arguments| world.lookup(name, arguments).await).await
-}
+use crate::support::World;
 
 /// The replies to a call and, if it was previewed, to its confirm.
 async fn attempt(world: &World, key: &str, action: &Action, mut arguments: Value) -> Vec<(u16, Value)> {
@@ -32,15 +20,6 @@ async fn attempt(world: &World, key: &str, action: &Action, mut arguments: Value
         replies.push((second.status, second.json()));
     }
     replies
-}
-
-/// Each action in a minute of its own, which keeps the keys within their budgets.
-fn each_action(world: &World) -> impl Iterator<Item = &'static Action> {
-    CATALOGUE.all().iter().inspect(|_| world.advance(SignedDuration::from_mins(1)))
-}
-
-fn each_change(world: &World) -> impl Iterator<Item = &'static Action> {
-    each_action(world).filter(|action| action.is_change())
 }
 
 #[test]
@@ -60,7 +39,7 @@ fn the_catalogue_suits_every_client() {
 
 #[tokio::test]
 async fn read_and_test_keys_change_nothing_and_see_no_private_field() {
-    let world = season().await;
+    let world = World::for_examples().await;
     let details = world.app.store.partition(&world.club.id).list::<Details>(Range::all()).await.unwrap();
     let private = |details: &Details| {
         [details.phone.clone(), details.address.clone(), details.birthday.map(|day| day.to_string())]
@@ -69,8 +48,8 @@ async fn read_and_test_keys_change_nothing_and_see_no_private_field() {
     assert!(private.len() > 60);
     let before = world.snapshot().await;
 
-    for action in each_action(&world) {
-        let (name, arguments) = (action.about.name, example(&world, action).await);
+    for action in world.each_action() {
+        let (name, arguments) = (action.about.name, world.example(action).await);
         let read = attempt(&world, &world.club.keys.read, action, arguments.clone()).await;
         let test = attempt(&world, &world.club.keys.test, action, arguments).await;
 
@@ -91,8 +70,8 @@ async fn read_and_test_keys_change_nothing_and_see_no_private_field() {
 
 #[tokio::test]
 async fn another_clubs_key_neither_sees_nor_changes_this_club() {
-    let world = season().await;
-    let own = |mut snapshot: std::collections::BTreeMap<String, String>| {
+    let world = World::for_examples().await;
+    let own = |mut snapshot: BTreeMap<String, String>| {
         snapshot.retain(|key, _| key.contains(&world.club.id));
         snapshot
     };
@@ -102,8 +81,8 @@ async fn another_clubs_key_neither_sees_nor_changes_this_club() {
     let facts: Vec<_> =
         members.flat_map(|member| ["id", "name", "email"].map(|field| member[field].as_str().unwrap())).collect();
 
-    for action in each_action(&world) {
-        let (name, mut arguments) = (action.about.name, example(&world, action).await);
+    for action in world.each_action() {
+        let (name, mut arguments) = (action.about.name, world.example(action).await);
         let mut replies = attempt(&world, &world.other.keys.write, action, arguments.clone()).await;
         if action.about.example.contains("\"<") {
             assert_eq!(replies[0].0, 404, "{name} took this club's id: {replies:?}");
@@ -120,26 +99,20 @@ async fn another_clubs_key_neither_sees_nor_changes_this_club() {
 }
 
 /// What every lookup but the logs of activity and messages says.
-async fn answers(world: &World) -> Vec<Value> {
-    let mut answers = vec![world.lookup("members_search", json!({ "limit": 100 })).await];
-    for action in CATALOGUE.all().iter().filter(|action| !action.is_change()) {
-        if !["activity_list", "messages_list"].contains(&action.about.name) {
-            let mut answer = world.lookup(action.about.name, example(world, action).await).await;
-            answer.as_object_mut().unwrap().remove("now");
-            answers.push(answer);
-        }
-    }
+async fn answers(world: &World) -> BTreeMap<&'static str, Value> {
+    let mut answers = world.answers().await;
+    answers.retain(|name, _| !["activity_list", "messages_list"].contains(name));
     answers
 }
 
 #[tokio::test]
 async fn undoing_any_change_leaves_every_lookup_as_it_was() {
-    let world = season().await;
+    let world = World::for_examples().await;
     let (mut before, mut without_undo) = (answers(&world).await, Vec::new());
 
-    for action in each_change(&world).filter(|action| action.about.name != "activity_undo") {
+    for action in world.each_action().filter(|action| action.is_change() && action.about.name != "activity_undo") {
         let name = action.about.name;
-        let confirmed = world.change(name, example(&world, action).await).await;
+        let confirmed = world.change(name, world.example(action).await).await;
         let undo = json!({ "activity_id": confirmed["activityId"] });
         if world.call("activity_undo", undo.clone()).await.status == 200 {
             world.change("activity_undo", undo).await;
@@ -150,31 +123,4 @@ async fn undoing_any_change_leaves_every_lookup_as_it_was() {
         }
     }
     insta::assert_json_snapshot!(without_undo);
-}
-
-/// Each change's confirm meets each fault at each of its calls, and is then repeated as a client would.
-#[tokio::test(flavor = "multi_thread")]
-async fn a_fault_at_any_call_neither_loses_nor_doubles_a_change() {
-    let world = season().await;
-    let mut injected = 0;
-    for (turn, action) in each_change(&world).enumerate() {
-        let (name, key) = (action.about.name, &world.club.keys.write);
-        let count = async || world.lookup("activity_list", json!({ "action": name })).await["total"].as_u64().unwrap();
-        let (arguments, before) = (world.previewed(key, name, example(&world, action).await).await, count().await);
-        let mut acknowledged = 0;
-        for position in 0.. {
-            let fault = Fault::ALL[(turn + position) % Fault::ALL.len()];
-            world.wire.inject(Wire::ANY, position, 12, fault);
-            let reply = world.action(key, name, &arguments).send().await;
-            injected += world.wire.heal();
-            acknowledged += usize::from(reply.status == 200);
-            if reply.status != 500 {
-                assert!(reply.status == 200 || reply.json()["code"] == "token_used", "{name}, {fault:?}: {reply:?}");
-                break;
-            }
-        }
-        assert!(acknowledged <= 1);
-        assert_eq!(count().await, before + 1, "{name}");
-    }
-    assert!(injected > 0);
 }

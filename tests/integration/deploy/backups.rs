@@ -1,20 +1,9 @@
 use club_office::operator::{backup, tenants};
-use serde_json::{Value, json};
+use serde_json::json;
 use shared::auth::{Access, Principal, keys};
-use shared::club::CATALOGUE;
 use shared::store::Table;
 
 use crate::support::World;
-
-async fn answers(world: &World) -> Vec<Value> {
-    let mut answers = Vec::new();
-    for action in CATALOGUE.all().iter().filter(|action| !action.is_change()) {
-        let arguments =
-            tests::examples::arguments(action, async |name, arguments| world.lookup(name, arguments).await).await;
-        answers.push(world.lookup(action.about.name, arguments).await);
-    }
-    answers
-}
 
 async fn new_read_key(world: &World, club: &str) -> String {
     let operator = Principal::operator(&world.app, club).await.unwrap();
@@ -40,7 +29,7 @@ async fn a_backup_restored_elsewhere_answers_alike_and_revives_and_sends_nothing
     assert_eq!(elsewhere.stored(&[Table::Credentials]).await, credentials);
     assert_eq!(elsewhere.action(&world.club.keys.read, "club_summary", &json!({})).send().await.status, 401);
     elsewhere.club.keys.read = new_read_key(&elsewhere, &world.club.id).await;
-    assert_eq!(answers(&elsewhere).await, answers(&world).await);
+    assert_eq!(elsewhere.answers().await, world.answers().await);
     elsewhere.advance(jiff::SignedDuration::from_hours(48));
     elsewhere.work().await;
     assert!(elsewhere.mailbox.take().iter().all(|mail| mail.subject != "Queued"));

@@ -1,5 +1,6 @@
 //! What tests share. Start from [`World`].
 
+mod every_action;
 mod front_door;
 mod mailbox;
 mod roles;

@@ -1,0 +1,57 @@
+//! Every action, with a fault at each of its calls.
+
+use serde_json::json;
+
+use crate::support::{Fault, Wire, World};
+
+#[tokio::test]
+async fn a_passing_fault_at_any_call_changes_no_lookups_answer_and_no_preview() {
+    let world = World::for_examples().await;
+    let mut injected = 0;
+    for (turn, action) in world.each_action().enumerate() {
+        let (name, arguments) = (action.about.name, world.example(action).await);
+        let ask = async || {
+            let mut answer = world.call(name, arguments.clone()).await.ok();
+            if action.is_change() { answer["preview"]["summary"].take() } else { answer }
+        };
+        let expected = ask().await;
+        for position in 0..world.wire.record(ask()).await.1.len() {
+            let fault = Fault::ALL[(turn + position) % Fault::ALL.len()];
+            world.wire.inject(Wire::ANY, position, 1, fault);
+            assert_eq!(ask().await, expected, "{name}, {fault:?} at call {position}");
+            injected += world.wire.heal();
+        }
+    }
+    println!("{injected} faults injected");
+    assert!(injected > 150);
+}
+
+/// The store goes down at each call of a confirm in turn, and the client repeats the confirm.
+#[tokio::test]
+async fn an_outage_from_any_call_on_neither_loses_nor_doubles_a_change() {
+    let mut world = World::for_examples().await;
+    let mut outages = 0;
+    for action in shared::club::CATALOGUE.all().iter().filter(|action| action.is_change()) {
+        // The SDK stops retrying once it has met many failures.
+        world.restart();
+        world.advance(jiff::SignedDuration::from_mins(1));
+        let name = action.about.name;
+        let made = async || world.lookup("activity_list", json!({ "action": name })).await["total"].as_u64().unwrap();
+        let arguments = world.previewed(&world.club.keys.write, name, world.example(action).await).await;
+        let before = made().await;
+        for position in 0.. {
+            // Once the outage spares the reads, the commit goes through and its answer is lost.
+            world.wire.inject("TransactWriteItems", 0, usize::MAX, Fault::CommitThenFail);
+            world.wire.inject(Wire::ANY, position, usize::MAX, [Fault::Fail, Fault::Throttle][position % 2]);
+            let reply = world.call(name, arguments.clone()).await;
+            world.wire.heal();
+            outages += 1;
+            if reply.status != 500 {
+                assert!(reply.status == 200 || reply.json()["code"] == "token_used", "{name}: {reply:?}");
+                break;
+            }
+        }
+        assert_eq!(made().await, before + 1, "{name}");
+    }
+    println!("{outages} outages");
+}

@@ -1,0 +1,6 @@
+//! The promises of `docs/security.md`, under faults, races and hostile input.
+
+mod faults;
+mod hostile;
+mod model;
+mod stored_format;
