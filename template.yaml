@@ -251,6 +251,8 @@ Resources:
             Resource: [!GetAtt TransientTable.Arn]
           - { Effect: Allow, Action: [dynamodb:PutItem], Resource: [!GetAtt WorkTable.Arn] }
           - { Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: [!Sub "${FilesBucket.Arn}/shared/*"] }
+          # Without it, S3 answers 403 for a file that is gone. Names in the bucket are only ids.
+          - { Effect: Allow, Action: [s3:ListBucket], Resource: [!GetAtt FilesBucket.Arn] }
 
   # What the site and the worker both do.
   OfficePolicy:
