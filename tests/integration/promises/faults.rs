@@ -11,10 +11,11 @@ async fn a_passing_fault_at_any_call_changes_no_lookups_answer_and_no_preview() 
     for (turn, action) in world.each_action().enumerate() {
         let (name, arguments) = (action.about.name, world.example(action).await);
         let ask = async || {
-            let mut answer = world.call(name, arguments.clone()).await.ok();
-            if action.is_change() { answer["preview"]["summary"].take() } else { answer }
+            let answer = world.call(name, arguments.clone()).await.json();
+            answer.pointer("/preview/summary").unwrap_or(&answer).clone()
         };
         let expected = ask().await;
+        assert!(expected.get("code").is_none(), "{name}: {expected}");
         for position in 0..world.wire.record(ask()).await.1.len() {
             let fault = Fault::ALL[(turn + position) % Fault::ALL.len()];
             world.wire.inject(Wire::ANY, position, 1, fault);
