@@ -81,9 +81,9 @@ test-clients: tests/clients/node_modules $(PYTHON_TOOLS)/clients
 	cargo build $(CARGO_FLAGS) --bins
 	cd tests/clients && CLUB_OFFICE=$(abspath $(TARGET))/debug/club-office PYTHON=$(PYTHON_TOOLS)/clients/bin/python npm test
 
-# SAM's checks, a deployment to an emulator, and the archive. Needs Python 3.
+# SAM's checks, a deployment to an emulator, and the archive. Needs Python 3. ARGS="suite install" adds more.
 test-deploy: dist $(PYTHON_TOOLS)/sam $(PYTHON_TOOLS)/emulator
-	PATH="$(PYTHON_TOOLS)/sam/bin:$(PYTHON_TOOLS)/emulator/bin:$$PATH" tests/deploy/run.sh
+	PATH="$(PYTHON_TOOLS)/sam/bin:$(PYTHON_TOOLS)/emulator/bin:$$PATH" tests/deploy/run.sh $(ARGS)
 
 %/node_modules: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund

@@ -28,7 +28,7 @@ pub struct Instance {
 
 impl App {
     pub fn new(config: Config, clock: Clock, aws: &SdkConfig, files: Arc<dyn Files>) -> Self {
-        let store = Store::new(aws_sdk_dynamodb::Client::new(aws), &config.table_prefix, clock.clone());
+        let store = Store::new(aws, &config.table_prefix, clock.clone());
         let limiter = Limiter::new(store.clone(), clock.clone());
         let (seen_keys, rosters) = Default::default();
         Self(Arc::new(Instance { config, clock, store, files, limiter, seen_keys, rosters }))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# `make test-deploy`: checks the template, builds it, deploys the archive to the ministack emulator and uses it
-# there, runs the suite on that emulator's DynamoDB, and tries the command outside the checkout.
+# `make test-deploy`: checks the template, builds it, and deploys the archive to the ministack emulator and uses it.
+# Slower steps run when named: `suite` runs the tests on that emulator's DynamoDB, and `install` tries cargo install.
 set -euo pipefail
 
 checkout=$PWD
@@ -90,13 +90,21 @@ change "$url" "$key" message_send '"match": {"query": "maya"}, "subject": "Trial
 mail_left() { curl --silent "$AWS_ENDPOINT_URL/_ministack/ses/messages" | grep -q 'Trial mail'; }
 wait_for mail_left
 
-step "The suite passes on the emulator's DynamoDB"
 cd "$checkout"
-TEST_DYNAMODB_URL=$AWS_ENDPOINT_URL make test
-
-step "cargo install builds a command that serves the demo"
-cargo install --quiet --locked --git "file://$checkout" club-office --root "$scratch/installed" --debug \
-  --target-dir "${CARGO_TARGET_DIR:-target}/install"
-try_installed "$scratch/installed/bin/club-office"
+for extra in "$@"; do
+  case $extra in
+  suite)
+    step "The suite passes on the emulator's DynamoDB"
+    TEST_DYNAMODB_URL=$AWS_ENDPOINT_URL make test
+    ;;
+  install)
+    step "cargo install builds a command that serves the demo"
+    cargo install --quiet --locked --git "file://$checkout" club-office --root "$scratch/installed" --debug \
+      --target-dir "${CARGO_TARGET_DIR:-target}"
+    try_installed "$scratch/installed/bin/club-office"
+    ;;
+  *) expect "$extra" "suite or install" ;;
+  esac
+done
 
 step "All passed"

@@ -4,6 +4,7 @@
 use aws_sdk_dynamodb::error::{BuildError, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{ConditionCheck, Delete, Put, TransactWriteItem};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::item::{Attributes, number};
 use super::{Backoff, Expect, Operation, Store, Write};
@@ -38,7 +39,6 @@ impl Store {
 
     /// Makes writes that expect nothing and do not depend on each other, in any number.
     pub async fn write_each(&self, writes: &[Write]) -> Result<()> {
-        use futures_util::{StreamExt, TryStreamExt, stream};
         let sends: Vec<_> = writes.iter().map(|write| self.write_plainly(write)).collect();
         stream::iter(sends).buffer_unordered(16).try_collect().await
     }
@@ -50,12 +50,20 @@ impl Store {
         let (table, mut backoff) = (self.table_name(write.key.table), Backoff::default());
         loop {
             if let Some(item) = write.item() {
-                match self.client.put_item().table_name(&table).set_item(Some(item)).send().await {
+                match self.client.put_item().table_name(&table).set_item(Some(item)).send().boxed().await {
                     Err(e) if e.as_service_error().is_some_and(|e| e.is_transaction_conflict_exception()) => {}
                     sent => return sent.map(drop).map_err(|e| aws::failure("PutItem", &e)),
                 }
             } else {
-                match self.client.delete_item().table_name(&table).set_key(Some(write.key.attributes())).send().await {
+                match self
+                    .client
+                    .delete_item()
+                    .table_name(&table)
+                    .set_key(Some(write.key.attributes()))
+                    .send()
+                    .boxed()
+                    .await
+                {
                     Err(e) if e.as_service_error().is_some_and(|e| e.is_transaction_conflict_exception()) => {}
                     sent => return sent.map(drop).map_err(|e| aws::failure("DeleteItem", &e)),
                 }
@@ -72,7 +80,7 @@ impl Store {
             .client_request_token(hex::encode(rand::random::<[u8; 16]>()));
         let mut backoff = Backoff::default();
         loop {
-            let Err(error) = request.clone().send().await else { return Ok(Commit::Done) };
+            let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };
             match failed_conditions(&error) {
                 Some(failed) if failed.is_empty() => backoff.pause().await?,
                 Some(failed) => return Ok(Commit::Outdated(failed)),

@@ -2,6 +2,7 @@
 
 use aws_sdk_dynamodb::operation::update_item::UpdateItemError;
 use aws_sdk_dynamodb::types::{AttributeValue, ReturnValue, ReturnValuesOnConditionCheckFailure};
+use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 
 use super::item::{number, read_number};
@@ -24,6 +25,7 @@ impl Store {
             .return_values(ReturnValue::UpdatedNew)
             .return_values_on_condition_check_failure(ReturnValuesOnConditionCheckFailure::AllOld)
             .send()
+            .boxed()
             .await;
         let counter = match sent {
             Ok(reply) => reply.attributes,
@@ -47,6 +49,7 @@ impl Store {
             .condition_expression("attribute_not_exists(exp) OR exp <= :due")
             .expression_attribute_values(":due", number(expires - interval.as_secs()))
             .send()
+            .boxed()
             .await;
         match sent {
             Err(e) if e.as_service_error().is_some_and(|e| e.is_conditional_check_failed_exception()) => Ok(()),

@@ -1,5 +1,6 @@
 //! The one storage path: JSON records in five DynamoDB tables, always read consistently.
-//! `docs/storage.md` lists every record.
+//! `docs/storage.md` lists every record. The SDK's futures are boxed, since each is many kilobytes and would
+//! otherwise be part of every caller's.
 
 mod backoff;
 mod commit;
@@ -64,7 +65,11 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(client: aws_sdk_dynamodb::Client, table_prefix: &str, clock: Clock) -> Self {
+    pub fn new(aws: &aws_config::SdkConfig, table_prefix: &str, clock: Clock) -> Self {
+        // By default all clients in a process share one allowance of retries.
+        let retries = aws_sdk_dynamodb::config::retry::RetryPartition::custom("store").build();
+        let config = aws_sdk_dynamodb::config::Builder::from(aws).retry_partition(retries);
+        let client = aws_sdk_dynamodb::Client::from_conf(config.build());
         Self { client, table_prefix: table_prefix.into(), clock }
     }
 

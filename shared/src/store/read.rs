@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::item::{Attributes, number};
 use super::{Backoff, CHANGES_INDEX, Item, Key, Range, Store, Table};
@@ -19,7 +19,8 @@ impl Store {
             return Ok(None);
         }
         let request = self.client.get_item().table_name(self.table_name(key.table)).consistent_read(true);
-        let reply = request.set_key(Some(key.attributes())).send().await.map_err(|e| aws::failure("GetItem", &e))?;
+        let reply =
+            request.set_key(Some(key.attributes())).send().boxed().await.map_err(|e| aws::failure("GetItem", &e))?;
         Ok(self.live(key.table, reply.item)?.pop())
     }
 
@@ -39,7 +40,7 @@ impl Store {
         loop {
             let batch = KeysAndAttributes::builder().set_keys(Some(wanted)).consistent_read(true).build();
             let request = self.client.batch_get_item().request_items(&name, batch.map_err(Error::internal)?);
-            let reply = request.send().await.map_err(|e| aws::failure("BatchGetItem", &e))?;
+            let reply = request.send().boxed().await.map_err(|e| aws::failure("BatchGetItem", &e))?;
             found.extend(
                 self.live(table, reply.responses.into_iter().flat_map(|tables| tables.into_values().flatten()))?,
             );
@@ -100,7 +101,7 @@ impl Store {
         let mut items = Vec::new();
         while limit != Some(items.len()) {
             let wanted = limit.and_then(|limit| i32::try_from(limit - items.len()).ok());
-            let page = query.clone().set_limit(wanted).send().await.map_err(|e| aws::failure("Query", &e))?;
+            let page = query.clone().set_limit(wanted).send().boxed().await.map_err(|e| aws::failure("Query", &e))?;
             for attributes in page.items.unwrap_or_default() {
                 items.extend(Some(Item::decode(table, attributes)?).filter(keep));
             }
