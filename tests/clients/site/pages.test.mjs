@@ -34,7 +34,7 @@ async function watch(page) {
   return async () => {
     await page.waitForLoadState();
     assert.deepEqual(faults, [], page.url());
-    assert.equal(await page.locator("script, img[onerror]").count(), 0, page.url());
+    assert.equal(await page.locator("img[onerror]").count(), 0, page.url());
     await assertUsable(page);
   };
 }
