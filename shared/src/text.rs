@@ -72,9 +72,9 @@ pub fn sample(items: impl ExactSizeIterator<Item = impl AsRef<str>>, most: usize
     if left_out == 0 { shown } else { format!("{shown} and {left_out} more") }
 }
 
-/// The candidate that `typed` most resembles.
+/// The candidate that `typed` most resembles, if it resembles any.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = name_key(&typed.chars().take(64).collect::<String>());
     let scored = candidates.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name_key(name)), name));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    scored.filter(|(likeness, _)| *likeness >= 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -71,6 +71,9 @@ BIND_HOST=127.0.0.1 GATEWAY_PORT=$port SFTP_ENABLED=0 IOT_MTLS_ENABLED=0 DOCKER_
   TMPDIR=$scratch ministack >"$scratch/emulator.log" 2>&1 &
 started+=($!)
 wait_for curl --silent --fail "$AWS_ENDPOINT_URL/_ministack/health"
+# Its gateway has a port, but leaves that out of the host that it reports to a function.
+# shellcheck disable=SC2016
+sed -i 's|PUBLIC_URL: .*|PUBLIC_URL: !Sub http://${MainApi}.execute-api.localhost|' template.yaml
 sam deploy --stack-name office --resolve-s3 --capabilities CAPABILITY_IAM --no-confirm-changeset \
   --parameter-overrides MailFrom=office@club.example SendTexts=true >"$scratch/deploy.log" 2>&1 ||
   { cat "$scratch/deploy.log"; exit 1; }
@@ -86,6 +89,10 @@ step "S3, Secrets Manager and SES answer their real SDKs"
 change "$url" "$key" file_save '"name": "note.txt", "content": "En garde"'
 expect "$(./club-office tenant backup oak oak.zip --stack office --json | field files)" 1
 ./club-office signing-key rotate --stack office
+for domain in club.example oak.example; do
+  curl --silent --show-error --fail "$AWS_ENDPOINT_URL/v2/email/identities" -H 'Content-Type: application/json' \
+    -d "{\"EmailIdentity\": \"$domain\"}" >/dev/null
+done
 change "$url" "$key" message_send '"match": {"query": "maya"}, "subject": "Trial mail", "body": "Hello"'
 mail_left() { curl --silent "$AWS_ENDPOINT_URL/_ministack/ses/messages" | grep -q 'Trial mail'; }
 wait_for mail_left

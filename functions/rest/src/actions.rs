@@ -72,15 +72,21 @@ pub async fn call_by_query(
             ([(header::ALLOW, "POST")], Problem::wrong_method("This action makes a change. Use POST.")).into_response()
         );
     }
-    let mut arguments = Map::new();
+    let mut arguments = json!({});
     for (name, value) in url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()) {
-        match arguments.get_mut(name.as_ref()) {
-            None => drop(arguments.insert(name.into_owned(), value.into())),
-            Some(Value::Array(values)) => values.push(value.into()),
-            Some(first) => *first = json!([first, value]),
+        let slot = match name.split_once('.') {
+            Some((outer, inner)) if arguments[outer].is_null() || arguments[outer].is_object() => {
+                &mut arguments[outer][inner]
+            }
+            _ => &mut arguments[name.as_ref()],
+        };
+        match slot {
+            Value::Null => *slot = value.into(),
+            Value::Array(values) => values.push(value.into()),
+            first => *first = json!([first, value]),
         }
     }
-    Ok(respond(action.call(&app, &principal, Value::Object(arguments)).await?))
+    Ok(respond(action.call(&app, &principal, arguments).await?))
 }
 
 fn named(name: Result<Path<String>, PathRejection>) -> shared::Result<&'static Action> {

@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use shared::accounts::invitations::Invitation;
 use shared::services::Services;
 use shared::services::files::Area;
 use shared::store::{Expect, FORMAT_VERSION, Item, Key, Operation, Range, Table, Write};
@@ -108,7 +109,8 @@ async fn read_consistently(app: &App, slug: &str) -> Result<(Tenant, Vec<Item>)>
             items.extend(app.store.range(table, &head.id, &Range::all()).await?);
         }
         if head.state.job.is_none() && tenants::find(app, slug).await?.version == head.version {
-            items.retain(|item| item.key.id_as::<Tenant>().is_none());
+            // An invitation that was withdrawn after the backup must not come back.
+            items.retain(|item| item.key.id_as::<Tenant>().is_none() && item.key.id_as::<Invitation>().is_none());
             return Ok((head.value, items));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::invitations;
+use super::invitations::{self, Invitation};
 use crate::action::{About, Change, Reader, Risk};
 use crate::auth::Principal;
 use crate::pipeline::{self, Plan};
@@ -94,6 +94,10 @@ impl Change for Dismiss {
         if admin.member.is_some() {
             plan.note("Keys that they made can still read. Revoke those in Settings → Connections");
         }
-        invitations::withdraw_where(club, plan, |invitation| invitation.by.as_ref() == Some(admin)).await.map(drop)
+        // The operator's invitation makes someone an admin before they use its link.
+        let address = self.addresses.get(&self.account);
+        let is_theirs =
+            |invitation: &Invitation| invitation.by.as_ref() == Some(admin) || Some(&invitation.email) == address;
+        invitations::withdraw_where(club, plan, is_theirs).await.map(drop)
     }
 }

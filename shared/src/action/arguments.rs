@@ -49,6 +49,7 @@ fn read(value: Value, schema: &Value, path: &str) -> Result<Value> {
             Ok(Value::from(whole as i64))
         }
         ("number", value @ Value::Number(_)) | ("boolean", value @ Value::Bool(_)) => Ok(value),
+        ("string", _) if schema["format"] == "date" => Err(fault(path, "must be a date such as 2027-03-09")),
         ("object", _) => Err(fault(path, "must be an object")),
         ("array", _) => Err(fault(path, "must be a list")),
         ("integer", _) => Err(fault(path, "must be a whole number")),
@@ -123,11 +124,10 @@ fn within(
 
 fn unknown(name: &str, path_of: &dyn Fn(&str) -> String, schema: &Value) -> Error {
     let known = schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str);
-    let advice = match text::nearest(name, known.clone()) {
-        Some(nearest) => {
-            format!("Did you mean \"{}\"? The choices are {}.", path_of(nearest), known.collect::<Vec<_>>().join(", "))
-        }
-        None => "This action takes none.".to_owned(),
+    let guess = text::nearest(name, known.clone()).map(|nearest| format!("Did you mean \"{}\"? ", path_of(nearest)));
+    let advice = match known.collect::<Vec<_>>().join(", ") {
+        choices if choices.is_empty() => "This action takes none.".to_owned(),
+        choices => format!("{}The choices are {choices}.", guess.unwrap_or_default()),
     };
     let shown: String = name.chars().take(64).collect();
     Error::new(Kind::Arguments, format!("Unknown argument \"{}\". {advice}", path_of(&shown)))

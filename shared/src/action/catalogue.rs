@@ -122,9 +122,11 @@ impl Catalogue {
     pub fn find(&self, name: &str) -> Result<&Action> {
         let found = self.0.iter().find(|action| action.about.name == name || action.about.older_names.contains(&name));
         found.ok_or_else(|| {
-            let nearest = text::nearest(name, self.0.iter().map(|action| action.about.name)).unwrap_or_default();
+            let nearest = text::nearest(name, self.0.iter().map(|action| action.about.name));
+            let advice =
+                nearest.map_or("List the tools for their names.".to_owned(), |name| format!("Did you mean {name}?"));
             let shown: String = name.chars().take(64).collect();
-            Error::new(Kind::UnknownAction, format!("Unknown tool \"{shown}\". Did you mean {nearest}?"))
+            Error::new(Kind::UnknownAction, format!("Unknown tool \"{shown}\". {advice}"))
         })
     }
 }

@@ -8,7 +8,7 @@ use lru::LruCache;
 use serde::{Deserialize, Serialize};
 
 use super::rate::Limit;
-use super::{Access, Actor, Principal};
+use super::{Access, Actor, Principal, Via};
 use crate::config::Config;
 use crate::error::Kind;
 use crate::secret::{Digest, Secret};
@@ -136,6 +136,10 @@ pub async fn authenticate(app: &App, presented: Option<&str>, requests: u32) -> 
     let tenant = admitted?.filter(|tenant| tenant.kind == TenantKind::Club).ok_or_else(refusal)?;
     if tenant.suspended {
         return Err(Error::forbidden("This club is suspended. Ask the operator of this service."));
+    }
+    // A key outlives its admin, read-only. A sign-in does not, even if ending its grant failed.
+    if bearer.actor.via == Via::App && bearer.actor.admin.as_ref().is_some_and(|admin| !tenant.admins.contains(admin)) {
+        return Err(refusal());
     }
     Ok(Principal::new(tenant, bearer.actor, bearer.access))
 }

@@ -1,7 +1,7 @@
 //! Writes. Conditional ones always go as a transaction: only there does a request token make the SDK's
 //! retry of a write that committed and then answered 500 harmless.
 
-use aws_sdk_dynamodb::error::{BuildError, SdkError};
+use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{ConditionCheck, Delete, Put, TransactWriteItem};
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
@@ -51,7 +51,7 @@ impl Store {
         loop {
             if let Some(item) = write.item() {
                 match self.client.put_item().table_name(&table).set_item(Some(item)).send().boxed().await {
-                    Err(e) if e.as_service_error().is_some_and(|e| e.is_transaction_conflict_exception()) => {}
+                    Err(e) if is_contention(e.code()) => {}
                     sent => return sent.map(drop).map_err(|e| aws::failure("PutItem", &e)),
                 }
             } else {
@@ -64,7 +64,7 @@ impl Store {
                     .boxed()
                     .await
                 {
-                    Err(e) if e.as_service_error().is_some_and(|e| e.is_transaction_conflict_exception()) => {}
+                    Err(e) if is_contention(e.code()) => {}
                     sent => return sent.map(drop).map_err(|e| aws::failure("DeleteItem", &e)),
                 }
             }
@@ -114,6 +114,14 @@ impl Store {
         };
         Ok(entry.build())
     }
+}
+
+/// A tenant's partition takes 1,000 write units a second, which a bulk write outruns for longer than the SDK retries.
+fn is_contention(code: Option<&str>) -> bool {
+    matches!(
+        code,
+        Some("TransactionConflictException" | "ProvisionedThroughputExceededException" | "ThrottlingException")
+    )
 }
 
 /// The positions whose condition failed: none of them for mere contention, and `None` for any other failure.

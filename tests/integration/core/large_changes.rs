@@ -120,3 +120,14 @@ async fn a_record_altered_behind_the_pipeline_is_skipped_and_reported() {
     assert_eq!(records.get::<Member>(&last.id).await.unwrap().unwrap().value, altered);
     assert_eq!(newest_entry(&world).await["skipped"], 1);
 }
+
+#[tokio::test]
+async fn staging_outlasts_throttling() {
+    let world = World::with_members(120).await;
+    let arguments = everyone_to_a_new_group(&world).await;
+
+    world.wire.inject("PutItem", 0, 18, Fault::Throttle);
+    let confirmed = world.call("group_add_members", arguments).await.ok();
+
+    assert_eq!((world.wire.heal(), &confirmed["finished"], in_group(&world).await), (18, &json!(true), 120));
+}

@@ -14,6 +14,11 @@ async fn a_lookup_answers_get_as_it_does_post() {
     let arguments = json!({ "query": "MAYA", "limit": 2, "match": { "groups": ["youth"] } });
     assert_eq!(by_query, world.lookup("members_search", arguments).await);
     assert_eq!((&by_query["total"], &by_query["nextOffset"]), (&json!(3), &json!(2)));
+    assert_eq!(
+        get("/api/v1/actions/members_search?query=maya&limit=2&match.groups=Youth&match.groups=Foil").await.ok(),
+        by_query
+    );
+    assert!(get("/api/v1/actions/x").await.problem(404, "unknown_action").contains("List the tools"));
     get("/api/v1/actions/group_save?name=Sneaky").await.problem(405, "method_not_allowed");
 }
 

@@ -1,5 +1,6 @@
 use club_office::operator::{backup, tenants};
 use serde_json::json;
+use shared::accounts::{admins::Dismiss, invitations};
 use shared::auth::{Access, Principal, keys};
 use shared::store::Table;
 
@@ -94,4 +95,21 @@ async fn deleting_a_club_leaves_nothing_of_it_and_all_of_the_other() {
         .collect();
     assert_eq!(left, []);
     world.call("club_summary", json!({})).await.problem(401, "unauthorized");
+}
+
+#[tokio::test]
+async fn neither_a_restore_nor_their_own_link_lets_a_removed_admin_back_in() {
+    let world = World::new().await;
+    let link = invitations::by_operator(&world.app, &world.club.id, "guest@example.org", "Guest Admin").await.unwrap();
+    let path = world.folder.path().join("demo.zip");
+    backup::back_up(&world.app, "demo", &path).await.unwrap();
+    let opens = async || world.request("GET", &link).send().await.status;
+    assert_eq!(opens().await, 200);
+
+    let operator = world.operator().await;
+    world.apply(&Dismiss::of(&world.app, &operator, &operator.tenant().admins[1].account).await.unwrap()).await;
+    assert_eq!(opens().await, 404);
+
+    backup::restore(&world.app, &world.services, &path, true).await.unwrap();
+    assert_eq!(opens().await, 404);
 }

@@ -106,8 +106,9 @@ impl<'a> Reference<'a> {
 }
 
 fn no_session(name: &str, date: Option<Date>) -> Error {
+    const ADVICE: &str = "Put the session's date after the name, as 2027-03-09, or pass its id from classes_list.";
     let when = date.map_or_else(|| "from today on".to_owned(), |date| format!("on {date}"));
-    Error::not_found(format!("No class called \"{name}\" meets {when}. Call classes_list, and pass a session's id."))
+    Error::not_found(format!("No class called \"{name}\" meets {when}. {ADVICE}"))
 }
 
 fn several_sessions<'a>(name: &str, sessions: impl ExactSizeIterator<Item = &'a Session<'a>>) -> Error {

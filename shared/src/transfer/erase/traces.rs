@@ -141,9 +141,9 @@ impl Traces {
                 |runs: &[Vec<String>]| runs.iter().filter(|run| words[at..].starts_with(run)).map(Vec::len).max();
             let alone = self.lone_names.iter().any(|name| *name == text[spans[at].clone()]).then_some(1);
             let (ours, theirs) = (longest(&self.phrases).or(alone), longest(&self.spared));
-            if let Some(length) = ours.filter(|_| ours > theirs) {
-                found.push(spans[at].start..spans[at + length - 1].end);
-            }
+            let name = ours.filter(|_| ours > theirs).map(|length| spans[at].start..spans[at + length - 1].end);
+            // Words on two lines may be two rows of a table, and other people's.
+            found.extend(name.filter(|name| !text[name.clone()].contains('\n')));
             at += ours.max(theirs).unwrap_or(1);
         }
         // Chinese and Japanese put no spaces around a name.

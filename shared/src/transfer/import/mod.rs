@@ -117,7 +117,7 @@ impl Import {
 
     fn conclude(&self, noun: &str, report: Report, plan: &mut Plan) -> Result<Report> {
         if self.previewed.as_ref().is_some_and(|previewed| *previewed != report.fingerprint) {
-            let message = "The data has changed since the preview, so nothing was imported. Check the new preview.";
+            let message = "The data has changed since the preview, so this attempt imported nothing. The new preview shows what is left.";
             return Err(Error::new(Kind::TokenStale, message));
         }
         plan.summary(format!("Import {noun}: {}", report.counts()));

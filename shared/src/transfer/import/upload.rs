@@ -153,7 +153,8 @@ impl<'a> Importing<'a> {
         let import = Import { previewed: Some(previewed), ..self.read().await? };
         let stage = match import.apply(self.app, &admin).await {
             Ok(committed) => {
-                self.app.files.put(&self.path(REPORT), serde_json::to_vec(&committed.result)?).await?;
+                // The import is made, and trying it again would be refused as stale.
+                let _logged = self.app.files.put(&self.path(REPORT), serde_json::to_vec(&committed.result)?).await;
                 Stage::Imported { activity: committed.activity_id }
             }
             Err(error) if error.kind == Kind::Internal => return Err(error),
