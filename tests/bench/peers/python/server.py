@@ -14,7 +14,7 @@ import boto3
 from awslabs.mcp_lambda_handler import MCPLambdaHandler
 
 PREFIX = os.environ["TABLE_PREFIX"]
-dynamodb = boto3.client("dynamodb")
+dynamodb = boto3.client("dynamodb", region_name=os.environ["AWS_REGION"])
 pool = ThreadPoolExecutor(1)
 club: ContextVar[str] = ContextVar("club")
 mcp = MCPLambdaHandler(name="peer", version="1")
