@@ -133,6 +133,11 @@ impl Mailer for Checked<dyn Mailer> {
         self.0.check("ses:SendEmail", SENDER);
         self.1.send(mail).await
     }
+
+    async fn per_second(&self) -> Option<u32> {
+        self.0.check("ses:GetAccount", "account");
+        self.1.per_second().await
+    }
 }
 
 #[async_trait]
@@ -140,5 +145,9 @@ impl Texter for Checked<dyn Texter> {
     async fn send(&self, phone: &str, body: &str) -> Handover {
         self.0.check("sns:Publish", "phone number");
         self.1.send(phone, body).await
+    }
+
+    fn per_second(&self) -> Option<u32> {
+        self.1.per_second()
     }
 }

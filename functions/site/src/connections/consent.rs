@@ -17,10 +17,9 @@ use crate::shell::{Failure, Form, Page, Result, SignedIn, Visit};
 
 /// The site's policy without `form-action`, which browsers hold against every redirect that follows a form:
 /// an app's callback may pass the code on to any host or scheme.
-const POLICY: [(header::HeaderName, &str); 1] = [(
-    header::CONTENT_SECURITY_POLICY,
-    "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-)];
+fn policy() -> [(header::HeaderName, header::HeaderValue); 1] {
+    [(header::CONTENT_SECURITY_POLICY, crate::shell::policy_with(""))]
+}
 
 #[derive(Deserialize)]
 pub(super) struct Answer {
@@ -43,7 +42,7 @@ pub(super) async fn ask(visit: Visit) -> Result<Response> {
         admin => Some(admin?),
     };
     match (read(&visit, admin.is_some()).await, admin) {
-        (Ok(request), Some(admin)) => Ok((POLICY, page(&admin, &request, &tenants(&admin).await?)).into_response()),
+        (Ok(request), Some(admin)) => Ok((policy(), page(&admin, &request, &tenants(&admin).await?)).into_response()),
         (Ok(_), None) => Ok(rejected(&visit, Rejection::SignInFirst)),
         (Err(rejection), _) => Ok(rejected(&visit, rejection)),
     }
@@ -71,7 +70,7 @@ pub(super) async fn answer(visit: Visit, form: Result<Form<Answer>>) -> Result<R
     };
     let Some(picked) = picked else {
         let error = Error::forbidden("Only an admin can connect an app, and only to a club or organisation of theirs.");
-        return Ok((POLICY, page(&admin, &request, &tenants).error(&error)).into_response());
+        return Ok((policy(), page(&admin, &request, &tenants).error(&error)).into_response());
     };
     let location = request.approve(admin.app(), picked, form.access == Some(Access::Write)).await?;
     Ok(Redirect::to(&location).into_response())

@@ -19,7 +19,7 @@ pub use confirm::Step;
 pub use failure::{Failure, Result};
 pub use form::{Form, NoFields, PublicForm, Query, Upload, UploadedFile};
 pub(crate) use front::around;
-pub use page::Page;
+pub use page::{Page, policy_with};
 pub(crate) use visit::SESSION_COOKIE;
 pub use visit::{Visit, with_query};
 

@@ -153,8 +153,12 @@ pub(super) fn brand() -> Markup {
     html! { (PreEscaped(assets::ICON)) (PRODUCT) }
 }
 
-/// No script runs, and nothing loads from elsewhere.
+/// No script runs and nothing loads from elsewhere, unless one of the `further` directives allows it.
+pub fn policy_with(further: &str) -> HeaderValue {
+    const BASE: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+    HeaderValue::try_from(format!("{BASE}{further}")).unwrap_or(HeaderValue::from_static(BASE))
+}
+
 pub(super) fn content_policy(form_targets: &str) -> HeaderValue {
-    const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
-    HeaderValue::try_from(format!("{POLICY}{form_targets}")).unwrap_or(HeaderValue::from_static(POLICY))
+    policy_with(&format!("; form-action 'self'{form_targets}"))
 }

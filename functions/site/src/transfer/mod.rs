@@ -7,7 +7,7 @@ mod merge;
 mod upload;
 
 use axum::Router;
-use axum::http::{HeaderValue, header};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use maud::{Markup, html};
@@ -48,9 +48,8 @@ fn script() -> Markup {
 
 /// Lets a page run [`script`], which talks only to the site.
 fn scripted(page: Page) -> Response {
-    const POLICY: &str = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; \
-                          base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
-    ([(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY))], page).into_response()
+    let policy = crate::shell::policy_with("; form-action 'self'; script-src 'self'; connect-src 'self'");
+    ([(header::CONTENT_SECURITY_POLICY, policy)], page).into_response()
 }
 
 /// `name` is plain ASCII.
