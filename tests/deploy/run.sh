@@ -85,7 +85,7 @@ key=$(./club-office key create --club oak --name Trial --access write --stack of
 change "$url" "$key" member_save '"name": "Maya Chen", "email": "maya@oak.example"'
 main_job "$url" "$key"
 
-step "S3, Secrets Manager and SES answer their real SDKs"
+step "S3, Secrets Manager, SES and SNS answer their real SDKs"
 change "$url" "$key" file_save '"name": "note.txt", "content": "En garde"'
 expect "$(./club-office tenant backup oak oak.zip --stack office --json | field files)" 1
 ./club-office signing-key rotate --stack office
@@ -96,6 +96,11 @@ done
 change "$url" "$key" message_send '"match": {"query": "maya"}, "subject": "Trial mail", "body": "Hello"'
 mail_left() { curl --silent "$AWS_ENDPOINT_URL/_ministack/ses/messages" | grep -q 'Trial mail'; }
 wait_for mail_left
+printf 'Name,Phone\nTheo Marsh,+1 212 555 0100\n' >roster.csv
+./club-office import members roster.csv --club oak --stack office --yes >/dev/null
+change "$url" "$key" message_send '"match": {"query": "theo"}, "channel": "sms", "body": "Hello"'
+both_sent() { [ "$(tool "$url" "$key" messages_list '{"status": "sent"}' | field total)" = 2 ] || { sleep 1 && false; }; }
+wait_for both_sent
 
 cd "$checkout"
 for extra in "$@"; do
