@@ -57,13 +57,31 @@ async fn add_history(world: &World, members: &[String], years_back: Range<i32>) 
 /// The waits, items and bytes of each default lookup on a warm instance.
 async fn lookup_costs(world: &World) -> Vec<(usize, usize, usize)> {
     let lists = ["classes_list", "bookings_list", "checkins_list"].map(|name| (name, json!({})));
+    let others = [
+        "club_summary",
+        "members_search",
+        "groups_list",
+        "invoices_list",
+        "payments_list",
+        "subscriptions_list",
+        "results_list",
+        "files_list",
+        "messages_list",
+        "activity_list",
+    ];
+    let others =
+        others.map(|name| (name, json!({}))).into_iter().chain([("member_get", json!({ "member": "Alex Rivera" }))]);
     let reports = ["attendance", "retention", "coach_hours"].map(|report| ("report_get", json!({ "report": report })));
     let mut costs = Vec::new();
     world.advance(SignedDuration::from_mins(1));
     world.lookup("groups_list", json!({})).await;
-    for (name, arguments) in lists.into_iter().chain(reports) {
+    let has_history = lists.into_iter().chain(reports).map(|call| (call, true));
+    for ((name, arguments), has_history) in has_history.chain(others.map(|call| (call, false))) {
         let (found, calls) = world.wire.record(world.lookup(name, arguments.clone())).await;
-        assert!(found["total"].as_u64() > Some(0) && found.to_string().len() < 10_240, "{name}: {found}");
+        assert!(
+            (!has_history || found["total"].as_u64() > Some(0)) && found.to_string().len() < 10_240,
+            "{name}: {found}"
+        );
         let (_, waits) = world.wire.waits(world.lookup(name, arguments)).await;
         let queries = || calls.iter().filter(|call| call.operation == "Query");
         costs.push((waits, queries().map(|call| call.items_read).sum(), queries().map(|call| call.reply_bytes).sum()));
@@ -77,11 +95,12 @@ async fn with_five_thousand_members_five_years_cost_no_more_than_one() {
     let members: Vec<String> = serde_json::from_value(world.apply(&AddMembers(MEMBERS - 1)).await).unwrap();
     add_history(&world, &members, 0..1).await;
     let one_year = lookup_costs(&world).await;
+    assert!(one_year[..6].iter().all(|cost| cost.1 > 0));
 
     add_history(&world, &members, 1..5).await;
 
     for (five, one) in lookup_costs(&world).await.into_iter().zip(one_year) {
-        assert!(five.0 <= 3 && one.1 > 0 && (five.1, five.2) == (one.1, one.2), "{five:?} against {one:?}");
+        assert!(five.0 <= 3 && (five.1, five.2) == (one.1, one.2), "{five:?} against {one:?}");
     }
 }
 
