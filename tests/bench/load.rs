@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use club_office::local::{Addresses, DataFolder};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use shared::auth::{Access, Principal, keys};
-use shared::tenant::{NewTenant, Tenant, TenantKind};
+use shared::engine::principal::{Access, Principal};
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::identity::keys;
 use tests::process::Server;
 
 use crate::stack::scratch;
@@ -89,7 +90,7 @@ pub async fn run() {
     let keys = create_clubs(&DataFolder::open(data.path()).await.unwrap()).await;
     let mut server = Server::start(data.path(), &["--demo", "--members", &DEMO_MEMBERS.to_string()]).await;
     let (demo_key, url) = (server.field("/keys/write").to_owned(), RwLock::new(server.field("/url").to_owned()));
-    let client = Client { http: shared::web::client().unwrap(), url, stop: AtomicBool::new(false) };
+    let client = Client { http: shared::platform::web::client().unwrap(), url, stop: AtomicBool::new(false) };
 
     let killing = async {
         for _ in 0..KILLS {

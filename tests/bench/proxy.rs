@@ -15,15 +15,16 @@ use axum::routing::{any, get, post};
 use club_office::local::DataFolder;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
-use shared::services::files::Files;
-use shared::services::secrets::Secrets;
+use shared::platform::files::Files;
+use shared::platform::secrets::Secrets;
 use tests::capacity;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::{TlsAcceptor, server::TlsStream};
+use tokio_rustls::server::TlsStream;
 
 const NETWORK: Duration = Duration::from_millis(4);
 const SYSTEM_ROOTS: &str = "/etc/ssl/certs/ca-certificates.crt";
@@ -72,7 +73,7 @@ impl Proxy {
         let (store, front, data) = (bind().await, bind().await, &folder.path);
         let store_url = format!("http://{}", store.local_addr().unwrap());
         let url = format!("https://{}", front.local_addr().unwrap());
-        let client = shared::web::client_builder().timeout(Duration::from_secs(120)).build().unwrap();
+        let client = shared::platform::web::client_builder().timeout(Duration::from_secs(120)).build().unwrap();
         let upstream = Arc::new(Upstream { store_url, client, files, secrets, calls: Mutex::default() });
         let routes = Router::new().route("/", post(json_call)).route("/{bucket}/", get(list_objects));
         let routes = routes.route("/{bucket}/{*path}", any(object));

@@ -5,9 +5,10 @@ use std::process::Stdio;
 use club_office::local::DataFolder;
 use serde_json::{Value, json};
 use shared::App;
-use shared::auth::{Access, Principal, keys};
-use shared::config::Config;
-use shared::tenant::Tenant;
+use shared::base::config::Config;
+use shared::engine::principal::{Access, Principal};
+use shared::engine::tenant::Tenant;
+use shared::identity::keys;
 use tempfile::TempDir;
 use tests::lambda::{Lambda, http_event};
 use tests::process::{Server, binary};
@@ -79,7 +80,7 @@ impl Stack {
 
     /// Does what the worker would for a large change that its request left unfinished.
     pub async fn finish_job(&self) {
-        shared::pipeline::finish_job(&self.app, &self.operator().await.tenant().id, &|_| {}).await.unwrap();
+        shared::engine::pipeline::finish_job(&self.app, &self.operator().await.tenant().id, &|_| {}).await.unwrap();
     }
 
     async fn operator(&self) -> Principal {

@@ -1,7 +1,7 @@
 //! The ids that actions' examples stand in need of.
 
 use serde_json::Value;
-use shared::action::Action;
+use shared::engine::action::Action;
 
 /// Each placeholder, the lookup and arguments that find its id, and the name of the lookup's rows.
 const PLACEHOLDERS: [(&str, &str, &str, &str); 6] = [

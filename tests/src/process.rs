@@ -45,7 +45,8 @@ impl Server {
 
     pub async fn call(&self, key: &str, action: &str, arguments: &Value) -> Value {
         let url = format!("{}/api/v1/actions/{action}", self.field("/url"));
-        let reply = shared::web::client().unwrap().post(url).bearer_auth(key).json(arguments).send().await.unwrap();
+        let reply =
+            shared::platform::web::client().unwrap().post(url).bearer_auth(key).json(arguments).send().await.unwrap();
         reply.json().await.unwrap()
     }
 }

@@ -5,10 +5,10 @@ use axum::extract::{Request, State};
 use axum::response::Response;
 use rmcp::model::{Implementation, ProtocolVersion, ServerConfig};
 use serde_json::json;
-use shared::auth::{self, Principal};
-use shared::config::Address;
-use shared::http::{Arrival, bearer_token};
-use shared::{App, Error, Result};
+use shared::base::config::Address;
+use shared::engine::principal::Principal;
+use shared::platform::http::{Arrival, bearer_token};
+use shared::{App, Error, Result, identity};
 
 use crate::envelope::{Envelope, stamped};
 use crate::handler::{Api, Failure};
@@ -20,7 +20,7 @@ static API: Api = Api {
     lists: |principal, action| principal.may_use(&action.about).is_ok(),
     describe,
     respell: |_, _| {},
-    report: |error| Failure::ToolError(tools::failure(error.message, None)),
+    report: |error| Failure::ToolError(tools::failure(error.for_models(), None)),
     tools_only: false,
 };
 
@@ -38,7 +38,7 @@ const READING: &str = "This connection is read-only.";
 
 pub async fn serve(State(app): State<App>, Extension(arrival): Extension<Arrival>, request: Request) -> Response {
     let envelope = Envelope::open(request).await;
-    let refuse = |error| envelope.refusal(error).with_challenge(auth::challenge(&app.config), &envelope.version);
+    let refuse = |error| envelope.refusal(error).with_challenge(identity::challenge(&app.config), &envelope.version);
     stamped(&envelope.version, answer(&app, &arrival, &envelope).await.unwrap_or_else(refuse))
 }
 
@@ -47,7 +47,7 @@ async fn answer(app: &App, arrival: &Arrival, envelope: &Envelope) -> Result<Res
         return Err(Error::not_found(format!("The club API is at {}/api/mcp.", app.config.url)));
     }
     let answer = |principal| transport::answer(app, &API, principal, envelope);
-    auth::admit(app, bearer_token(&envelope.headers), envelope.cost(), answer).await
+    identity::admit(app, bearer_token(&envelope.headers), envelope.cost(), answer).await
 }
 
 fn describe(principal: &Principal, version: &ProtocolVersion) -> ServerConfig {

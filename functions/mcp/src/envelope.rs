@@ -8,7 +8,7 @@ use rmcp::ErrorData;
 use rmcp::model::ProtocolVersion;
 use serde_json::{Value, json};
 use shared::Error;
-use shared::http::MAX_BODY_BYTES;
+use shared::platform::http::MAX_BODY_BYTES;
 
 use crate::refusal::Refusal;
 use crate::version;

@@ -12,8 +12,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
-use shared::action::Action;
-use shared::auth::Principal;
+use shared::engine::action::Action;
+use shared::engine::principal::Principal;
 use shared::{App, Error};
 use tracing::{Instrument, Span};
 
@@ -94,7 +94,7 @@ impl ServerHandler for Handler {
 
     async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Answer<CallToolResponse> {
         let action =
-            self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+            self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.for_models(), None))?;
         let mut arguments = Value::Object(request.arguments.unwrap_or_default());
         (self.api.respell)(action.about.name, &mut arguments);
         let outcome = action.call(&self.app, &self.principal, arguments).instrument(self.span.clone()).await;
@@ -103,7 +103,7 @@ impl ServerHandler for Handler {
             Err(Failure::ToolError(result)) => *result,
             Err(Failure::JsonRpc(error)) => return Err(error),
             Err(Failure::Http(error)) => {
-                return Err(ErrorData::internal_error(self.failure.get_or_init(|| error).message.clone(), None));
+                return Err(ErrorData::internal_error(self.failure.get_or_init(|| error).for_models(), None));
             }
         };
         Ok(result.with_meta(self.signature()).into())

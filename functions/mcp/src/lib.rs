@@ -20,7 +20,7 @@ pub fn router(app: App) -> Router {
     Router::new()
         .route("/api/mcp", any(club::serve))
         .route("/mcp", any(supporter::serve))
-        .layer(middleware::from_fn_with_state(app.clone(), shared::origin::guard))
+        .layer(middleware::from_fn_with_state(app.clone(), shared::platform::origin::guard))
         .layer(middleware::map_response(forbid_caching))
         .with_state(app)
 }

@@ -1,5 +1,7 @@
-use shared::http::{LambdaError, serve_on_lambda};
-use shared::{App, aws, config::Config};
+use shared::App;
+use shared::base::config::Config;
+use shared::platform::aws;
+use shared::platform::http::{LambdaError, serve_on_lambda};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), LambdaError> {

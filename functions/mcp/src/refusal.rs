@@ -7,7 +7,7 @@ use rmcp::ErrorData;
 use rmcp::model::{ErrorCode, ProtocolVersion};
 use serde_json::{Value, json};
 use shared::Error;
-use shared::error::Kind;
+use shared::base::error::Kind;
 
 /// Versions without a handshake reserve this code, so they get the HTTP status in its place.
 const SERVER_ERROR: ErrorCode = ErrorCode(-32000);
@@ -58,12 +58,13 @@ impl Refusal {
 }
 
 impl From<Error> for Refusal {
-    fn from(Error { kind, message, .. }: Error) -> Self {
+    fn from(error: Error) -> Self {
+        let (kind, message) = (error.kind, error.for_models());
         let error = ErrorData::new(SERVER_ERROR, message, Some(json!({ "code": kind.code() })));
         let retry_after_seconds = match kind {
             Kind::RateLimited { retry_after_seconds } => Some(retry_after_seconds),
             _ => None,
         };
-        Self { retry_after_seconds, ..Self::new(shared::http::status_of(kind), error) }
+        Self { retry_after_seconds, ..Self::new(shared::platform::http::status_of(kind), error) }
     }
 }

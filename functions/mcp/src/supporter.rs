@@ -7,11 +7,11 @@ use axum::response::{IntoResponse, Response};
 use rmcp::ErrorData;
 use rmcp::model::{Implementation, ProtocolVersion, ServerConfig};
 use serde_json::json;
-use shared::auth::Principal;
-use shared::auth::rate::{Limit, Usage};
-use shared::config::Address;
-use shared::error::Kind;
-use shared::http::{Arrival, bearer_token};
+use shared::base::config::Address;
+use shared::base::error::Kind;
+use shared::engine::principal::Principal;
+use shared::platform::http::{Arrival, bearer_token};
+use shared::platform::rate::{Limit, Usage};
 use shared::{App, Error, Result, supporter};
 
 use crate::envelope::{Envelope, stamped};
@@ -42,7 +42,7 @@ pub async fn serve(State(app): State<App>, Extension(arrival): Extension<Arrival
 /// Counts only once the token is accepted, so that a stranger cannot spend an organisation's budget. Every tool is a
 /// lookup, so it can run during the count, and is dropped if the budget is spent.
 async fn answer(app: &App, arrival: &Arrival, envelope: &Envelope) -> Result<Response> {
-    let principal = supporter::authenticate(app, &arrival.host, bearer_token(&envelope.headers)).await?;
+    let principal = shared::identity::admit_supporter(app, &arrival.host, bearer_token(&envelope.headers)).await?;
     let counting = async {
         match count(app, &principal, envelope).await {
             Ok(budget @ (_, Usage { allowed: true, .. })) => Ok(budget),
@@ -100,16 +100,16 @@ fn describe(_: &Principal, version: &ProtocolVersion) -> ServerConfig {
 
 fn report(error: Error) -> Failure {
     let code = match error.kind {
-        Kind::Arguments => return Failure::JsonRpc(ErrorData::invalid_params(error.message, None)),
+        Kind::Arguments => return Failure::JsonRpc(ErrorData::invalid_params(error.for_models(), None)),
         Kind::Internal => return Failure::Http(error),
         Kind::Forbidden => "permission_denied",
         Kind::NotFound => "not_found",
         Kind::Blocked => "unavailable",
         _ => "validation_error",
     };
-    let mut data = json!({ "code": code, "message": error.message });
-    for (name, id) in error.ids {
-        data["ids"][name] = id.into();
+    let mut data = json!({ "code": code, "message": error.for_models() });
+    for (name, id) in &error.ids {
+        data["ids"][name] = id.as_str().into();
     }
-    Failure::ToolError(tools::failure(error.message, Some(data)))
+    Failure::ToolError(tools::failure(error.for_models(), Some(data)))
 }

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ResourceContents, Tool, ToolAnnotations};
 use serde_json::{Map, Value, json};
 use shared::Result;
-use shared::action::{Action, Attachment, Catalogue, Reply};
+use shared::engine::action::{Action, Attachment, Catalogue, Reply};
 
 use crate::card;
 

@@ -11,7 +11,7 @@ use rmcp::model::{InitializeResultMethod, ProtocolVersion};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
-use shared::auth::Principal;
+use shared::engine::principal::Principal;
 use shared::{App, Error, Result};
 
 use crate::envelope::{Contents, Envelope, Message, stated_version};
@@ -33,7 +33,7 @@ pub async fn answer(app: &App, api: &'static Api, principal: Principal, envelope
         Ok(Contents::One(message)) => exchange.one(message).await,
         Ok(Contents::Batch(messages)) => exchange.batch(messages).await,
     };
-    answered.unwrap_or_else(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.message).into_response())
+    answered.unwrap_or_else(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.for_models()).into_response())
 }
 
 struct Exchange<'a> {

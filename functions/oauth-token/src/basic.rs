@@ -3,7 +3,7 @@
 use axum::http::{HeaderMap, header};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use shared::oauth::{ClientCredentials, Code, Refusal};
+use shared::identity::oauth::{ClientCredentials, Code, Refusal};
 use url::form_urlencoded;
 
 /// Any other scheme is ignored: some clients send their old access token along with a refresh.

@@ -9,8 +9,9 @@ use axum::routing::post;
 use axum::{Extension, Json, Router};
 use serde_json::{Value, json};
 use shared::App;
-use shared::http::Arrival;
-use shared::oauth::{self, Code, Issuer, Parameters, Refusal, Tokens, endpoint};
+use shared::identity::oauth;
+use shared::identity::oauth::{Code, Issuer, Parameters, Refusal, Tokens, endpoint};
+use shared::platform::http::Arrival;
 
 pub fn router(app: App) -> Router {
     let routes = Router::new().route(oauth::TOKEN_PATH, post(token)).route(oauth::REVOKE_PATH, post(revoke));

@@ -6,17 +6,18 @@ use axum::Json;
 use axum::body::{Body, to_bytes};
 use axum::extract::rejection::PathRejection;
 use axum::extract::{FromRequestParts, Path, RawQuery};
-use axum::http::{header, request::Parts};
+use axum::http::header;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use serde_json::{Map, Value, json};
-use shared::action::{Action, Reply};
-use shared::auth::{self, Principal};
+use shared::base::config::Address;
+use shared::base::error::Kind;
 use shared::club::CATALOGUE;
-use shared::config::Address;
-use shared::error::Kind;
-use shared::http::{Arrival, MAX_BODY_BYTES, bearer_token};
-use shared::{App, Error};
+use shared::engine::action::{Action, Reply};
+use shared::engine::principal::Principal;
+use shared::platform::http::{Arrival, MAX_BODY_BYTES, bearer_token};
+use shared::{App, Error, identity};
 
 use crate::problem::Problem;
 
@@ -40,7 +41,7 @@ impl FromRequestParts<App> for Caller {
 
 impl Caller {
     async fn admit<F: Future>(&self, serve: impl Fn(Principal) -> F) -> shared::Result<F::Output> {
-        auth::admit(&self.app, self.token.as_deref(), 1, serve).await
+        identity::admit(&self.app, self.token.as_deref(), 1, serve).await
     }
 
     async fn call(&self, request: shared::Result<(&'static Action, Value)>) -> Result<Response, Problem> {

@@ -6,9 +6,9 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde_json::{Map, Value, json};
 use shared::App;
-use shared::action::{Action, output_schema_of};
 use shared::club::CATALOGUE;
-use shared::pipeline::{Committed, Previewed, Simulated};
+use shared::engine::action::{Action, output_schema_of};
+use shared::engine::pipeline::{Committed, Previewed, Simulated};
 
 use crate::problem;
 

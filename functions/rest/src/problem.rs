@@ -5,8 +5,8 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
-use shared::error::Kind;
-use shared::{App, Error, auth};
+use shared::base::error::Kind;
+use shared::{App, Error, identity};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
@@ -25,12 +25,18 @@ impl Problem {
 }
 
 impl From<Error> for Problem {
-    fn from(Error { kind, message, .. }: Error) -> Self {
+    fn from(error: Error) -> Self {
+        let (kind, message) = (error.kind, error.for_models());
         let retry_after_seconds = match kind {
             Kind::RateLimited { retry_after_seconds } => Some(retry_after_seconds),
             _ => None,
         };
-        Self { status: shared::http::status_of(kind), code: kind.code(), detail: message, retry_after_seconds }
+        Self {
+            status: shared::platform::http::status_of(kind),
+            code: kind.code(),
+            detail: message,
+            retry_after_seconds,
+        }
     }
 }
 
@@ -48,5 +54,5 @@ impl IntoResponse for Problem {
 pub async fn add_challenge(State(app): State<App>, request: Request, next: Next) -> Response {
     let response = next.run(request).await;
     let refused = response.status() == StatusCode::UNAUTHORIZED;
-    (refused.then(|| [(header::WWW_AUTHENTICATE, auth::challenge(&app.config))]), response).into_response()
+    (refused.then(|| [(header::WWW_AUTHENTICATE, identity::challenge(&app.config))]), response).into_response()
 }

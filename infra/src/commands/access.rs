@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
-use shared::accounts::reset;
+use shared::identity::accounts::reset;
 
 use super::Common;
 

@@ -2,9 +2,10 @@
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use shared::accounts::invitations;
-use shared::tenant::{NewTenant, Tenant, TenantKind};
-use shared::{App, text};
+use shared::App;
+use shared::base::text;
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::identity::accounts::invitations;
 
 use super::Common;
 

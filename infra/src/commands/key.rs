@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use shared::App;
-use shared::auth::keys::{self, ApiKey};
-use shared::auth::{Access, Principal};
+use shared::engine::principal::{Access, Principal};
+use shared::identity::keys;
+use shared::identity::keys::ApiKey;
 
 use super::Common;
 use crate::operator::tenants;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use shared::tenant::Tenant;
+use shared::engine::tenant::Tenant;
 
 use super::Common;
 use super::create::Invitee;
@@ -126,5 +126,5 @@ async fn set_suspended(One { slug, common }: One, suspended: bool) -> Result<()>
 }
 
 fn sizes(Contents { slug, records, files, .. }: &Contents) -> String {
-    format!("{slug} ({}, {})", shared::text::count(*records, "record"), shared::text::count(*files, "file"))
+    format!("{slug} ({}, {})", shared::base::text::count(*records, "record"), shared::base::text::count(*files, "file"))
 }

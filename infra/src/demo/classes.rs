@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::ToSpan;
 use jiff::civil::{Date, Time, time};
-use shared::action::{About, Change, Reader, Risk, Window};
-use shared::auth::Principal;
-use shared::club::classes::times::monday_of;
-use shared::club::classes::{self, Class, Day, Register, Seats, Setting, Sheet};
-use shared::club::members::Member;
-use shared::club::roster::Entry;
-use shared::pipeline::{self, Plan};
+use shared::base::dates::monday_of;
+use shared::club::classes;
+use shared::club::classes::{Class, Day, Register, Seats, Setting, Sheet};
+use shared::club::roster::{Listed, Member};
+use shared::engine::action::{About, Change, Permission, Reader, Risk, Window};
+use shared::engine::pipeline;
+use shared::engine::pipeline::Plan;
+use shared::engine::principal::Principal;
 use shared::{App, Result};
 
 const WEEKS_EACH_WAY: i64 = 14;
@@ -51,20 +52,21 @@ pub(super) async fn seed(app: &App, operator: &Principal) -> Result<()> {
 struct Season;
 
 impl Change for Season {
-    const ABOUT: About = About::new("demo_classes", "Add the demo's classes", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("demo_classes", "Add the demo's classes", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         plan.no_undo("The demo's own data has no undo.");
-        let current: Vec<&Entry> =
+        let current: Vec<&Listed> =
             club.roster().await?.members().filter(|it| it.membership.status.is_current()).collect();
-        let regulars: Vec<&Entry> =
+        let regulars: Vec<&Listed> =
             current.iter().copied().step_by(current.len().div_ceil(MAX_REGULARS).max(1)).collect();
         let halls = regulars.len().div_ceil(MEMBERS_PER_HALL).max(1);
         let mut random = fastrand::Rng::with_seed(11);
         for hall in 0..halls {
             let people = regulars.iter().copied().skip(hall).step_by(halls);
-            let (youth, adults): (Vec<&Entry>, Vec<&Entry>) = people.partition(|member| member.is_minor());
+            let (youth, adults): (Vec<&Listed>, Vec<&Listed>) = people.partition(|member| member.is_minor());
             let (coaches, adults) = adults.split_at(COACHES_PER_HALL.min(adults.len()));
             let mut coaches = coaches.iter().cycle();
             for (courses, people) in [(YOUTH, &youth[..]), (ADULTS, adults)] {
@@ -88,21 +90,21 @@ impl Change for Season {
 }
 
 struct Fencer<'a> {
-    stored: &'a Entry,
+    stored: &'a Listed,
     member: Member,
     /// Some drift away during the season.
     comes_until: Date,
 }
 
 impl<'a> Fencer<'a> {
-    fn new(stored: &'a Entry, today: Date, random: &mut fastrand::Rng) -> Self {
+    fn new(stored: &'a Listed, today: Date, random: &mut fastrand::Rng) -> Self {
         let comes_until = if random.u8(..7) == 0 { today - random.i32(32..80).days() } else { Date::MAX };
         Self { stored, member: stored.value.clone(), comes_until }
     }
 }
 
 impl Course {
-    fn class(&self, club: &Reader, plan: &mut Plan, hall: usize, coach: Option<&Entry>, takers: usize) -> Class {
+    fn class(&self, club: &Reader, plan: &mut Plan, hall: usize, coach: Option<&Listed>, takers: usize) -> Class {
         let (monday, season) = (monday_of(club.today()), WEEKS_EACH_WAY.weeks());
         let numbered = |name: &str| if hall == 0 { name.to_owned() } else { format!("{name} {}", hall + 1) };
         let capacity = if self.name == FULL_CLASS { (takers * 2 / 3).max(1) } else { (takers + 4).next_multiple_of(4) };

@@ -1,12 +1,13 @@
 //! The demo club's files and results.
 
 use jiff::ToSpan;
-use shared::action::{About, Change, Reader, Risk};
-use shared::auth::Principal;
 use shared::club::files::admin::Upload;
 use shared::club::files::file_save::FileSave;
 use shared::club::results::results_record::{ResultRow, ResultsRecord};
-use shared::pipeline::{self, Plan};
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline;
+use shared::engine::pipeline::Plan;
+use shared::engine::principal::Principal;
 use shared::{App, Result};
 
 const SHARED: [(&str, &str); 2] = [
@@ -32,7 +33,8 @@ pub(super) async fn seed(app: &App, operator: &Principal) -> Result<()> {
 struct Seed;
 
 impl Change for Seed {
-    const ABOUT: About = About::new("demo_files", "Add the demo files and results", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("demo_files", "Add the demo files and results", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

@@ -1,13 +1,15 @@
 //! The demo club's waiver and messages.
 
-use shared::action::Reader;
-use shared::auth::Principal;
-use shared::club::members::{Status, Who};
+use shared::club::members::Who;
 use shared::club::messages::message_send::MessageSend;
 use shared::club::messages::{Channel, Purpose};
+use shared::club::roster::Status;
 use shared::club::waivers::text::PublishWaiver;
 use shared::club::waivers::waiver_request::WaiverRequest;
-use shared::pipeline::{self, Planner};
+use shared::engine::action::Reader;
+use shared::engine::pipeline;
+use shared::engine::pipeline::Planner;
+use shared::engine::principal::Principal;
 use shared::{App, Result};
 
 const WAIVER: &str = "This is a sample for the demo club, and no legal advice.

@@ -9,12 +9,14 @@ pub mod organisation;
 mod roster;
 
 use serde::{Deserialize, Serialize};
-use shared::auth::{Access, Principal, keys};
-use shared::secret::Secret;
-use shared::services::Services;
-use shared::tenant::{NewTenant, Tenant, TenantKind};
-use shared::work::Worker;
-use shared::{App, Result, pipeline};
+use shared::base::secret::Secret;
+use shared::engine::pipeline;
+use shared::engine::principal::{Access, Principal};
+use shared::engine::queue::Worker;
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::identity::keys;
+use shared::platform::services::Services;
+use shared::{App, Result};
 
 pub const ORGANISATION: &str = "riverside";
 const OTHER_CLUB_MEMBERS: usize = 12;

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use shared::action::{About, Change, Reader, Risk};
-use shared::auth::Principal;
-use shared::club::members::{Member, Status};
 use shared::club::money::Billing;
 use shared::club::money::ledger::{Invoice, Method, NewPayment};
 use shared::club::money::plan_save::PlanSave;
 use shared::club::money::plans::Interval;
 use shared::club::money::subscription::{Subscription, Term};
-use shared::pipeline::{self, Plan};
-use shared::store::Stored;
+use shared::club::roster::{Member, Status};
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline;
+use shared::engine::pipeline::Plan;
+use shared::engine::principal::Principal;
+use shared::platform::store::Stored;
 use shared::{App, Result};
 
 const PLANS: [(&str, Interval, i64, Option<u8>); 3] = [
@@ -36,7 +37,8 @@ pub(super) async fn seed(app: &App, operator: &Principal) -> Result<()> {
 struct Season;
 
 impl Change for Season {
-    const ABOUT: About = About::new("demo_money", "Add the demo's invoices and payments", Risk::MoneyOrMinors);
+    const ABOUT: About =
+        About::new("demo_money", "Add the demo's invoices and payments", Risk::MoneyOrMinors, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(super) fn client(database: Database) -> SharedHttpClient {
-    shared::aws::client_of(InProcess(database))
+    shared::platform::aws::client_of(InProcess(database))
 }
 
 struct InProcess(Database);

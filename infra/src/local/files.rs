@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use async_trait::async_trait;
-use shared::services::files::Files;
+use shared::platform::files::Files;
 use shared::{Error, Result};
 
 pub struct FolderFiles(pub PathBuf);

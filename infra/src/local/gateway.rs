@@ -11,8 +11,8 @@ use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 use serde_json::json;
 use shared::App;
-use shared::http::Arrival;
-use shared::services::Services;
+use shared::platform::http::Arrival;
+use shared::platform::services::Services;
 use tower::ServiceExt;
 
 /// Lambda takes and returns 6 MB, and base64 uses a quarter of that.

@@ -31,9 +31,15 @@ impl Finding {
 /// `url` is the main address or an organisation's, with or without its MCP path.
 pub async fn examine(url: &Url, key: Option<&str>) -> Result<Vec<Finding>> {
     ensure!(matches!(url.scheme(), "http" | "https"), "the address must start with https://");
-    ensure!(url.scheme() == "https" || shared::origin::is_loopback(url), "use https: AI apps accept nothing else");
-    let mut patient =
-        Patient { client: shared::web::client()?, origin: url.origin().ascii_serialization(), mcp_path: "/api/mcp" };
+    ensure!(
+        url.scheme() == "https" || shared::platform::origin::is_loopback(url),
+        "use https: AI apps accept nothing else"
+    );
+    let mut patient = Patient {
+        client: shared::platform::web::client()?,
+        origin: url.origin().ascii_serialization(),
+        mcp_path: "/api/mcp",
+    };
     let reached = patient.request(Method::GET, RESOURCE_METADATA).send().await;
     let resource: Value = match reached {
         Ok(reply) => reply.json().await.unwrap_or_default(),

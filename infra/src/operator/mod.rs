@@ -18,9 +18,9 @@ fn progress(what: &'static str, steps: usize) -> ProgressBar {
 }
 
 async fn write_all(
-    store: &shared::store::Store,
+    store: &shared::platform::store::Store,
     what: &'static str,
-    writes: &[shared::store::Write],
+    writes: &[shared::platform::store::Write],
 ) -> shared::Result<()> {
     let bar = progress(what, writes.len());
     for part in writes.chunks(500) {

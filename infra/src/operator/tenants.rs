@@ -1,14 +1,16 @@
 //! Listing, finding, suspending and deleting tenants.
 
-use shared::action::{About, Change, Reader, Risk};
-use shared::auth::{Principal, keys};
-use shared::pipeline::{self, Plan};
-use shared::services::Services;
-use shared::services::files::Area;
-use shared::services::secrets::payments_secret;
-use shared::store::{Stored, Table, Write};
-use shared::tenant::{Admin, Tenant};
-use shared::{App, Error, Result, accounts, oauth, work};
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
+use shared::engine::principal::Principal;
+use shared::engine::tenant::{Admin, Tenant};
+use shared::engine::{pipeline, queue};
+use shared::identity::{accounts, keys, oauth};
+use shared::platform::files::Area;
+use shared::platform::secrets::payments_secret;
+use shared::platform::services::Services;
+use shared::platform::store::{Stored, Table, Write};
+use shared::{App, Error, Result};
 
 pub async fn find(app: &App, slug: &str) -> Result<Stored<Tenant>> {
     let missing = || {
@@ -37,7 +39,7 @@ pub async fn set_suspended(app: &App, tenant: &Tenant, suspended: bool) -> Resul
 struct Suspension(bool);
 
 impl Change for Suspension {
-    const ABOUT: About = About::new("suspension", "Suspend or resume", Risk::Deletes);
+    const ABOUT: About = About::new("suspension", "Suspend or resume", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, _: &Reader, plan: &mut Plan) -> Result<()> {
@@ -84,6 +86,6 @@ pub(super) async fn delete_but_accounts_of(
     }
     super::write_all(&app.store, "Deleting", &deletions).await?;
     // A restore brings the tenant's id back, and these would then run on the restored records.
-    work::drop_tasks(&app.store, &tenant.id).await?;
+    queue::drop_tasks(&app.store, &tenant.id).await?;
     app.store.commit(&[head, tenant.unlisting(app)]).await.map(drop)
 }

@@ -2,13 +2,11 @@
 
 pub mod activity;
 pub mod classes;
-pub mod currency;
 pub mod files;
 pub mod groups;
 pub mod members;
 pub mod messages;
 pub mod money;
-pub mod naming;
 pub mod reports;
 pub mod results;
 pub mod roster;
@@ -17,8 +15,8 @@ pub mod waivers;
 
 use std::sync::LazyLock;
 
-use crate::action::{Action, Catalogue};
-use crate::work::Handler;
+use crate::engine::action::{Action, Catalogue};
+use crate::engine::queue::Handler;
 
 /// Everything that a club's keys can call.
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {

@@ -4,11 +4,14 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::classes::{self, SessionView};
-use super::members::{Need, Status};
-use super::money::plans::{self, PlanView};
+use super::classes;
+use super::classes::SessionView;
+use super::members::Need;
+use super::money::plans;
+use super::money::plans::PlanView;
+use super::roster::Status;
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ClubSummary {}
@@ -46,7 +49,7 @@ pub struct Attention {
 }
 
 impl Lookup for ClubSummary {
-    const ABOUT: About = About::new("club_summary", "Club summary", Risk::Lookup).description(
+    const ABOUT: About = About::new("club_summary", "Club summary", Risk::Lookup, Permission::Look).description(
         "Start here. Returns the club's name, local date, time zone and currency, its counts, plans and today's \
          classes, and what needs attention.",
     );

@@ -1,11 +1,12 @@
 //! Who may call an organisation's tools.
 
-use crate::auth::{Access, Bearer, LastUse, Principal};
-use crate::config::Address;
-use crate::error::Kind;
-use crate::secret::{Digest, Secret};
-use crate::store::Stored;
-use crate::tenant::Tenant;
+use crate::base::config::Address;
+use crate::base::error::Kind;
+use crate::base::secret::{Digest, Secret};
+use crate::engine::principal::{Access, Principal};
+use crate::engine::tenant::Tenant;
+use crate::identity::{Bearer, LastUse};
+use crate::platform::store::Stored;
 use crate::{App, Error, Result};
 
 pub(super) const DOCUMENTATION: &str = "read:documentation";

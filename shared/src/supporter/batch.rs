@@ -4,13 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
-use super::club::{self, MAX_CLUBS};
+use super::club::MAX_CLUBS;
 use super::ledger::Postings;
-use super::{Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, Membership, MembershipState};
-use crate::action::Reader;
-use crate::pipeline::Plan;
-use crate::store::Stored;
-use crate::{Error, Result, text};
+use super::{
+    Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, Membership, MembershipState, club,
+};
+use crate::base::text;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
+use crate::{Error, Result};
 
 /// A serial number is the tenant's revision, then this many bits that count within the change.
 const SERIAL_BITS: u32 = 20;
@@ -78,7 +81,7 @@ impl<'a> Batch<'a> {
             },
         };
         plan.save(before, &club)?;
-        plan.concerns(&club.id);
+        plan.relies_on(&club.id);
         self.enable(&club.details.currency);
         if let Some(known) = self.clubs.iter_mut().find(|known| known.id == club.id) {
             known.clone_from(&club);
@@ -127,8 +130,8 @@ impl<'a> Batch<'a> {
         };
         membership.create(plan)?;
         plan.touch(&contact.id);
-        plan.concerns(&club.id);
-        plan.concerns(&membership.id);
+        plan.relies_on(&club.id);
+        plan.relies_on(&membership.id);
         Ok(membership)
     }
 
@@ -159,7 +162,7 @@ impl<'a> Batch<'a> {
         plan.save(before, &donation)?;
         let Gift { contact, club, membership, currency, .. } = &donation.gift;
         contact.iter().for_each(|contact| plan.touch(contact));
-        club.iter().chain(membership).for_each(|id| plan.concerns(id));
+        club.iter().chain(membership).for_each(|id| plan.relies_on(id));
         self.enable(currency);
         self.postings.post(before.map(|before| &before.value), &donation);
         Ok(donation)

@@ -5,10 +5,10 @@ use super::{
     Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, MAX_CLUBS, Membership,
     MembershipState, currencies, find, find_if_given, refuse_contact_details,
 };
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::currency;
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::base::{currency, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 pub const ORGANISATION_PATH: &str = "/admin/organisation";
 
@@ -20,7 +20,8 @@ pub struct SaveOrganisation {
 }
 
 impl Change for SaveOrganisation {
-    const ABOUT: About = About::new("organisation_save", "Edit the organisation", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("organisation_save", "Edit the organisation", Risk::ChangesData, Permission::Administer);
     type Output = &'static str;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<&'static str> {
@@ -45,7 +46,8 @@ pub struct SaveClub {
 }
 
 impl Change for SaveClub {
-    const ABOUT: About = About::new("supporter_club_save", "Add or edit a club", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("supporter_club_save", "Add or edit a club", Risk::ChangesData, Permission::Administer);
     type Output = String;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<String> {
@@ -64,7 +66,7 @@ pub struct SaveContact {
 }
 
 impl Change for SaveContact {
-    const ABOUT: About = About::new("contact_save", "Add or edit a contact", Risk::ChangesData);
+    const ABOUT: About = About::new("contact_save", "Add or edit a contact", Risk::ChangesData, Permission::Administer);
     type Output = String;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<String> {
@@ -72,7 +74,7 @@ impl Change for SaveContact {
             tokio::try_join!(Batch::start(organisation), find_if_given(organisation, self.id.as_deref()))?;
         let contact = batch.save_contact(plan, before.as_ref(), self.details.clone())?;
         plan.summary(format!("{} the contact {}", verb(&self.id), contact.id));
-        plan.concerns(&contact.id);
+        plan.relies_on(&contact.id);
         batch.finish(plan).await?;
         Ok(Contact::path(&contact.id))
     }
@@ -86,7 +88,7 @@ pub struct AddMembership {
 }
 
 impl Change for AddMembership {
-    const ABOUT: About = About::new("membership_add", "Add a membership", Risk::ChangesData);
+    const ABOUT: About = About::new("membership_add", "Add a membership", Risk::ChangesData, Permission::Administer);
     type Output = String;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<String> {
@@ -102,7 +104,7 @@ impl Change for AddMembership {
         }
         let membership = batch.add_membership(plan, &club, &contact, self.state, self.ambassador)?;
         plan.summary(format!("Add a membership of {}", club.details.name));
-        plan.concerns(&contact.id);
+        plan.relies_on(&contact.id);
         batch.finish(plan).await?;
         Ok(Membership::path(&club.id, &membership.id))
     }
@@ -115,7 +117,7 @@ pub struct EditMembership {
 }
 
 impl Change for EditMembership {
-    const ABOUT: About = About::new("membership_edit", "Edit a membership", Risk::ChangesData);
+    const ABOUT: About = About::new("membership_edit", "Edit a membership", Risk::ChangesData, Permission::Administer);
     type Output = String;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<String> {
@@ -123,7 +125,7 @@ impl Change for EditMembership {
         plan.edit(&membership, |edited| (edited.state, edited.ambassador) = (self.state, self.ambassador))?;
         plan.summary(format!("Edit the membership {} ({})", membership.id, self.state.name()));
         plan.touch(&membership.contact);
-        plan.concerns(&membership.id);
+        plan.relies_on(&membership.id);
         Ok(Membership::path(&membership.club, &membership.id))
     }
 }
@@ -135,7 +137,8 @@ pub struct SaveDonation {
 }
 
 impl Change for SaveDonation {
-    const ABOUT: About = About::new("donation_save", "Add or edit a donation", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("donation_save", "Add or edit a donation", Risk::ChangesData, Permission::Administer);
     type Output = String;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<String> {
@@ -155,8 +158,8 @@ impl Change for SaveDonation {
         let Donation { id, gift, .. } = batch.save_donation(plan, before.as_ref(), None, gift)?;
         let amount = currency::format(gift.amount_cents, &gift.currency);
         plan.summary(format!("{} a donation of {amount} ({})", verb(&self.id), gift.state.name()));
-        plan.concerns(&id);
-        contact.iter().for_each(|contact| plan.concerns(&contact.id));
+        plan.relies_on(&id);
+        contact.iter().for_each(|contact| plan.relies_on(&contact.id));
         batch.finish(plan).await?;
         Ok(Donation::path(&id))
     }

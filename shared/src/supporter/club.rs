@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::contact_details::{holds_contact_details, refuse_contact_details};
 use super::{Entity, Position, currencies};
-use crate::action::Reader;
-use crate::store::{Range, Record};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::engine::action::Reader;
+use crate::platform::store::{Range, Record};
 
 /// Few enough that all can be read at once.
 pub const MAX_CLUBS: usize = 2_000;

@@ -4,10 +4,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Entity;
-use crate::action::Reader;
-use crate::pipeline::Plan;
-use crate::store::{Range, Record, Stored, Table};
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Record, Stored, Table};
+use crate::{Error, Result};
 
 const MAX_NAME_LENGTH: usize = 200;
 const MAX_PHONE_LENGTH: usize = 40;

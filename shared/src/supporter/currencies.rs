@@ -3,9 +3,9 @@
 use iso_currency::Currency;
 use serde::{Deserialize, Serialize};
 
-use crate::action::Reader;
-use crate::store::Record;
-use crate::tenant::Tenant;
+use crate::engine::action::Reader;
+use crate::engine::tenant::Tenant;
+use crate::platform::store::Record;
 use crate::{Error, Result};
 
 /// In minor units. Sums of millions of these still fit an `i64`.

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Entity, Position, currencies};
-use crate::store::Record;
-use crate::tenant::Tenant;
-use crate::{Error, Result, id};
+use crate::base::id;
+use crate::engine::tenant::Tenant;
+use crate::platform::store::Record;
+use crate::{Error, Result};
 
 /// The start of the year 2200.
 const END_OF_DATES: i64 = 7_258_118_400;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::contact_details::pattern;
-use crate::text::one_line;
+use crate::base::text::one_line;
 
 pub(super) const SECTION: &str = "Guides";
 pub(super) const BLURB: &str = "A set of useful guides and tutorials on using the Supporter Club platform.";

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entity, Position};
 use crate::Result;
-use crate::action::Reader;
-use crate::pipeline::Plan;
-use crate::store::{Range, Record};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Record};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -27,8 +27,8 @@ pub use membership::{Membership, MembershipState};
 pub use position::Position;
 pub use tools::{CATALOGUE, COSTLY_TOOLS, accept_older_spellings};
 
-use crate::action::Reader;
-use crate::store::{Record, Stored};
+use crate::engine::action::Reader;
+use crate::platform::store::{Record, Stored};
 use crate::{Error, Result};
 
 /// A record that has a page in the admin.

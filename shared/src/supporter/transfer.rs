@@ -2,10 +2,10 @@
 
 use super::{Club, Contact, Membership, find};
 use crate::Result;
-use crate::action::Reader;
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::transfer::{ExportTable, decimal, optional};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::table::{ExportTable, decimal, optional};
+use crate::platform::store::Range;
 
 pub async fn erase(organisation: &Reader, plan: &mut Plan, contact_id: &str) -> Result<()> {
     plan.note("Their donations and memberships stay, with no name on them");

@@ -8,13 +8,16 @@ use serde::{Deserialize, Serialize};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{ExportTable, scratch, tables};
-use crate::action::{About, Change, Reader, Risk};
-use crate::auth::Principal;
-use crate::pipeline::{self, Plan};
-use crate::store::{Range, Record, Table};
-use crate::work::{self, Next, Shift, Task};
-use crate::{App, Error, Result, id};
+use super::{scratch, tables};
+use crate::base::id;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::principal::Principal;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::engine::{pipeline, queue};
+use crate::formats::table::ExportTable;
+use crate::platform::store::{Range, Record, Table};
+use crate::{App, Error, Result};
 
 const ARCHIVE: &str = "everything.zip";
 /// The archive is built in memory.
@@ -59,7 +62,7 @@ impl Export {
         let export = Self { id: id::random("exp_"), at: app.clock.now(), downloads: Vec::new(), left_out: 0 };
         let (tenant, id) = (&admin.tenant().id, export.id.clone());
         let tasks = [
-            work::enqueue(&app.store, tenant, &BuildExport { export: id.clone() }, export.at + WORKER_STEPS_IN)?,
+            queue::enqueue(&app.store, tenant, &BuildExport { export: id.clone() }, export.at + WORKER_STEPS_IN)?,
             scratch::tidy_at(app, tenant, export.at + scratch::LIFETIME)?,
         ];
         pipeline::apply(app, admin, &StartExport { export, tasks }).await?;
@@ -79,20 +82,20 @@ impl Export {
 
 struct StartExport {
     export: Export,
-    tasks: [crate::store::Write; 2],
+    tasks: [crate::platform::store::Write; 2],
 }
 
 impl Change for StartExport {
-    const ABOUT: About = About::new("data_export", "Export", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("data_export", "Export", Risk::MoneyOrMinors, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, tenant: &Reader, plan: &mut Plan) -> Result<()> {
         plan.summary("Export all data");
         plan.no_undo("An export changes nothing, so there is nothing to undo.");
         for earlier in tenant.list::<Export>(Range::all()).await? {
-            plan.lasting(tenant.discard::<Export>(&earlier.id));
+            plan.write_without_undo(tenant.discard::<Export>(&earlier.id));
         }
-        self.tasks.iter().for_each(|task| plan.lasting(task.clone()));
+        self.tasks.iter().for_each(|task| plan.write_without_undo(task.clone()));
         plan.save(None, &self.export)
     }
 }
@@ -105,8 +108,8 @@ pub(super) struct BuildExport {
 impl Task for BuildExport {
     const KIND: &'static str = "build-export";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        build(shift.app, &shift.principal, &self.export).await.map(|()| Next::Done)
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        build(run.app, &run.principal, &self.export).await.map(|()| Next::Done)
     }
 }
 

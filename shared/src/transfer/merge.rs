@@ -1,14 +1,16 @@
 //! Merging a duplicate into the member who stays.
 
 use super::import::{OWN_EXPORT, merged_key, split_source_key};
-use crate::accounts::invitations;
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::details::{self, Details};
+use crate::base::text;
+use crate::club::members::details;
+use crate::club::members::details::Details;
 use crate::club::members::family_update::MAX_LINKS;
-use crate::club::members::{FamilyLink, Member};
+use crate::club::roster::{FamilyLink, Member};
 use crate::club::{classes, files, messages, money, results, waivers};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::identity::accounts::invitations;
+use crate::{Error, Result};
 
 /// Marks a private field that keeps what the duplicate had, where the two differed.
 pub(super) const KEPT_ASIDE: &str = " (merged)";
@@ -20,7 +22,7 @@ pub struct Merge {
 }
 
 impl Change for Merge {
-    const ABOUT: About = About::new("member_merge", "Merge two members", Risk::Deletes);
+    const ABOUT: About = About::new("member_merge", "Merge two members", Risk::Deletes, Permission::Administer);
     /// The id of the member who stays.
     type Output = String;
 
@@ -50,7 +52,7 @@ impl Change for Merge {
             plan.edit(relative, |relative| relink(relative, &from.id, &into.id))?;
             plan.touch(&relative.id);
         }
-        member.groups.iter().for_each(|group| plan.concerns(group));
+        member.groups.iter().for_each(|group| plan.relies_on(group));
         let member = details::save_member(club, roster, plan, (Some(into), member), (into_details.as_ref(), details))?;
 
         classes::transfer::merge(club, plan, from, &member).await?;

@@ -8,16 +8,13 @@ pub mod export;
 pub mod import;
 pub mod merge;
 mod scratch;
-pub mod sheet;
-mod table;
 mod tables;
 
-pub use table::{ExportFile, ExportTable, decimal, optional};
-
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::store::Write;
-use crate::work::{self, Handler};
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::queue;
+use crate::engine::queue::Handler;
+use crate::platform::store::Write;
 use crate::{App, Error, Result};
 
 pub(super) fn tasks() -> Vec<Handler> {
@@ -35,7 +32,7 @@ pub fn tasks_after_restore(app: &App, tenant: &str) -> Result<[Write; 2]> {
     let now = app.clock.now();
     Ok([
         scratch::tidy_at(app, tenant, now + scratch::LIFETIME)?,
-        work::enqueue(&app.store, tenant, &erase::Sweep, now)?,
+        queue::enqueue(&app.store, tenant, &erase::Sweep, now)?,
     ])
 }
 

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::export::Export;
 use super::import::upload::Upload;
-use crate::services::files::Area;
-use crate::store::{Range, Write};
-use crate::work::{self, Next, Shift, Task};
+use crate::engine::queue;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::platform::files::Area;
+use crate::platform::store::{Range, Write};
 use crate::{App, Result};
 
 pub(super) const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
@@ -22,7 +23,7 @@ pub(super) fn path(tenant: &str, record: &str, file: &str) -> String {
 
 /// The write that has a record's files deleted when it expires.
 pub(super) fn tidy_at(app: &App, tenant: &str, expires: Timestamp) -> Result<Write> {
-    work::enqueue(&app.store, tenant, &TidyTransfers, expires)
+    queue::enqueue(&app.store, tenant, &TidyTransfers, expires)
 }
 
 pub(super) async fn tidy(app: &App, tenant: &str) -> Result<()> {
@@ -48,7 +49,7 @@ pub(super) struct TidyTransfers;
 impl Task for TidyTransfers {
     const KIND: &'static str = "tidy-transfers";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        tidy(shift.app, &shift.principal.tenant().id).await.map(|()| Next::Done)
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        tidy(run.app, &run.principal.tenant().id).await.map(|()| Next::Done)
     }
 }

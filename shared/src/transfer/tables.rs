@@ -3,17 +3,17 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::import::{CUSTOM_PREFIX, MEMBER_SOURCES, OWN_EXPORT, relatives_cell};
-use super::{ExportTable, decimal, optional};
-use crate::Result;
-use crate::action::Reader;
 use crate::club::members::details::Details;
 use crate::club::roster::Roster;
 use crate::club::{classes, files, messages, money, results, waivers};
-use crate::pipeline::activity::Activity;
-use crate::pipeline::mention;
-use crate::store::Range;
-use crate::supporter::{self, Club, Contact, Donation};
-use crate::tenant::TenantKind;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::activity::Activity;
+use crate::engine::pipeline::mention;
+use crate::engine::tenant::TenantKind;
+use crate::formats::table::{ExportTable, decimal, optional};
+use crate::platform::store::Range;
+use crate::supporter::{Club, Contact, Donation};
+use crate::{Result, supporter};
 
 pub(super) async fn of(tenant: &Reader) -> Result<Vec<ExportTable>> {
     if tenant.tenant().kind == TenantKind::Organisation {

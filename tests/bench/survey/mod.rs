@@ -7,11 +7,11 @@ mod report;
 mod site;
 mod supporter;
 
+use report::Report;
 use serde_json::Value;
 use tests::lambda::Answer;
 
 use crate::stack::Demo;
-use report::Report;
 
 const REPEATS: usize = 5;
 

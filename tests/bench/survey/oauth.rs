@@ -1,7 +1,7 @@
 //! An app's whole sign-in, from discovery to revoking.
 
 use serde_json::{Value, json};
-use shared::secret::{Digest, Secret};
+use shared::base::secret::{Digest, Secret};
 use tests::lambda::http_event;
 
 use super::browser::{Browser, FORM};

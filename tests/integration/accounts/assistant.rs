@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use shared::action::Risk;
 use shared::club::CATALOGUE;
+use shared::engine::action::Risk;
 
 use super::Browser;
 use super::steps::HOUR;

@@ -1,5 +1,5 @@
 use serde_json::json;
-use shared::text;
+use shared::base::text;
 
 use crate::support::World;
 

@@ -1,6 +1,6 @@
 use serde_json::json;
-use shared::accounts::invitations;
-use shared::services::Handover;
+use shared::identity::accounts::invitations;
+use shared::platform::services::Handover;
 
 use super::Browser;
 use super::steps::{ACCOUNT, ADMINS, DAY, PASSWORD, SECOND, invite, link_in, reset_link};

@@ -24,7 +24,7 @@ impl Log {
             _second: Dispatch::new(tracing_subscriber::registry()),
             _logging: tracing_subscriber::registry()
                 .with(lines)
-                .with(shared::http::own_crates(Level::TRACE))
+                .with(shared::platform::http::own_crates(Level::TRACE))
                 .set_default(),
         }
     }

@@ -1,5 +1,5 @@
 use serde_json::json;
-use shared::store::Table;
+use shared::platform::store::Table;
 
 use crate::support::World;
 

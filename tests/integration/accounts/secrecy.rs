@@ -1,5 +1,5 @@
-use shared::services::Handover;
-use shared::store::Table;
+use shared::platform::services::Handover;
+use shared::platform::store::Table;
 
 use super::Browser;
 use super::log::Log;

@@ -68,7 +68,7 @@ async fn a_session_holds_on_one_host_and_port_for_seven_days() {
     let world = World::build(1, |config| {
         let origins = [("riverside", ORGANISATION_URL), ("office", OTHER_PORT)];
         let origins = origins.map(|(slug, url)| (slug.to_owned(), url.to_owned()));
-        config.organisations = shared::config::OrganisationAddresses::Listed(origins.into());
+        config.organisations = shared::base::config::OrganisationAddresses::Listed(origins.into());
     })
     .await;
     let browser = world.admin_browser().await;

@@ -2,7 +2,7 @@
 
 use club_office::demo::{self, SignIn};
 use jiff::SignedDuration;
-use shared::tenant::Admin;
+use shared::engine::tenant::Admin;
 use totp_rs::{Secret, Totp};
 
 use super::{Browser, Shown};

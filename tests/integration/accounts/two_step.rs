@@ -1,5 +1,5 @@
 use club_office::demo::SignIn;
-use shared::accounts::reset;
+use shared::identity::accounts::reset;
 
 use super::steps::{ACCOUNT, Authenticator, HOUR, PASSWORD, SECOND, reset_link};
 use super::{Browser, Shown};

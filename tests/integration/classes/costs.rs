@@ -5,10 +5,10 @@ use std::ops::Range;
 use jiff::civil::date;
 use jiff::{SignedDuration, ToSpan};
 use serde_json::{Value, json};
-use shared::action::{About, Change, Reader, Risk};
 use shared::club::classes::{Class, Register, Seats, Sheet};
-use shared::club::members::{self, Member};
-use shared::pipeline::Plan;
+use shared::club::roster::Member;
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
 
 use super::{book, class, column, ids, merged};
 use crate::support::World;
@@ -20,11 +20,11 @@ const CHECKINS_A_WEEK: usize = 250;
 struct AddMembers(usize);
 
 impl Change for AddMembers {
-    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData);
+    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData, Permission::Administer);
     type Output = Vec<String>;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<Vec<String>> {
-        let ids: Vec<String> = (0..self.0).map(|_| plan.new_id(members::ID_PREFIX)).collect();
+        let ids: Vec<String> = (0..self.0).map(|_| plan.new_id(shared::club::roster::ID_PREFIX)).collect();
         for id in &ids {
             plan.save(None, &Member { id: id.clone(), name: id.clone(), joined: club.today(), ..Member::default() })?;
         }
@@ -149,6 +149,6 @@ async fn a_crowd_is_checked_in_over_several_records_and_only_once() {
         assert_eq!(confirmed["result"]["recorded"], recorded);
     }
 
-    let registers = records.list::<Register>(shared::store::Range::all()).await.unwrap();
+    let registers = records.list::<Register>(shared::platform::store::Range::all()).await.unwrap();
     assert_eq!(Vec::from_iter(registers.iter().map(|register| register.arrivals.len())), [2000, 2]);
 }

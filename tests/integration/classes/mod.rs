@@ -31,7 +31,7 @@ async fn class(world: &World, more: Value) -> Vec<String> {
 }
 
 async fn ids(world: &World, names: &[&str]) -> Vec<String> {
-    let roster = shared::action::Reader::new(&world.app, &world.operator().await).unwrap();
+    let roster = shared::engine::action::Reader::new(&world.app, &world.operator().await).unwrap();
     let roster = roster.roster().await.unwrap();
     names.iter().map(|name| roster.find_member(name).unwrap().id.clone()).collect()
 }
@@ -64,7 +64,7 @@ async fn preview(world: &World, action: &str, arguments: Value) -> String {
     world.call(action, arguments).await.ok()["preview"].to_string()
 }
 
-async fn sent(world: &World) -> Vec<shared::services::mail::Mail> {
+async fn sent(world: &World) -> Vec<shared::platform::mail::Mail> {
     world.work().await;
     let mut mail = world.mailbox.take();
     mail.sort_by(|a, b| a.to.cmp(&b.to));

@@ -1,10 +1,10 @@
 //! Classes' part in erasure, merging and export.
 
 use serde_json::json;
-use shared::action::{About, Change, Reader, Risk};
 use shared::club::classes::transfer;
-use shared::pipeline::Plan;
-use shared::store::Table;
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
+use shared::platform::store::Table;
 
 use super::{book, check_in, class, column, ids, listed, sent, standing};
 use crate::support::World;
@@ -17,7 +17,7 @@ const PRIYA: &str = "Priya Patel";
 struct Reassign(&'static str, Option<&'static str>);
 
 impl Change for Reassign {
-    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData);
+    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {

@@ -3,8 +3,8 @@
 
 use axum::Router;
 use serde_json::{Value, json};
-use shared::auth::keys;
-use shared::store::Table;
+use shared::identity::keys;
+use shared::platform::store::Table;
 
 use crate::support::{Fault, Reply, World};
 
@@ -82,7 +82,7 @@ async fn a_confirm_after_a_change_elsewhere_is_made_once_on_top_of_it() {
 #[tokio::test]
 async fn a_key_over_its_budget_stops_reading_the_club() {
     let (world, _) = warm().await;
-    shared::auth::admit(&world.app, Some(&world.club.keys.write), 118, std::future::ready).await.unwrap();
+    shared::identity::admit(&world.app, Some(&world.club.keys.write), 118, std::future::ready).await.unwrap();
     world.call("activity_list", json!({})).await.problem(429, "rate_limited");
 
     let (reply, calls) = world.wire.record(world.call("activity_list", json!({}))).await;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use shared::action::Action;
 use shared::club::CATALOGUE;
 use shared::club::members::details::Details;
-use shared::store::Range;
+use shared::engine::action::Action;
+use shared::platform::store::Range;
 
 use crate::support::World;
 

@@ -1,7 +1,7 @@
 //! What DynamoDB does and its emulator does not.
 
 use serde_json::{Value, json};
-use shared::store::Table;
+use shared::platform::store::Table;
 
 use crate::support::{Fault, Reply, World};
 
@@ -60,7 +60,7 @@ async fn a_write_that_never_commits_is_our_failure_and_leaves_the_token_good() {
 #[tokio::test]
 async fn a_retried_count_is_charged_once() {
     let world = World::new().await;
-    let limit = shared::auth::rate::Limit::per_minute(10);
+    let limit = shared::platform::rate::Limit::per_minute(10);
     let instance = world.instance(club_office::local::gateway::Function::Rest);
 
     world.wire.inject("UpdateItem", 0, 1, Fault::CommitThenFail);

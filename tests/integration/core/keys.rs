@@ -1,8 +1,9 @@
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::auth::{Access, LastUse, keys};
-use shared::store::Table;
+use shared::engine::principal::Access;
+use shared::identity::{LastUse, keys};
+use shared::platform::store::Table;
 
 use crate::support::World;
 
@@ -56,7 +57,7 @@ async fn a_club_has_ten_keys_at_most_even_under_a_race() {
         join_all((0..20).map(|_| create())).await.into_iter().partition(Result::is_ok);
 
     assert_eq!(made.len(), 7);
-    assert!(refused.iter().all(|refusal| refusal.as_ref().unwrap_err().message.contains("can have 10 keys")));
+    assert!(refused.iter().all(|refusal| refusal.as_ref().unwrap_err().for_models().contains("can have 10 keys")));
     assert_eq!(keys::list(&world.app, &operator).await.unwrap().len(), 10);
     keys::revoke(&world.app, &operator, &made[0].as_ref().unwrap().0.id).await.unwrap();
     create().await.unwrap();

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::club::members::Member;
-use shared::store::Range;
+use shared::club::roster::Member;
+use shared::platform::store::Range;
 
 use crate::support::{Fault, World};
 

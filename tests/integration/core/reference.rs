@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use shared::action::Action;
 use shared::club::CATALOGUE;
+use shared::engine::action::Action;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/actions.md");
 const INTRODUCTION: &str = "# Actions

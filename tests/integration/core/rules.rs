@@ -1,7 +1,7 @@
 //! Settings → Assistant, as keys meet it.
 
 use serde_json::json;
-use shared::action::Risk;
+use shared::engine::action::Risk;
 
 use crate::support::World;
 

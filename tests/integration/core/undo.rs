@@ -2,7 +2,7 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::action::Risk;
+use shared::engine::action::Risk;
 
 use crate::support::World;
 

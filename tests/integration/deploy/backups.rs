@@ -1,10 +1,12 @@
 use club_office::operator::{backup, tenants};
 use serde_json::json;
-use shared::accounts::{admins::Dismiss, invitations};
-use shared::auth::{Access, Principal, keys};
 use shared::club::money::stripe::Connection;
-use shared::services::files::Area;
-use shared::store::Table;
+use shared::engine::principal::{Access, Principal};
+use shared::identity::accounts::admins::Dismiss;
+use shared::identity::accounts::invitations;
+use shared::identity::keys;
+use shared::platform::files::Area;
+use shared::platform::store::Table;
 
 use crate::support::World;
 

@@ -37,7 +37,7 @@ async fn a_club_is_created_used_suspended_backed_up_deleted_and_restored() {
     let created = run(CREATE).await.unwrap();
     assert!(run(CREATE).await.unwrap_err().contains("already exists"));
     let invitation =
-        shared::web::client().unwrap().get(created["invitation_url"].as_str().unwrap()).send().await.unwrap();
+        shared::platform::web::client().unwrap().get(created["invitation_url"].as_str().unwrap()).send().await.unwrap();
     assert!(invitation.text().await.unwrap().contains("ada@oak.example"));
 
     let key = run("key create --club oak --name Script --access write").await.unwrap();
@@ -76,7 +76,7 @@ async fn the_doctor_passes_a_sound_server_and_an_account_is_reset_without_mail()
     );
 
     let reset = run(format!("account reset {}", server.field("/admin/email"))).await.unwrap();
-    let page = shared::web::client().unwrap().get(reset["reset_url"].as_str().unwrap()).send().await.unwrap();
+    let page = shared::platform::web::client().unwrap().get(reset["reset_url"].as_str().unwrap()).send().await.unwrap();
     assert!(page.status() == 200 && page.text().await.unwrap().contains("type=\"password\""));
     assert!(run("account reset nobody@example.org".to_owned()).await.is_err());
 }
@@ -96,7 +96,8 @@ async fn the_doctor_names_a_gateway_that_renames_the_challenge() {
 
 #[tokio::test]
 async fn rotating_the_signing_key_keeps_old_links_unless_told_not_to() {
-    use shared::services::links::{PayLink, Signer};
+    use shared::identity::links::PayLink;
+    use shared::platform::signer::Signer;
     let world = crate::support::World::new().await;
     let instance = || Signer::new(world.services.secrets.clone(), world.app.clock.clone());
     let link = async |signer: &Signer| {

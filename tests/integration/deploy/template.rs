@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use club_office::local::gateway::{Function, ROUTES};
 use serde_json::{Value, json};
-use shared::config::Config;
-use shared::store::{Table, attribute};
+use shared::base::config::Config;
+use shared::platform::store::{Table, attribute};
 
 use crate::support::World;
 use crate::support::template::{TEMPLATE, allows, properties, title_case};

@@ -1,5 +1,5 @@
 use serde_json::json;
-use shared::store::Table;
+use shared::platform::store::Table;
 
 use super::{save, stored_files};
 use crate::accounts::Browser;

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
-use shared::action::{About, Change, Reader, Risk};
 use shared::club::{files, results};
-use shared::pipeline::Plan;
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
 
 use super::{places, stored_files};
 use crate::support::World;
@@ -142,7 +142,7 @@ async fn the_same_event_a_day_apart_is_pointed_out() {
 struct Leave(&'static str, Option<&'static str>);
 
 impl Change for Leave {
-    const ABOUT: About = About::new("test_leave", "Merge or erase", Risk::Deletes);
+    const ABOUT: About = About::new("test_leave", "Merge or erase", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {

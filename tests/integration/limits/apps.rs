@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::routing::get;
-use shared::config::Config;
-use shared::oauth::document::{self, Failure};
-use shared::secret::Digest;
+use shared::base::config::Config;
+use shared::base::secret::Digest;
+use shared::identity::oauth::document;
+use shared::identity::oauth::document::Failure;
 use url::Url;
 
 use crate::oauth::flow::Flow;

@@ -1,14 +1,14 @@
 //! How many there can be. Most are brought to one below their limit behind the front door.
 
 use serde_json::{Value, json};
-use shared::action::Reader;
 use shared::club::classes::Sheet;
 use shared::club::files::admin::Upload;
 use shared::club::money::plans::MembershipPlan;
 use shared::club::results::{Event, Placing};
-use shared::store::Record;
+use shared::engine::action::Reader;
+use shared::engine::tenant::{Admin, Tenant};
+use shared::platform::store::Record;
 use shared::supporter::Club;
-use shared::tenant::{Admin, Tenant};
 
 use super::{alter, assert_refused, import, monthly_plan, plant, storing_nothing};
 use crate::support::World;

@@ -2,9 +2,9 @@
 
 use axum::Router;
 use axum::http::StatusCode;
-use shared::error::Kind;
-use shared::oauth::scope;
-use shared::tenant::{NewTenant, Tenant, TenantKind};
+use shared::base::error::Kind;
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::identity::oauth::scope;
 
 use super::{bytes, characters, import, padded, storing_nothing};
 use crate::accounts::Browser;
@@ -195,7 +195,7 @@ async fn of_a_new_clubs_name_and_slug() {
     let ([slug, long_slug], [name, long_name]) = (bytes(40), characters(120));
     for (slug, name, cause) in [(&long_slug, &name, "1 to 40"), (&slug, &long_name, "120 characters")] {
         let error = create(slug, name).await.err().unwrap();
-        assert!(error.kind == Kind::Invalid && error.message.contains(cause), "{error}");
+        assert!(error.kind == Kind::Invalid && error.for_models().contains(cause), "{error}");
     }
     // Neither refusal took the slug.
     assert_eq!(create(&slug, &name).await.unwrap().name, name);

@@ -1,7 +1,7 @@
 //! What an import reads, and what an export holds.
 
 use serde_json::json;
-use shared::error::Kind;
+use shared::base::error::Kind;
 use shared::transfer::import::Subject;
 
 use super::workbook::Workbook;
@@ -19,7 +19,7 @@ fn first_heading(file: &[u8]) -> String {
 #[track_caller]
 fn assert_too_large(file: &[u8], cause: &str) {
     let error = Subject::Members.read(file).err().unwrap();
-    assert!(error.kind == Kind::TooLarge && error.message.contains(cause), "{error}");
+    assert!(error.kind == Kind::TooLarge && error.for_models().contains(cause), "{error}");
 }
 
 fn showing(string: usize) -> String {

@@ -20,7 +20,7 @@ pub mod workbook;
 use serde_json::Value;
 use shared::club::money::plan_save::PlanSave;
 use shared::club::money::plans::Interval;
-use shared::store::{Expect, Key, MAX_TRANSACTION_WRITES, Operation, Range, Record, Table, Write};
+use shared::platform::store::{Expect, Key, MAX_TRANSACTION_WRITES, Operation, Range, Record, Table, Write};
 
 use crate::accounts::{Browser, Shown};
 use crate::support::World;

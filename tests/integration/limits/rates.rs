@@ -2,9 +2,9 @@
 
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::auth::rate::Limit;
-use shared::oauth::scope;
-use shared::secret::Digest;
+use shared::base::secret::Digest;
+use shared::identity::oauth::scope;
+use shared::platform::rate::Limit;
 
 use super::storing_nothing;
 use crate::oauth::flow::{Flow, REDIRECT, refused};

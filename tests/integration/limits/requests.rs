@@ -1,7 +1,7 @@
 //! The size and nesting of requests.
 
 use serde_json::{Value, json};
-use shared::oauth::document;
+use shared::identity::oauth::document;
 
 use super::{padded, storing_nothing};
 use crate::mcp::Mcp;

@@ -1,10 +1,10 @@
 //! How much mail and how many texts leave.
 
 use serde_json::{Map, json};
+use shared::base::config::Config;
 use shared::club::messages::Standing;
-use shared::config::Config;
-use shared::services::mail::Mail;
-use shared::services::texts::{Sns, Texter};
+use shared::platform::mail::Mail;
+use shared::platform::texts::{Sns, Texter};
 
 use super::alter;
 use crate::support::World;

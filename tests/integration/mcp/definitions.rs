@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use shared::action::Risk;
 use shared::club::CATALOGUE;
+use shared::engine::action::Risk;
 
 use super::client::Mcp;
 use crate::support::World;

@@ -2,9 +2,10 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::auth::{Access, Actor, Bearer, Via};
-use shared::secret::Secret;
-use shared::tenant::{NewTenant, Tenant, TenantKind};
+use shared::base::secret::Secret;
+use shared::engine::principal::{Access, Actor, Via};
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::identity::Bearer;
 
 use super::client::{Mcp, refusal, request, tool_call};
 use super::definitions::check_portable;

@@ -4,8 +4,8 @@ use jiff::SignedDuration;
 use serde_json::json;
 use shared::club::members::details::Details;
 use shared::club::messages::{Channel, Stop};
-use shared::services::Handover;
-use shared::store::Table;
+use shared::platform::services::Handover;
+use shared::platform::store::Table;
 
 use super::{ADULTS, PRIYA, SEND, WEI, addresses, delivered, edit_member, note, opt_out, outcomes, preview};
 use crate::support::World;

@@ -1,7 +1,7 @@
 //! Bounces, complaints and unsubscribing.
 
 use serde_json::{Map, Value, json};
-use shared::services::mail::Mail;
+use shared::platform::mail::Mail;
 
 use super::{ADULTS, PRIYA, SEND, WEI, addresses, delivered, link_in, note, outcomes, preview};
 use crate::accounts::Browser;

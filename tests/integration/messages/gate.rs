@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
-use shared::club::members::Balance;
 use shared::club::messages::{Channel, Stop};
-use shared::services::links::PayLink;
-use shared::store::Table;
+use shared::club::roster::Balance;
+use shared::identity::links::PayLink;
+use shared::platform::store::Table;
 
 use super::{PRIYA, SEND, WEI, delivered, edit_member, link_in, note, opt_out, outcomes, preview};
 use crate::support::World;

@@ -3,9 +3,10 @@
 use club_office::local::gateway::Function;
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::action::{About, Change, Reader, Risk};
 use shared::club::messages::{Gate, Message, Template, Told};
-use shared::pipeline::{self, Plan};
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline;
+use shared::engine::pipeline::Plan;
 
 use super::{addresses, delivered};
 use crate::support::{Fault, World};
@@ -14,7 +15,7 @@ use crate::support::{Fault, World};
 struct LongNotice;
 
 impl Change for LongNotice {
-    const ABOUT: About = About::new("test_notice", "Send a long notice", Risk::Messages);
+    const ABOUT: About = About::new("test_notice", "Send a long notice", Risk::Messages, Permission::Administer);
     type Output = Told;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<Told> {

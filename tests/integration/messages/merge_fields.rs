@@ -31,7 +31,7 @@ proptest! {
                 prop_assert!(!template.fill(|_| "x".to_owned()).contains("{{"));
                 prop_assert_eq!(Template::parse(&template.to_string()).unwrap(), template);
             }
-            Err(error) => prop_assert!(error.message.contains("merge field")),
+            Err(error) => prop_assert!(error.for_models().contains("merge field")),
         }
     }
 

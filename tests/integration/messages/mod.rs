@@ -11,12 +11,12 @@ mod stopping;
 mod waivers;
 
 use serde_json::{Value, json};
-use shared::action::{About, Change, Reader, Risk};
-use shared::club::members::Member;
 use shared::club::messages::admin::SetOptOut;
 use shared::club::messages::{Channel, Stop};
-use shared::pipeline::Plan;
-use shared::services::mail::Mail;
+use shared::club::roster::Member;
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
+use shared::platform::mail::Mail;
 
 use crate::support::{URL, World};
 
@@ -77,7 +77,7 @@ async fn edit_member(world: &World, name: &'static str, edit: impl Fn(&mut Membe
 struct EditMember(&'static str, Box<dyn Fn(&mut Member) + Send + Sync>);
 
 impl Change for EditMember {
-    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData);
+    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {

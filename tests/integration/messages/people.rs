@@ -1,11 +1,11 @@
 //! Messages and waivers when a person is erased, merged or exported.
 
 use serde_json::json;
-use shared::action::{About, Change, Reader, Risk};
-use shared::club::messages::{self, Channel, Stop};
-use shared::club::{money, waivers};
-use shared::pipeline::Plan;
-use shared::store::Table;
+use shared::club::messages::{Channel, Stop};
+use shared::club::{messages, money, waivers};
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
+use shared::platform::store::Table;
 
 use super::waivers::{sign, signing_link};
 use super::{SEND, WEI, addresses, delivered, note, opt_out, outcomes};
@@ -15,7 +15,7 @@ use crate::support::World;
 pub struct Remove(pub &'static str, pub Option<&'static str>);
 
 impl Change for Remove {
-    const ABOUT: About = About::new("test_remove", "Remove a member", Risk::Deletes);
+    const ABOUT: About = About::new("test_remove", "Remove a member", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {

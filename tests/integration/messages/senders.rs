@@ -9,11 +9,11 @@ use axum::http::{Method, StatusCode, Uri};
 use club_office::local::emulator_config;
 use club_office::local::outbox::{self, Outbox};
 use serde_json::{Value, json};
-use shared::aws::{Connector, client_of};
-use shared::services::Handover;
-use shared::services::mail::{Mail, Mailer, Ses};
-use shared::services::secrets::{Secrets, SecretsManager};
-use shared::services::texts::{Sns, Texter};
+use shared::platform::aws::{Connector, client_of};
+use shared::platform::mail::{Mail, Mailer, Ses};
+use shared::platform::secrets::{Secrets, SecretsManager};
+use shared::platform::services::Handover;
+use shared::platform::texts::{Sns, Texter};
 
 use crate::support::{URL, World};
 

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 use shared::club::members::Who;
 use shared::club::messages::message_send::MessageSend;
-use shared::work::{LEASE, Worker};
+use shared::engine::queue::{LEASE, Worker};
 
 use super::{ADULTS, PRIYA, SEND, WEI, note, outcomes};
 use crate::support::{Fault, Wire, World};

@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use serde_json::json;
 use shared::club::waivers::text::PublishWaiver;
-use shared::store::Table;
+use shared::platform::store::Table;
 
 use super::{WEI, delivered, ids, link_in};
 use crate::accounts::Browser;

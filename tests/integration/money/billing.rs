@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use shared::club::money::plan_save::PlanSave;
 use shared::club::money::plans::Interval;
-use shared::work::daily::Daily;
+use shared::engine::queue::daily::Daily;
 
 use super::{assert_says, column, ids, invoices_of, plan, preview, result};
 use crate::support::{Fault, World};
@@ -45,7 +45,8 @@ async fn a_monthly_plan_from_the_31st_bills_on_each_months_last_day_once() {
     world.set_time("2027-01-31T17:00:00Z");
     // The club's daily round is first due on 2 March, so the earlier nights are queued here.
     let nights = ["2027-02-27", "2027-02-28"].map(|date| format!("{date}T05:05:00Z").parse().unwrap());
-    let rounds = nights.map(|due| shared::work::enqueue(&world.app.store, &world.club.id, &Daily, due).unwrap());
+    let rounds =
+        nights.map(|due| shared::engine::queue::enqueue(&world.app.store, &world.club.id, &Daily, due).unwrap());
     world.app.store.write_each(&rounds).await.unwrap();
     set(&world, json!({ "plan": "monthly" })).await;
 

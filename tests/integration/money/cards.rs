@@ -2,7 +2,7 @@ use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::club::money::stripe;
-use shared::services::secrets::payments_secret;
+use shared::platform::secrets::payments_secret;
 
 use super::fake_stripe::{FakeStripe, KEY, SECRET, event, notify, post_event, signature};
 use super::{assert_says, column, due_and_credit, invoice, pay_link, preview, result};

@@ -1,9 +1,9 @@
 use jiff::ToSpan;
 use serde_json::json;
-use shared::action::{About, Change, Reader, Risk};
 use shared::club::money::ledger::{Books, Line, Method, NewInvoice, NewPayment};
 use shared::club::money::plans::Interval;
-use shared::pipeline::Plan;
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline::Plan;
 
 use super::{ids, invoice, pay, plan};
 use crate::support::World;
@@ -15,7 +15,7 @@ struct History {
 }
 
 impl Change for History {
-    const ABOUT: About = About::new("test_history", "Add history", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("test_history", "Add history", Risk::MoneyOrMinors, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {

@@ -9,10 +9,10 @@ mod people;
 mod properties;
 
 use serde_json::{Value, json};
-use shared::action::Reader;
 use shared::club::money::plan_save::PlanSave;
 use shared::club::money::plans::Interval;
-use shared::services::links::PayLink;
+use shared::engine::action::Reader;
+use shared::identity::links::PayLink;
 
 use crate::support::{URL, World};
 

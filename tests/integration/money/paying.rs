@@ -1,6 +1,7 @@
 use serde_json::json;
-use shared::action::Window;
-use shared::club::money::revenue::{self, RevenueBy};
+use shared::club::money::revenue;
+use shared::club::money::revenue::RevenueBy;
+use shared::engine::action::Window;
 
 use super::{assert_says, column, due_and_credit, invoice, invoices_of, pay, preview, reader, result};
 use crate::support::World;

@@ -6,10 +6,11 @@ use fastrand::Rng;
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::action::Window;
 use shared::club::money::ledger::{Account, Entry, EntryKind, Invoice, Payment};
-use shared::club::money::revenue::{self, RevenueBy};
-use shared::store::{Range, Record};
+use shared::club::money::revenue;
+use shared::club::money::revenue::RevenueBy;
+use shared::engine::action::Window;
+use shared::platform::store::{Range, Record};
 
 use super::{ids, reader};
 use crate::support::World;

@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::secret::{Digest, Secret};
+use shared::base::secret::{Digest, Secret};
 
 use super::flow::{Flow, Pair, REDIRECT, SECOND, VERIFIER, refused};
 use crate::support::URL;

@@ -52,7 +52,7 @@ async fn a_key_is_shown_once_then_listed_until_it_is_revoked() {
         let list = browser.get(PAGE).await;
         list.says(200, &format!("{row} 1 Mar 2027, 10:00"));
 
-        let keys = shared::auth::keys::list(&flow.world.app, &flow.operator().await).await.unwrap();
+        let keys = shared::identity::keys::list(&flow.world.app, &flow.operator().await).await.unwrap();
         browser.submit(&list, "Revoke", &[("id", &keys[3].id)]).await.says(200, "is revoked");
         assert!(!flow.works(&key).await);
     }

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use club_office::demo;
 use serde_json::json;
-use shared::tenant::Admin;
+use shared::engine::tenant::Admin;
 
 use super::flow::{DAY, Flow, Pair, REDIRECT, sent_back};
 use crate::accounts::Browser;
@@ -80,7 +80,7 @@ async fn someone_who_lost_the_organisation_cannot_authorize() {
     let page = browser.get(&flow.authorize_url(&[])).await;
 
     let head = flow.operator().await.tenant().clone();
-    let without = shared::tenant::Tenant { admins: head.admins[..1].to_vec(), ..head.value.clone() };
+    let without = shared::engine::tenant::Tenant { admins: head.admins[..1].to_vec(), ..head.value.clone() };
     let write = flow.world.app.store.partition(&flow.tenant).save(Some(&head), &without).unwrap();
     assert!(flow.world.app.store.commit(&[write]).await.unwrap().is_done());
     browser.submit(&page, "Authorize", &[]).await.says(403, "not an admin here");

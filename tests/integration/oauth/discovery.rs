@@ -1,6 +1,5 @@
-use crate::support::{ORGANISATION_URL, OTHER_ORGANISATION_URL, URL, World};
-
 use super::flow::{Flow, refused};
+use crate::support::{ORGANISATION_URL, OTHER_ORGANISATION_URL, URL, World};
 
 const RESOURCE: &str = "/.well-known/oauth-protected-resource";
 const SERVER: &str = "/.well-known/oauth-authorization-server";

@@ -8,8 +8,8 @@ use axum::response::Redirect;
 use axum::routing::get;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::oauth::document::{self, Download, Failure};
-use shared::oauth::{Client, Refusal};
+use shared::identity::oauth::document::{Download, Failure};
+use shared::identity::oauth::{Client, Refusal, document};
 
 use super::flow::{DAY, Flow, Pair, refused};
 use crate::support::World;

@@ -6,11 +6,11 @@ use club_office::demo;
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::auth::Principal;
-use shared::oauth::grants::{self, Grant};
-use shared::oauth::integrations;
-use shared::store::Table;
-use shared::tenant::{Admin, NewTenant, Tenant, TenantKind};
+use shared::engine::principal::Principal;
+use shared::engine::tenant::{Admin, NewTenant, Tenant, TenantKind};
+use shared::identity::oauth::grants::Grant;
+use shared::identity::oauth::{grants, integrations};
+use shared::platform::store::Table;
 use url::{Url, form_urlencoded};
 
 use crate::accounts::{Browser, Shown};

@@ -2,9 +2,10 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::oauth::{self, integrations};
-use shared::secret::Secret;
-use shared::store::Table;
+use shared::base::secret::Secret;
+use shared::identity::oauth;
+use shared::identity::oauth::integrations;
+use shared::platform::store::Table;
 
 use super::flow::{Flow, Pair, refused, sent_back};
 use crate::support::{ORGANISATION_URL, OTHER_ORGANISATION_URL, URL};

@@ -1,6 +1,7 @@
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::oauth::{self, Issuer, Parameters, grants};
+use shared::identity::oauth;
+use shared::identity::oauth::{Issuer, Parameters, grants};
 
 use super::flow::{DAY, Flow, Pair, SECOND, refused};
 use crate::support::Fault;
@@ -112,7 +113,7 @@ async fn the_budget_and_confirm_tokens_belong_to_the_grant() {
     let flow = Flow::club().await;
     let (world, old) = (&flow.world, flow.connect().await);
     let confirm = world.previewed(&old.access, "group_save", json!({ "name": "Epee" })).await;
-    shared::auth::admit(&world.app, Some(&old.access), 118, std::future::ready).await.unwrap();
+    shared::identity::admit(&world.app, Some(&old.access), 118, std::future::ready).await.unwrap();
 
     let new = Pair::of(&flow.refresh(&old.refresh).send().await);
     assert_eq!(world.action(&new.access, "group_save", &confirm).send().await.ok()["changed"], true);

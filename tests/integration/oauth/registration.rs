@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::secret::Secret;
-use shared::store::Table;
+use shared::base::secret::Secret;
+use shared::platform::store::Table;
 
 use super::flow::{DAY, Flow, REDIRECT, refused};
 use crate::support::{Call, World};
@@ -116,7 +116,7 @@ async fn a_flood_spends_only_its_own_budget_and_only_for_the_minute() {
     let fill = async |nearly: [u32; 2]| {
         let counters = world.stored(&[Table::Transient]).await;
         let names = counters.keys().filter_map(|key| key.split(' ').nth(1)?.strip_prefix("counter#"));
-        let app_budget = shared::secret::Digest::of("198.51.100.7 flood.example");
+        let app_budget = shared::base::secret::Digest::of("198.51.100.7 flood.example");
         for name in names.filter(|name| name.starts_with("register#")) {
             let amount = nearly[usize::from(!name.contains(app_budget.as_str()))];
             world.app.store.add_to_counter(name, amount, world.now() + DAY).await.unwrap();

@@ -8,8 +8,9 @@ use axum::Router;
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::auth::{Access, keys};
-use shared::oauth::grants;
+use shared::engine::principal::Access;
+use shared::identity::keys;
+use shared::identity::oauth::grants;
 
 use crate::oauth::flow::{Flow, Pair};
 use crate::support::{Reply, World};
@@ -155,7 +156,7 @@ impl Run {
                     Some(_) => grants::disconnect(app, &operator, &caller.id).await.map(drop),
                     None => keys::revoke(app, &operator, &caller.id).await.map(drop),
                 };
-                assert!(ended.err().is_none_or(|error| error.kind == shared::error::Kind::NotFound));
+                assert!(ended.err().is_none_or(|error| error.kind == shared::base::error::Kind::NotFound));
                 self.update(caller, |caller| caller.revoked = true);
             }
             91..96 if caller.refresh.is_some() => {

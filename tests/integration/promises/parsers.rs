@@ -14,12 +14,12 @@ use jiff::civil::date;
 use jiff::tz::TimeZone;
 use regex_lite::Regex;
 use serde_json::json;
+use shared::base::error::Kind;
+use shared::base::secret::Digest;
 use shared::club::messages::Template;
-use shared::error::Kind;
-use shared::oauth::{RedirectUri, scope};
-use shared::secret::Digest;
+use shared::formats::sheet::{DecimalMark, Sheet};
+use shared::identity::oauth::{RedirectUri, scope};
 use shared::transfer::import::{Import, Options, Subject};
-use shared::transfer::sheet::{DecimalMark, Sheet};
 use url::Url;
 
 use crate::limits::workbook::Workbook;

@@ -8,7 +8,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use club_office::demo::{self, Keys, SignIn};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use shared::store::{FORMAT_VERSION, Table};
+use shared::platform::store::{FORMAT_VERSION, Table};
 use zip::write::SimpleFileOptions;
 
 use crate::accounts::Browser;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::action::Action;
 use shared::club::CATALOGUE;
+use shared::engine::action::Action;
 
 use super::World;
 

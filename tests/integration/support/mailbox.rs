@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Mutex;
 
 use async_trait::async_trait;
-use shared::services::Handover;
-use shared::services::mail::{Mail, Mailer};
-use shared::services::texts::Texter;
+use shared::platform::mail::{Mail, Mailer};
+use shared::platform::services::Handover;
+use shared::platform::texts::Texter;
 
 #[derive(Default)]
 pub struct Mailbox {

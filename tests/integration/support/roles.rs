@@ -7,11 +7,11 @@ use async_trait::async_trait;
 use club_office::local::gateway::Function;
 use serde_json::Value;
 use shared::Result;
-use shared::services::files::Files;
-use shared::services::mail::{Mail, Mailer};
-use shared::services::secrets::Secrets;
-use shared::services::texts::Texter;
-use shared::services::{Handover, Services};
+use shared::platform::files::Files;
+use shared::platform::mail::{Mail, Mailer};
+use shared::platform::secrets::Secrets;
+use shared::platform::services::{Handover, Services};
+use shared::platform::texts::Texter;
 
 use super::template::{allows, title_case};
 

@@ -10,7 +10,7 @@ use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::byte_stream::ByteStream;
 use club_office::local::gateway::Function;
 use serde_json::{Value, json};
-use shared::aws::{Connector, client_of};
+use shared::platform::aws::{Connector, client_of};
 
 use super::roles::Role;
 

@@ -13,17 +13,19 @@ use club_office::local::secrets::FolderSecrets;
 use club_office::local::{Addresses, emulator_config};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
-use shared::action::{About, Change, Reader, Risk};
-use shared::auth::Principal;
-use shared::clock::Clock;
-use shared::config::Config;
-use shared::pipeline::{self, Plan, Planner};
-use shared::services::Services;
-use shared::services::files::Files;
-use shared::store::Table;
-use shared::tenant::Tenant;
-use shared::work::Worker;
-use shared::{App, id};
+use shared::App;
+use shared::base::clock::Clock;
+use shared::base::config::Config;
+use shared::base::id;
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline;
+use shared::engine::pipeline::{Plan, Planner};
+use shared::engine::principal::Principal;
+use shared::engine::queue::Worker;
+use shared::engine::tenant::Tenant;
+use shared::platform::files::Files;
+use shared::platform::services::Services;
+use shared::platform::store::Table;
 use tempfile::TempDir;
 
 use super::roles::{Denials, Role};
@@ -214,7 +216,7 @@ impl Drop for World {
 /// `TEST_DYNAMODB_URL` runs the suite on another emulator.
 async fn start_store() -> String {
     if let Ok(url) = std::env::var("TEST_DYNAMODB_URL") {
-        assert!(shared::origin::is_loopback(&url.parse().unwrap()), "TEST_DYNAMODB_URL must be on loopback");
+        assert!(shared::platform::origin::is_loopback(&url.parse().unwrap()), "TEST_DYNAMODB_URL must be on loopback");
         return url;
     }
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -226,7 +228,7 @@ async fn start_store() -> String {
 struct EditTenant(Box<dyn Fn(&mut Tenant) + Send + Sync>);
 
 impl Change for EditTenant {
-    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData);
+    const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, _: &Reader, plan: &mut Plan) -> shared::Result<()> {

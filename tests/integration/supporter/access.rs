@@ -1,5 +1,5 @@
 use serde_json::json;
-use shared::oauth::scope;
+use shared::identity::oauth::scope;
 
 use super::Charity;
 use crate::mcp::Mcp;

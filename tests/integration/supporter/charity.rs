@@ -3,13 +3,14 @@
 use club_office::demo::{admin, organisation};
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use shared::action::{About, Change, Reader, Risk};
-use shared::auth::Principal;
-use shared::oauth::{TOKEN_PATH, integrations, scope};
-use shared::pipeline::{self, Committed, Plan, Planner};
+use shared::engine::action::{About, Change, Permission, Reader, Risk};
+use shared::engine::pipeline;
+use shared::engine::pipeline::{Committed, Plan, Planner};
+use shared::engine::principal::Principal;
+use shared::engine::tenant::{Admin, NewTenant, Tenant, TenantKind};
+use shared::identity::oauth::{TOKEN_PATH, integrations, scope};
 use shared::supporter::changes::{AddMembership, SaveClub, SaveContact, SaveDonation};
 use shared::supporter::{Batch, ClubDetails, ContactDetails, DonationState, Gift, MembershipState};
-use shared::tenant::{Admin, NewTenant, Tenant, TenantKind};
 
 use crate::accounts::Browser;
 use crate::mcp::Mcp;
@@ -145,7 +146,7 @@ impl<'a> Charity<'a> {
 pub struct AddDonations(pub Vec<Gift>);
 
 impl Change for AddDonations {
-    const ABOUT: About = About::new("test_donations", "Add donations", Risk::ChangesData);
+    const ABOUT: About = About::new("test_donations", "Add donations", Risk::ChangesData, Permission::Administer);
     type Output = Vec<String>;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> shared::Result<Vec<String>> {

@@ -141,7 +141,7 @@ async fn a_record_that_others_build_on_cannot_be_undone_away() {
     charity.add_donation(Gift { contact: id(&contact.result), club: id(&club.result), ..gift(5, world.now()) }).await;
     for made in [contact, club] {
         let refusal = charity.apply(&ActivityUndo { activity_id: made.activity_id }).await.unwrap_err();
-        assert!(refusal.message.contains("Add a donation of £0.05"), "{refusal}");
+        assert!(refusal.for_models().contains("Add a donation of £0.05"), "{refusal}");
     }
 }
 

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::json;
-use shared::store::Table;
+use shared::platform::store::Table;
 use shared::supporter::changes::{SaveClub, SaveContact};
 use shared::supporter::{Club, ClubDetails, ContactDetails, Gift};
 
@@ -59,7 +59,7 @@ fn a_club_name_with_a_generated_email_or_phone_number_is_refused() {
         .map(str::to_owned);
     for detail in generated(prop_oneof![EMAIL, PHONE], 400).into_iter().chain(typed) {
         let refusal = ClubDetails::new(&format!("Night Run, ask {detail} to join"), "GBP").checked().unwrap_err();
-        assert!(refusal.message.contains("email address or phone number"), "{detail}");
+        assert!(refusal.for_models().contains("email address or phone number"), "{detail}");
     }
 }
 

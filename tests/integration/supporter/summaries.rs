@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use shared::club::activity::activity_undo::ActivityUndo;
-use shared::pipeline;
+use shared::engine::pipeline;
 use shared::supporter::changes::SaveDonation;
 use shared::supporter::{DonationState, Gift};
 
@@ -73,7 +73,7 @@ impl<'a> Giving<'a> {
     async fn undo(&self, activity_id: &str) -> bool {
         match self.charity.apply(&ActivityUndo { activity_id: activity_id.to_owned() }).await {
             Ok(_) => true,
-            Err(error) if error.message.contains("in the way") => false,
+            Err(error) if error.for_models().contains("in the way") => false,
             Err(error) => panic!("{error}"),
         }
     }

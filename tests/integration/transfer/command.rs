@@ -7,9 +7,9 @@ use std::time::Duration;
 use club_office::target::Target;
 use serde_json::{Value, json};
 use shared::App;
-use shared::club::members::Member;
-use shared::store::Range;
-use shared::tenant::{NewTenant, Tenant, TenantKind};
+use shared::club::roster::Member;
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::platform::store::Range;
 use tempfile::TempDir;
 use tokio::process::Command;
 

@@ -1,7 +1,8 @@
-use shared::supporter::{Club, Contact, Donation, DonationState::*, Gift};
-use shared::tenant::TenantKind::Organisation;
+use shared::engine::tenant::TenantKind::Organisation;
+use shared::formats::sheet::{DecimalMark, Question};
+use shared::supporter::DonationState::*;
+use shared::supporter::{Club, Contact, Donation, Gift};
 use shared::transfer::import::Options;
-use shared::transfer::sheet::{DecimalMark, Question};
 
 use super::{Office, counts, sample};
 use crate::support::World;
@@ -21,7 +22,10 @@ async fn a_decimal_comma_is_read_where_the_column_settles_it() {
 
     for open in ["Date;Amount\n2026-02-01;1.250", "Date;Amount\n2026-02-01;1.250\n2026-02-02;1,50\n2026-02-03;1.50"] {
         let error = organisation.preview(open).await.unwrap_err();
-        assert!(Question::of(&error) == Some(Question::DecimalMark) && error.message.contains("\"1.250\""), "{error}");
+        assert!(
+            Question::of(&error) == Some(Question::DecimalMark) && error.for_models().contains("\"1.250\""),
+            "{error}"
+        );
     }
     let told = Options { decimal_mark: Some(DecimalMark::Comma), ..Options::default() };
     organisation.import_with("Date;Amount\n2026-02-01;1.250", told).await;

@@ -1,11 +1,11 @@
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use shared::action::Risk;
-use shared::secret::Digest;
-use shared::store::{Record, Table};
+use shared::base::secret::Digest;
+use shared::base::text::fold;
+use shared::engine::action::Risk;
+use shared::platform::store::{Record, Table};
 use shared::supporter::{Contact, Donation};
-use shared::text::fold;
 use shared::transfer::erase::EraseMember;
 use shared::transfer::merge::Merge;
 

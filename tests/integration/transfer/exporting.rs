@@ -1,9 +1,9 @@
 use std::io::{Cursor, Read};
 
 use serde_json::json;
-use shared::club::members::Member;
-use shared::store::Table;
-use shared::tenant::TenantKind;
+use shared::club::roster::Member;
+use shared::engine::tenant::TenantKind;
+use shared::platform::store::Table;
 
 use super::{Office, counts, export, sample};
 use crate::accounts::Browser;

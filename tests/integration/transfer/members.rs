@@ -1,11 +1,10 @@
 use jiff::civil::date;
 use serde_json::json;
-use shared::club::groups::Group;
-use shared::club::members::{Member, Relationship, Status};
-use shared::store::Table;
-use shared::tenant::TenantKind::{Club, Organisation};
+use shared::club::roster::{Group, Member, Relationship, Status};
+use shared::engine::tenant::TenantKind::{Club, Organisation};
+use shared::formats::sheet::{DateOrder, Question};
+use shared::platform::store::Table;
 use shared::transfer::import::Options;
-use shared::transfer::sheet::{DateOrder, Question};
 
 use super::{Office, counts, sample};
 use crate::support::World;
@@ -65,7 +64,10 @@ async fn day_and_month_are_settled_by_the_column_or_asked() {
     let open = "Name,Birthday,Joined\nCy Pike,25/04/2016,03/04/2026";
     let error = club.preview(open).await.unwrap_err();
     assert_eq!(Question::of(&error), Some(Question::DateOrder));
-    assert!(error.message.starts_with("Row 2. Column \"Joined\"") && error.message.contains("03/04/2026"), "{error}");
+    assert!(
+        error.for_models().starts_with("Row 2. Column \"Joined\"") && error.for_models().contains("03/04/2026"),
+        "{error}"
+    );
     club.import_with(open, Options { date_order: Some(DateOrder::MonthFirst), ..Options::default() }).await;
     let (member, details) = club.person("Cy Pike").await;
     assert_eq!((member.joined, details.birthday), (date(2026, 3, 4), Some(date(2016, 4, 25))));

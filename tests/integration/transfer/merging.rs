@@ -1,6 +1,6 @@
 use serde_json::json;
 use shared::club::activity::activity_undo::ActivityUndo;
-use shared::club::members::Member;
+use shared::club::roster::Member;
 
 use super::{Office, counts};
 use crate::support::World;

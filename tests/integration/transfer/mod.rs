@@ -10,13 +10,15 @@ mod reading;
 use std::sync::Arc;
 
 use club_office::demo::{ORGANISATION, organisation};
-use shared::auth::Principal;
-use shared::club::members::Member;
+use shared::Result;
+use shared::base::id;
 use shared::club::members::details::Details;
-use shared::store::{Range, Record};
-use shared::tenant::{NewTenant, Tenant, TenantKind};
+use shared::club::roster::Member;
+use shared::engine::pipeline;
+use shared::engine::principal::Principal;
+use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
+use shared::platform::store::{Range, Record};
 use shared::transfer::import::{Import, Options, Report, Subject};
-use shared::{Result, id, pipeline};
 
 use crate::accounts::{Browser, Shown};
 use crate::support::{ORGANISATION_URL, World};

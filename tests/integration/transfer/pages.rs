@@ -1,5 +1,5 @@
 use jiff::SignedDuration;
-use shared::club::members::Member;
+use shared::club::roster::Member;
 use shared::supporter::Donation;
 use shared::transfer::import::upload::PART_BYTES;
 

@@ -8,10 +8,11 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use regex_lite::{Captures, Regex};
-use shared::error::Kind;
-use shared::tenant::TenantKind::{self, Club, Organisation};
+use shared::base::error::Kind;
+use shared::engine::tenant::TenantKind;
+use shared::engine::tenant::TenantKind::{Club, Organisation};
+use shared::formats::sheet::{MAX_BYTES, Sheet};
 use shared::transfer::import::Subject;
-use shared::transfer::sheet::{MAX_BYTES, Sheet};
 use zip::write::SimpleFileOptions;
 
 use super::{Office, counts, sample};
@@ -156,7 +157,7 @@ fn what_cannot_be_read_is_refused_with_the_cause() {
         (b"N\0a\0m\0e\0".into(), Kind::Invalid, "not text"),
     ] {
         let error = Subject::Members.read(&file).unwrap_err();
-        assert!(error.kind == kind && error.message.contains(cause), "{cause}: {error}");
+        assert!(error.kind == kind && error.for_models().contains(cause), "{cause}: {error}");
     }
 }
 
@@ -169,7 +170,7 @@ fn dates_and_amounts_in_their_many_spellings() {
         assert_eq!(dates.date(cell).unwrap(), date(2026, 4, 3), "{cell}");
     }
     assert_eq!(dates.date("5 May 31").unwrap().year(), 1931);
-    assert!(dates.date("46115").unwrap_err().message.contains("Format the column as dates"));
+    assert!(dates.date("46115").unwrap_err().for_models().contains("Format the column as dates"));
     for cell in
         ["2026-04-03T18:30:00Z", "2026-04-03 19:30 +0100", "2026-04-04T00:00:00.0+05:30", "3 Apr 2026 2:30 pm EDT"]
     {

@@ -4,10 +4,10 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 use serde::Deserialize;
-use shared::action::Reader;
-use shared::auth::Principal;
-use shared::pipeline;
-use shared::tenant::Tenant;
+use shared::engine::action::Reader;
+use shared::engine::pipeline;
+use shared::engine::principal::Principal;
+use shared::engine::tenant::Tenant;
 
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Failure, Form, Page, Result, SignedIn};

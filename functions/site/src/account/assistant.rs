@@ -6,10 +6,11 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::accounts::assistant::RulesSave;
-use shared::action::Risk;
-use shared::club::{CATALOGUE, currency};
-use shared::tenant::Rules;
+use shared::base::currency;
+use shared::club::CATALOGUE;
+use shared::engine::action::Risk;
+use shared::engine::tenant::Rules;
+use shared::identity::accounts::assistant::RulesSave;
 
 use crate::shell::{ClubAdmin, Form, Page, ui};
 

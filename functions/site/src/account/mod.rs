@@ -10,7 +10,7 @@ mod sign_in;
 
 use axum::Router;
 use axum::routing::{get, post};
-use shared::accounts::password::{MAX_LENGTH, MIN_LENGTH};
+use shared::identity::accounts::password::{MAX_LENGTH, MIN_LENGTH};
 
 use crate::Site;
 use crate::shell::ui::{self, Field};

@@ -3,7 +3,8 @@
 use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::html;
-use shared::accounts::reset::{self, Reset};
+use shared::identity::accounts::reset;
+use shared::identity::accounts::reset::Reset;
 
 use super::sign_in::Credentials;
 use super::{email_field, new_password_field};

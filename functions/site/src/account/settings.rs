@@ -6,9 +6,9 @@ use qrcode::QrCode;
 use qrcode::render::svg;
 use serde::Deserialize;
 use shared::Error;
-use shared::accounts::second_factor::{self, Enrolment, Proof};
-use shared::accounts::sign_in;
-use shared::secret::Secret;
+use shared::base::secret::Secret;
+use shared::identity::accounts::second_factor::{Enrolment, Proof};
+use shared::identity::accounts::{second_factor, sign_in};
 
 use super::sign_in::enter;
 use super::{code_field, new_password_field, password_field};

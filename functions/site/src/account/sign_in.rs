@@ -4,10 +4,10 @@ use axum::response::{IntoResponse, Response};
 use jiff::SignedDuration;
 use maud::html;
 use serde::Deserialize;
-use shared::accounts::session::{self, Session, Stage};
-use shared::accounts::sign_in;
-use shared::error::Kind;
-use shared::secret::Secret;
+use shared::base::error::Kind;
+use shared::base::secret::Secret;
+use shared::identity::accounts::session::{Session, Stage};
+use shared::identity::accounts::{session, sign_in};
 
 use super::{code_field, email_field, password_field};
 use crate::Site;
@@ -44,7 +44,7 @@ pub(super) async fn submit_code(visit: Visit, PublicForm(form): PublicForm<Crede
     let next = own_path(&visit, &form.next);
     match sign_in::with_code(app, services, &visit.arrival.host, &cookie, &form.code).await {
         Ok(cookie) => enter(&visit, &cookie, next, ""),
-        Err(error) if error.kind == Kind::Unauthenticated => visit.redirect(&address(next), &error.message),
+        Err(error) if error.kind == Kind::Unauthenticated => visit.redirect(&address(next), &error.for_people()),
         Err(error) => code_page(&visit, next).error(&error).into_response(),
     }
 }

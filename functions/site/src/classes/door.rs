@@ -7,11 +7,12 @@ use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::base::dates;
 use shared::club::classes::checkin_remove::CheckinRemove;
 use shared::club::classes::checkins_record::CheckinsRecord;
-use shared::club::classes::{BookingStatus, Choice, times};
+use shared::club::classes::{BookingStatus, Choice};
 use shared::club::members::{Match, Who};
-use shared::club::roster::Entry;
+use shared::club::roster::Listed;
 
 use super::path_of;
 use super::session::present;
@@ -52,7 +53,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
         Some(query) => Some(Match { query: Some(query.clone()), ..Match::default() }.members(club).await?),
         None => None,
     };
-    let list = |mut members: Vec<&Entry>, most: usize, when_empty: &str| {
+    let list = |mut members: Vec<&Listed>, most: usize, when_empty: &str| {
         members.sort();
         html! {
             @if members.is_empty() { (ui::empty(when_empty)) } @else {
@@ -81,11 +82,11 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
             (ui::card(&format!("Here ({})", here.len()), list(here, LISTED, "Nobody yet.")))
         }
     } };
-    let (name, start) = (&session.class.name, times::moment(session.setting.start));
+    let (name, start) = (&session.class.name, dates::moment(session.setting.start));
     Ok(admin.page(format!("Check in: {name}"), body).lead(start).back("Session", &admin.url(&path)))
 }
 
-fn line(member: &Entry, date: Date, is_present: bool, booking: Option<BookingStatus>) -> Markup {
+fn line(member: &Listed, date: Date, is_present: bool, booking: Option<BookingStatus>) -> Markup {
     let status = member.membership.status;
     html! {
         (ui::hidden("member", &member.id))

@@ -61,7 +61,7 @@ impl Fields {
     }
 
     fn reason(&self) -> shared::Result<Option<String>> {
-        self.reason.as_deref().map(|reason| shared::text::line("reason", reason, MAX_REASON_LENGTH)).transpose()
+        self.reason.as_deref().map(|reason| shared::base::text::line("reason", reason, MAX_REASON_LENGTH)).transpose()
     }
 
     fn scope(&self) -> Option<Scope> {

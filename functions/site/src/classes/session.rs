@@ -7,11 +7,12 @@ use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Markup, Render, html};
 use serde::Deserialize;
-use shared::action::{Page as Paging, Reader};
+use shared::base::dates;
 use shared::club::classes::bookings_add::BookingsAdd;
 use shared::club::classes::bookings_cancel::BookingsCancel;
-use shared::club::classes::{BookingStatus, Choice, Register, Session, SessionView, times};
+use shared::club::classes::{BookingStatus, Choice, Register, Session, SessionView};
 use shared::club::members::Who;
+use shared::engine::action::{Page as Paging, Reader};
 
 use super::{SCHEDULE, path_of, seats};
 use crate::members::member_path;
@@ -76,7 +77,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(at): Qu
         @if session.date() <= club.today() { (ui::link_button("Check in", &admin.url(&format!("{path}/door")))) }
     } };
     let week = admin.url(&format!("{SCHEDULE}?week={}", session.date()));
-    Ok(admin.page(&view.name, body).lead(times::moment(session.setting.start)).actions(actions).back("Schedule", &week))
+    Ok(admin.page(&view.name, body).lead(dates::moment(session.setting.start)).actions(actions).back("Schedule", &week))
 }
 
 fn standing(status: BookingStatus, position: Option<usize>, is_present: bool) -> Markup {

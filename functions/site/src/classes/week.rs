@@ -4,8 +4,9 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::action::Window;
+use shared::base::dates;
 use shared::club::classes::{SessionStatus, SessionView, Timetable, times};
+use shared::engine::action::Window;
 
 use super::{SCHEDULE, path_of, seats};
 use crate::shell::{ClubAdmin, Page, Query, Result, ui};
@@ -18,7 +19,7 @@ pub(super) struct Week {
 
 pub(super) async fn show(admin: ClubAdmin, Query(Week { week }): Query<Week>) -> Result<Page> {
     let (club, today) = (&admin.reader, admin.reader.today());
-    let monday = times::monday_of(week.unwrap_or(today).clamp(times::ALL_DATES.from, times::ALL_DATES.to));
+    let monday = dates::monday_of(week.unwrap_or(today).clamp(times::ALL_DATES.from, times::ALL_DATES.to));
     let window = Window { from: monday, to: monday + 6.days() };
     let (timetable, roster) = tokio::try_join!(Timetable::of(club, window), club.roster())?;
     let mut days = Vec::new();
@@ -39,7 +40,7 @@ pub(super) async fn show(admin: ClubAdmin, Query(Week { week }): Query<Week>) ->
     let add = ui::link_button("Add a class", &admin.url(&format!("{SCHEDULE}/new")));
     Ok(admin
         .page("Schedule", body)
-        .lead(format!("{} to {}", times::day(window.from), times::day(window.to)))
+        .lead(format!("{} to {}", dates::day(window.from), dates::day(window.to)))
         .actions(add))
 }
 

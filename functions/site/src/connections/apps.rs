@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use maud::{Markup, html};
 use serde_json::json;
-use shared::config::Config;
+use shared::base::config::Config;
 use url::form_urlencoded::byte_serialize;
 
 use crate::shell::ui;

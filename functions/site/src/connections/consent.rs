@@ -8,9 +8,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::auth::{Access, Principal};
-use shared::oauth::authorize::{Authorization, Rejection};
-use shared::oauth::{Code, Issuer, Parameters, Refusal, scope};
+use shared::engine::principal::{Access, Principal};
+use shared::identity::oauth::authorize::{Authorization, Rejection};
+use shared::identity::oauth::{Code, Issuer, Parameters, Refusal, scope};
 
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Failure, Form, Page, Result, SignedIn, Visit};

@@ -4,8 +4,9 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::auth::Access;
-use shared::auth::keys::{self, MAX_KEYS};
+use shared::engine::principal::Access;
+use shared::identity::keys;
+use shared::identity::keys::MAX_KEYS;
 
 use super::settings::{self, Picked};
 use super::{CREATE_KEY, PAGE, apps};

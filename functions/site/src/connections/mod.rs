@@ -7,7 +7,7 @@ mod settings;
 
 use axum::Router;
 use axum::routing::{get, post};
-use shared::oauth::AUTHORIZE_PATH;
+use shared::identity::oauth::AUTHORIZE_PATH;
 
 use crate::Site;
 

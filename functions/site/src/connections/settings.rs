@@ -7,11 +7,14 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::accounts::admins;
-use shared::auth::keys::ApiKey;
-use shared::auth::{self, Access, LastUse};
-use shared::oauth::grants::{self, Grant};
-use shared::tenant::Admin;
+use shared::engine::principal::Access;
+use shared::engine::tenant::Admin;
+use shared::identity;
+use shared::identity::LastUse;
+use shared::identity::accounts::admins;
+use shared::identity::keys::ApiKey;
+use shared::identity::oauth::grants;
+use shared::identity::oauth::grants::Grant;
 
 use super::keys::{self, NewKey};
 use super::{DISCONNECT, PAGE, REVOKE_KEY, apps};
@@ -36,7 +39,7 @@ pub(super) async fn disconnect(admin: ClubAdmin, form: Form<Picked>) -> Result<R
 pub(super) async fn page(admin: &ClubAdmin, typed: &NewKey) -> Result<Page> {
     let (app, by, club) = (admin.app(), &admin.principal, admin.tenant());
     let (keys, grants, emails) =
-        tokio::try_join!(auth::keys::list(app, by), grants::list(app, by), admins::addresses(app, club))?;
+        tokio::try_join!(identity::keys::list(app, by), grants::list(app, by), admins::addresses(app, club))?;
     let ids: Vec<&String> = keys.iter().map(|key| &key.id).chain(grants.iter().map(|grant| &grant.id)).collect();
     let uses = app.store.partition(&club.id).get_many::<LastUse>(&ids).await?;
     let last_used = uses.into_iter().map(|used| (used.value.actor, used.value.at)).collect();

@@ -3,8 +3,9 @@
 use axum::response::{IntoResponse, Response};
 use maud::html;
 use serde::Deserialize;
+use shared::Error;
 use shared::club::files;
-use shared::{Error, action};
+use shared::engine::action;
 
 use super::{PATH, about, access, page_of};
 use crate::shell::{ClubAdmin, Page, Query, Result, Upload, UploadedFile, ui};

@@ -5,8 +5,9 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 use serde::Deserialize;
+use shared::club::files;
+use shared::club::files::File;
 use shared::club::files::admin::{Delete, Share};
-use shared::club::files::{self, File};
 use url::form_urlencoded::byte_serialize;
 
 use super::{PATH, about, access, page_of};

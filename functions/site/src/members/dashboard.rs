@@ -2,11 +2,11 @@
 
 use jiff::civil::Date;
 use maud::{Markup, html};
+use shared::base::text;
 use shared::club::members::Need;
-use shared::club::money::{self, revenue};
+use shared::club::money::revenue;
 use shared::club::roster::Roster;
-use shared::club::{classes, reports};
-use shared::text;
+use shared::club::{classes, money, reports};
 
 use super::MEMBERS;
 use crate::classes::session_lines;

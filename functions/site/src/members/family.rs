@@ -4,10 +4,9 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::base::text::capitalised;
 use shared::club::members::family_update::{FamilyUpdate, Link};
-use shared::club::members::{Member, Relationship};
-use shared::club::roster::Roster;
-use shared::text::capitalised;
+use shared::club::roster::{Member, Relationship, Roster};
 
 use super::{member_link, member_path, named, profile};
 use crate::shell::{ClubAdmin, Form, Result, ui};

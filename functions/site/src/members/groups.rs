@@ -4,13 +4,16 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::Error;
+use shared::base::text;
+use shared::club::groups;
+use shared::club::groups::MAX_NAME_LENGTH;
 use shared::club::groups::group_add_members::GroupAddMembers;
 use shared::club::groups::group_define::GroupDefine;
 use shared::club::groups::group_delete::GroupDelete;
 use shared::club::groups::group_remove_members::GroupRemoveMembers;
-use shared::club::groups::{self, Group, MAX_NAME_LENGTH};
 use shared::club::members::Who;
-use shared::{Error, text};
+use shared::club::roster::Group;
 
 use super::{GROUPS, PAGE_SIZE, member_link, named, page_at, status_badge};
 use crate::shell::{ClubAdmin, Form, NoFields, Page, Result, Step, ui};

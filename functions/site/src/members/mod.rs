@@ -12,11 +12,10 @@ use axum::Router;
 use axum::routing::{get, post};
 use maud::Markup;
 use shared::Error;
-use shared::action::Page;
-use shared::club::members::{Member, Status};
-use shared::club::roster::Roster;
-use shared::error::Kind;
-use shared::text::capitalised;
+use shared::base::error::Kind;
+use shared::base::text::capitalised;
+use shared::club::roster::{Member, Roster, Status};
+use shared::engine::action::Page;
 
 use crate::Site;
 use crate::shell::ui::{self, Tone};

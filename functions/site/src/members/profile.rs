@@ -2,10 +2,9 @@
 
 use axum::extract::Path;
 use maud::{Markup, html};
-use shared::club::currency;
-use shared::club::members::Member;
+use shared::base::currency;
 use shared::club::members::details::Details;
-use shared::club::roster::Roster;
+use shared::club::roster::{Member, Roster};
 
 use super::{GROUPS, MEMBERS, existing, family, member_path, status_badge};
 use crate::shell::ui::{self, Tone};

@@ -3,11 +3,12 @@
 use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::action::{self, Lookup};
 use shared::club::members::Who;
 use shared::club::messages::admin::LiftPause;
 use shared::club::messages::messages_list::{Delivery, MessagesList};
 use shared::club::messages::{Channel, Purpose, Standing, Status, daily_cap};
+use shared::engine::action;
+use shared::engine::action::Lookup;
 
 use super::opt_outs;
 use crate::shell::ui::{self, Tone};

@@ -2,10 +2,10 @@
 
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
-use shared::action;
-use shared::club::messages::admin::{self, SetOptOut, Stopped};
-use shared::club::messages::{Channel, Stop};
-use shared::text;
+use shared::base::text;
+use shared::club::messages::admin::{SetOptOut, Stopped};
+use shared::club::messages::{Channel, Stop, admin};
+use shared::engine::action;
 
 use super::deliveries;
 use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result, ui};

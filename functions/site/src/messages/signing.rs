@@ -4,11 +4,11 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 use serde::Deserialize;
-use shared::action::Reader;
-use shared::auth::Principal;
 use shared::club::waivers::WaiverLink;
 use shared::club::waivers::signing::{SignWaiver, Signing};
-use shared::pipeline;
+use shared::engine::action::Reader;
+use shared::engine::pipeline;
+use shared::engine::principal::Principal;
 
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Page, PublicForm, Result, Visit};

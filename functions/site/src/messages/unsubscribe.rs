@@ -2,8 +2,8 @@
 
 use axum::extract::Path;
 use maud::html;
-use shared::auth::Principal;
 use shared::club::messages::UnsubscribeLink;
+use shared::engine::principal::Principal;
 
 use crate::shell::{Page, Result, Visit, ui};
 

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use shared::club::waivers::signing::Signature;
 use shared::club::waivers::text::{MAX_CHARACTERS, PublishWaiver, WaiverText};
-use shared::transfer::optional;
+use shared::formats::table::optional;
 
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Form, Page, Query, Result};
@@ -64,7 +64,7 @@ async fn signatures(admin: &ClubAdmin, given: &str) -> Result<Markup> {
     let (club, roster) = (&admin.reader, admin.reader.roster().await?);
     let member = match roster.find_member(given) {
         Ok(member) => member,
-        Err(error) => return Ok(ui::notice(Tone::Warning, error.message)),
+        Err(error) => return Ok(ui::notice(Tone::Warning, error.for_people())),
     };
     let signatures = club.list::<Signature>(Signature::range(&member.id)).await?;
     let rows = signatures.iter().map(|signature| {

@@ -6,7 +6,7 @@ use maud::html;
 use serde::Deserialize;
 use shared::club::money::invoice_adjust::{How, InvoiceAdjust};
 use shared::club::money::ledger::finding;
-use shared::services::links::PayLink;
+use shared::identity::links::PayLink;
 
 use super::parts::{amount_field, document, reason_field, typed_cents};
 use super::{INVOICES, payments};

@@ -5,12 +5,12 @@ use jiff::civil::Date;
 use maud::{Render, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::action::{Lookup, Page as Rows, WindowInput};
 use shared::club::groups;
 use shared::club::members::{Match, Who};
 use shared::club::money::MAX_TEXT_LENGTH;
 use shared::club::money::invoices_create::InvoicesCreate;
 use shared::club::money::invoices_list::{InvoicesList, StatusFilter};
+use shared::engine::action::{Lookup, Page as Rows, WindowInput};
 
 use super::parts::{PAGE_SIZE, amount_field, money, status_badge, typed_cents};
 use super::{INVOICES, PAYMENTS};

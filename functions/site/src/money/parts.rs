@@ -1,12 +1,13 @@
 //! What the admin's pages and the payer's share.
 
 use maud::{Markup, Render, html};
-use shared::action::Reader;
+use shared::base::text;
 use shared::club::money::ledger::{Invoice, InvoiceStatus, Payment};
 use shared::club::money::{MAX_CENTS, MAX_TEXT_LENGTH, amount};
 use shared::club::roster::Roster;
-use shared::transfer::sheet::{Amounts, currency_in};
-use shared::{Error, Result, text};
+use shared::engine::action::Reader;
+use shared::formats::sheet::{Amounts, currency_in};
+use shared::{Error, Result};
 
 use crate::shell::ui::{self, Field, Tone};
 

@@ -5,15 +5,15 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, Render, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::action::{Lookup, Page as Rows, Reader};
-use shared::auth::Principal;
 use shared::club::members::Who;
-use shared::club::money::amount;
 use shared::club::money::invoices_list::{InvoiceView, InvoicesList};
 use shared::club::money::ledger::{Account, finding};
 use shared::club::money::stripe::amount::chargeable;
-use shared::club::money::stripe::{self, Checkout, Connection};
-use shared::services::links::PayLink;
+use shared::club::money::stripe::{Checkout, Connection};
+use shared::club::money::{amount, stripe};
+use shared::engine::action::{Lookup, Page as Rows, Reader};
+use shared::engine::principal::Principal;
+use shared::identity::links::PayLink;
 
 use super::parts::{document, money, status_badge};
 use crate::shell::ui::{self, Tone};
@@ -63,7 +63,7 @@ pub async fn invoice(visit: Visit, Path((token, id)): Path<(String, String)>) ->
     let club = &payer.club;
     let invoice = match finding::invoice(club, &id).await {
         Ok(invoice) if invoice.payer == payer.id => invoice,
-        Err(error) if error.kind == shared::error::Kind::Internal => return Err(error.into()),
+        Err(error) if error.kind == shared::base::error::Kind::Internal => return Err(error.into()),
         _ => return Err(Failure::no_such_page()),
     };
     let body = html! {

@@ -5,14 +5,14 @@ use axum::response::{IntoResponse, Response};
 use jiff::civil::Date;
 use maud::{Markup, Render, html};
 use serde::Deserialize;
-use shared::action::Lookup;
 use shared::club::money::ledger::{Invoice, Method, Payment, RefundStatus, finding};
 use shared::club::money::payment_record::{HandMethod, PaymentRecord};
 use shared::club::money::payment_refund::PaymentRefund;
 use shared::club::money::payments_list::{PaymentView, PaymentsList};
 use shared::club::money::{MAX_TEXT_LENGTH, amount};
 use shared::club::roster::Roster;
-use shared::transfer::decimal;
+use shared::engine::action::Lookup;
+use shared::formats::table::decimal;
 
 use super::invoices::Filters;
 use super::parts::{PAGE_SIZE, amount_field, money, reason_field, typed_cents};

@@ -5,13 +5,13 @@ use axum::response::{IntoResponse, Response};
 use jiff::civil::Date;
 use maud::{Markup, Render, html};
 use serde::Deserialize;
-use shared::action::{Lookup, Page as Rows};
 use shared::club::members::Who;
 use shared::club::money::membership_set::MembershipSet;
 use shared::club::money::plan_save::{MAX_NAME_LENGTH, PlanSave};
 use shared::club::money::plans::{Interval, Plans};
 use shared::club::money::subscriptions_list::SubscriptionsList;
-use shared::transfer::decimal;
+use shared::engine::action::{Lookup, Page as Rows};
+use shared::formats::table::decimal;
 
 use super::PLANS;
 use super::parts::{PAGE_SIZE, amount_field, typed_cents};

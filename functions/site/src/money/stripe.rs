@@ -8,8 +8,9 @@ use axum::response::{IntoResponse, Response};
 use maud::html;
 use serde::Deserialize;
 use serde_json::json;
-use shared::club::money::stripe::{self, API_VERSION, Connection, EVENTS};
-use shared::http::status_of;
+use shared::club::money::stripe;
+use shared::club::money::stripe::{API_VERSION, Connection, EVENTS};
+use shared::platform::http::status_of;
 
 use super::STRIPE;
 use crate::shell::ui::{self, Tone};
@@ -72,6 +73,6 @@ pub async fn webhook(visit: Visit, Path(tenant): Path<String>, headers: HeaderMa
     let signature = headers.get("stripe-signature").and_then(|value| value.to_str().ok()).unwrap_or_default();
     match stripe::receive_webhook(&visit.site.app, &visit.site.services, &tenant, signature, &body).await {
         Ok(()) => Json(json!({ "received": true })).into_response(),
-        Err(error) => (status_of(error.kind), Json(json!({ "error": error.message }))).into_response(),
+        Err(error) => (status_of(error.kind), Json(json!({ "error": error.for_people() }))).into_response(),
     }
 }

@@ -4,11 +4,11 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::club::currency;
+use shared::base::currency;
+use shared::formats::table::decimal;
 use shared::supporter::changes::SaveClub;
 use shared::supporter::ledger::Book;
 use shared::supporter::{Club, ClubDetails, ClubState, Membership, find_if_given};
-use shared::transfer::decimal;
 
 use super::parts::{self, After, PAGE_SIZE};
 use super::{donations, memberships};

@@ -4,7 +4,7 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::action;
+use shared::engine::action;
 use shared::supporter::changes::SaveContact;
 use shared::supporter::{Club, Contact, ContactDetails, MAX_CLUBS, Membership, find_if_given, ledger};
 

@@ -7,10 +7,10 @@ use jiff::civil::DateTime;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::club::currency;
+use shared::base::currency;
+use shared::formats::table::decimal;
 use shared::supporter::changes::SaveDonation;
 use shared::supporter::{Club, Contact, Donation, DonationState, Gift, MAX_CLUBS, Membership, find_if_given};
-use shared::transfer::decimal;
 
 use super::memberships;
 use super::parts::{self, Names};

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::club::currency;
+use shared::base::currency;
 use shared::supporter::ledger::{Book, Order, Question};
 use shared::supporter::{Club, Donation, DonationState};
 

@@ -6,12 +6,12 @@ use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::club::currency;
-use shared::pipeline::Planner;
+use shared::base::currency;
+use shared::base::text::capitalised;
+use shared::engine::pipeline::Planner;
+use shared::formats::sheet::{Amounts, currency_in};
 use shared::supporter::ledger::Totals;
 use shared::supporter::{Club, Contact, Currencies, Position};
-use shared::text::capitalised;
-use shared::transfer::sheet::{Amounts, currency_in};
 
 use crate::shell::ui::{self, Field, Tone};
 use crate::shell::{OrganisationAdmin, with_query};

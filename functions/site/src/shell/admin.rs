@@ -6,11 +6,12 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::Response;
 use maud::{Markup, html};
-use shared::accounts::session::Session;
-use shared::action::Reader;
-use shared::auth::Principal;
-use shared::pipeline::{self, Committed, Planner};
-use shared::tenant::{Tenant, TenantKind};
+use shared::engine::action::Reader;
+use shared::engine::pipeline;
+use shared::engine::pipeline::{Committed, Planner};
+use shared::engine::principal::Principal;
+use shared::engine::tenant::{Tenant, TenantKind};
+use shared::identity::accounts::session::Session;
 use shared::{App, Error};
 
 use super::form::CSRF_FIELD;

@@ -6,7 +6,7 @@ use axum::Router;
 use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::get;
-use shared::secret::Digest;
+use shared::base::secret::Digest;
 
 use crate::Site;
 
@@ -22,14 +22,14 @@ pub(super) static ICON_URL: LazyLock<String> = LazyLock::new(|| versioned("/asse
 
 pub(super) fn routes() -> Router<Site> {
     Router::new()
-        .route("/assets/site.css", get(async || lasting("text/css; charset=utf-8", STYLES)))
-        .route("/assets/icon.svg", get(async || lasting("image/svg+xml", ICON)))
+        .route("/assets/site.css", get(async || cached_for_good("text/css; charset=utf-8", STYLES)))
+        .route("/assets/icon.svg", get(async || cached_for_good("image/svg+xml", ICON)))
 }
 
 fn versioned(path: &str, content: &str) -> String {
     format!("{path}?v={}", &Digest::of(content).as_str()[..10])
 }
 
-fn lasting(media_type: &'static str, content: &'static str) -> impl IntoResponse {
+fn cached_for_good(media_type: &'static str, content: &'static str) -> impl IntoResponse {
     ([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, "public, max-age=31536000, immutable")], content)
 }

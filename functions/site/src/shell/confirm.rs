@@ -2,10 +2,11 @@
 
 use axum::response::{IntoResponse, Response};
 use maud::html;
-use shared::action::Risk;
-use shared::error::Kind;
-use shared::pipeline::{self, Committed, Confirmed, Planner};
-use shared::secret::Digest;
+use shared::base::error::Kind;
+use shared::base::secret::Digest;
+use shared::engine::action::Risk;
+use shared::engine::pipeline;
+use shared::engine::pipeline::{Committed, Confirmed, Planner};
 use shared::{Error, Result};
 
 use super::form::{CONFIRM_FIELD, Fields};

@@ -3,7 +3,7 @@
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use shared::Error;
-use shared::error::Kind;
+use shared::base::error::Kind;
 
 use super::{Page, with_query};
 

@@ -11,8 +11,8 @@ use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use shared::Error;
-use shared::http::MAX_BODY_BYTES;
-use shared::secret::Digest;
+use shared::base::secret::Digest;
+use shared::platform::http::MAX_BODY_BYTES;
 use url::form_urlencoded;
 
 use super::{Failure, Result, Visit};

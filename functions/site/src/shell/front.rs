@@ -7,9 +7,9 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Json, Router};
 use serde_json::json;
-use shared::config::Address;
-use shared::http::Arrival;
-use shared::tenant::Tenant;
+use shared::base::config::Address;
+use shared::engine::tenant::Tenant;
+use shared::platform::http::Arrival;
 use tower_http::compression::CompressionLayer;
 
 use super::form::MAX_UPLOAD_BYTES;

@@ -1,7 +1,7 @@
 //! The menu around a tenant's pages.
 
 use maud::{Markup, html};
-use shared::tenant::TenantKind;
+use shared::engine::tenant::TenantKind;
 
 use super::page::brand;
 use super::{TenantAdmin, with_query};

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use jiff::SignedDuration;
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 use shared::Error;
-use shared::error::Kind;
+use shared::base::error::Kind;
 
 use super::navigation::Navigation;
 use super::ui::{self, Tone};
@@ -70,12 +70,16 @@ impl Page {
     pub fn error(mut self, error: &Error) -> Self {
         let message = match error.kind {
             Kind::Internal => "Something failed on our side. Try again in a moment.",
-            _ => &error.message,
+            _ => &error.for_people(),
         };
         if let Kind::RateLimited { retry_after_seconds } = error.kind {
             self.headers.insert(header::RETRY_AFTER, retry_after_seconds.into());
         }
-        Self { notice: Some(ui::notice(Tone::Bad, message)), status: shared::http::status_of(error.kind), ..self }
+        Self {
+            notice: Some(ui::notice(Tone::Bad, message)),
+            status: shared::platform::http::status_of(error.kind),
+            ..self
+        }
     }
 
     /// Lets this page's forms lead to another site. Browsers check each redirect that follows, and the other site

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use maud::{Markup, Render, html};
-use shared::pipeline::Preview;
+use shared::engine::pipeline::Preview;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {

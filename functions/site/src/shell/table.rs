@@ -1,7 +1,7 @@
 //! Tables, whose rows become labelled blocks on a phone, and their pager.
 
 use maud::{Markup, Render, html};
-use shared::action::Paged;
+use shared::engine::action::Paged;
 
 use super::{ui, with_query};
 

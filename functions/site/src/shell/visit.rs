@@ -8,10 +8,10 @@ use cookie::{Cookie, SameSite};
 use jiff::SignedDuration;
 use maud::Markup;
 use shared::Error;
-use shared::http::Arrival;
-use shared::secret::Digest;
-use shared::store::Stored;
-use shared::tenant::Tenant;
+use shared::base::secret::Digest;
+use shared::engine::tenant::Tenant;
+use shared::platform::http::Arrival;
+use shared::platform::store::Stored;
 use url::form_urlencoded;
 
 use super::{Failure, Page, Result};

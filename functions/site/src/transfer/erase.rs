@@ -5,8 +5,9 @@ use std::time::Duration;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::html;
-use shared::pipeline::Planner;
-use shared::supporter::{self, Contact};
+use shared::engine::pipeline::Planner;
+use shared::supporter;
+use shared::supporter::Contact;
 use shared::transfer::erase::{EraseContact, EraseMember, Sweep};
 
 use crate::members::{MEMBERS, member_path};

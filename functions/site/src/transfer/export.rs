@@ -4,9 +4,10 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, Render, html};
 use serde::Deserialize;
+use shared::Error;
+use shared::base::text;
 use shared::transfer::export::{Download, Export};
 use shared::transfer::import::upload::PART_BYTES;
-use shared::{Error, text};
 
 use super::{attachment, path, script, scripted};
 use crate::shell::ui::{self, Tone};

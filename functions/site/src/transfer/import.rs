@@ -5,12 +5,12 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, Render, html};
 use serde::Deserialize;
 use shared::Error;
-use shared::error::Kind;
-use shared::pipeline::Preview;
-use shared::transfer::ExportTable;
+use shared::base::error::Kind;
+use shared::engine::pipeline::Preview;
+use shared::formats::sheet::{DateOrder, DecimalMark, Question};
+use shared::formats::table::ExportTable;
 use shared::transfer::import::upload::{Importing, Stage};
 use shared::transfer::import::{Import, Mapping, Options, Report, Subject};
-use shared::transfer::sheet::{DateOrder, DecimalMark, Question};
 
 use super::{attachment, path, upload};
 use crate::shell::ui::{self, Tone};
@@ -68,7 +68,7 @@ pub async fn show(admin: TenantAdmin, Path(id): Path<String>) -> Result<Response
 
 pub async fn correct(admin: TenantAdmin, Path(id): Path<String>, form: Form<Corrections>) -> Result<Response> {
     let Corrections { field, date_order, decimal_mark, only_club } = form.value;
-    if field.len() > shared::transfer::sheet::MAX_COLUMNS
+    if field.len() > shared::formats::sheet::MAX_COLUMNS
         || field.iter().chain(&only_club).any(|text| text.chars().count() > 200)
     {
         return Err(Error::invalid("That is not this file's form. Reload its page.").into());
@@ -145,7 +145,7 @@ impl View<'_> {
             let select = ui::select(&label, "field", subject.labels().map(|label| (label, label))).value(chosen);
             // A column that is ignored may hold passwords.
             match example.filter(|_| chosen != "Ignore" || subject == Subject::Donations) {
-                Some(example) => select.hint(shared::transfer::sheet::quoted(example)),
+                Some(example) => select.hint(shared::formats::sheet::quoted(example)),
                 None => select,
             }
         });

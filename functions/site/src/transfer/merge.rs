@@ -4,8 +4,8 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::club::members::Member;
-use shared::text;
+use shared::base::text;
+use shared::club::roster::Member;
 use shared::transfer::merge::Merge;
 
 use crate::members::member_path;

@@ -6,9 +6,10 @@ use maud::html;
 use serde::Deserialize;
 use serde_json::json;
 use shared::Error;
+use shared::formats::sheet;
+use shared::formats::sheet::MAX_BYTES;
 use shared::transfer::import::Subject;
 use shared::transfer::import::upload::{Importing, PART_BYTES};
-use shared::transfer::sheet::{self, MAX_BYTES};
 
 use super::{path, script, scripted};
 use crate::shell::{Page, Result, TenantAdmin, Upload, ui};
@@ -49,7 +50,7 @@ fn page(admin: &TenantAdmin) -> Page {
         }
         Subject::Donations => ("Import donations", "Stripe, PayPal, JustGiving or Donorbox"),
     };
-    let too_large = sheet::check_size(usize::MAX).err().map(|error| error.message);
+    let too_large = sheet::check_size(usize::MAX).err().map(|error| error.for_people());
     let fields = html! {
         (ui::field("File", "file").accept(".csv,.tsv,.txt,.xlsx").required().hint("CSV or XLSX, up to 50,000 rows and 20 MB."))
         div.actions data-part-bytes=(PART_BYTES) data-max-bytes=(MAX_BYTES) data-too-large=[too_large] { (ui::button("Upload")) }

@@ -2,12 +2,13 @@ use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
-use crate::auth::Via;
+use crate::Result;
+use crate::base::text;
 use crate::club::roster::Roster;
-use crate::pipeline::activity::Activity;
-use crate::pipeline::mention;
-use crate::{Result, text};
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
+use crate::engine::pipeline::activity::Activity;
+use crate::engine::pipeline::mention;
+use crate::engine::principal::Via;
 
 const DEFAULT_DAYS: i32 = 30;
 
@@ -55,7 +56,7 @@ pub struct EntryView {
 }
 
 impl Lookup for ActivityList {
-    const ABOUT: About = About::new("activity_list", "List activity", Risk::Lookup)
+    const ABOUT: About = About::new("activity_list", "List activity", Risk::Lookup, Permission::Reports)
         .description(
             "Lists the changes made to the club, newest first: who, through which app, and what. \
              Covers the last 30 days unless from is given.",

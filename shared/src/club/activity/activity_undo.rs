@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reversal::{Reversal, record_id, reverse};
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::text;
 use crate::club::CATALOGUE;
-use crate::club::groups::Group;
-use crate::club::roster::Roster;
-use crate::pipeline::activity::Activity;
-use crate::pipeline::journal::{self, Edit, Journal};
-use crate::pipeline::{Plan, mention};
-use crate::store::{Expect, Item, Key, Operation, Write};
-use crate::{Error, Result, text};
+use crate::club::roster::{Group, Roster};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::activity::Activity;
+use crate::engine::pipeline::journal::{Edit, Journal};
+use crate::engine::pipeline::{Plan, journal, mention};
+use crate::platform::store::{Expect, Item, Key, Operation, Write};
+use crate::{Error, Result};
 
 const OBSTACLES_SHOWN: usize = 5;
 
@@ -32,7 +32,7 @@ pub struct Undone {
 }
 
 impl Change for ActivityUndo {
-    const ABOUT: About = About::new("activity_undo", "Undo a change", Risk::Deletes)
+    const ABOUT: About = About::new("activity_undo", "Undo a change", Risk::Deletes, Permission::Undo)
         .description(
             "Puts back what one change of the last 90 days did. It refuses, naming them, when later changes are in the \
              way. Sent messages, invoices, payments and settings have no undo.",
@@ -75,7 +75,7 @@ impl Change for ActivityUndo {
                     };
                     let expect = current.map_or(Expect::Absent, |item| Expect::Version(item.version));
                     plan.replace(Write::new(edit.write.key.clone(), expect, operation), document);
-                    plan.pin(&edit.write.key.sort);
+                    plan.must_not_change(&edit.write.key.sort);
                     records_restored += 1;
                     refuse_second_group_of_a_name(plan, roster, &edit.write.key)?;
                 }
@@ -102,14 +102,14 @@ impl Change for ActivityUndo {
         }
         entry.risks.iter().for_each(|&risk| plan.risk(risk));
         let is_entry = |id: &&String| id.starts_with(Activity::ID_PREFIX);
-        entry.subjects.iter().filter(|id| !is_entry(id)).chain([&entry.id]).for_each(|id| plan.concerns(id));
+        entry.subjects.iter().filter(|id| !is_entry(id)).chain([&entry.id]).for_each(|id| plan.relies_on(id));
         Ok(Undone { undone: entry.id.clone(), records_restored })
     }
 }
 
 fn check_allowed(club: &Reader, entry: &Activity) -> Result<()> {
     if let Some(reason) = &entry.no_undo {
-        return Err(Error::blocked(reason));
+        return Err(Error::blocked(reason.as_str()));
     }
     if club.now() >= entry.at + journal::LIFETIME {
         return Err(Error::blocked("That change is over 90 days old, and can no longer be undone."));

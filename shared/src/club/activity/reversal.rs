@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::Result;
-use crate::pipeline::journal::Edit;
+use crate::engine::pipeline::journal::Edit;
 
 type Document = Map<String, Value>;
 

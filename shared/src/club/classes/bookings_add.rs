@@ -4,14 +4,15 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::choice::{self, Reference};
+use super::choice::Reference;
 use super::seats::MAX_BOOKINGS;
-use super::{Choice, Session, times};
-use crate::action::{About, Change, Reader, Risk};
+use super::{Choice, Session, choice};
+use crate::base::{dates, text};
 use crate::club::members::Who;
-use crate::club::roster::Entry;
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::club::roster::Listed;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 /// Members times sessions.
 const MAX_AT_ONCE: usize = 100_000;
@@ -45,7 +46,7 @@ struct Outcome {
 }
 
 impl Change for BookingsAdd {
-    const ABOUT: About = About::new("bookings_add", "Book members into a class", Risk::ChangesData)
+    const ABOUT: About = About::new("bookings_add", "Book members into a class", Risk::ChangesData, Permission::Book)
         .description(
             "Books members into a session, or a series. When it is full they join its waitlist, in the order of \
              member_ids. Its coach takes no seat. Sends no mail.",
@@ -57,7 +58,7 @@ impl Change for BookingsAdd {
         let choice = Choice::find(club, Reference::parse(&self.session), self.until);
         let (choice, members) = tokio::try_join!(choice, self.who.required(club))?;
         let sessions = choice.for_booking(club, plan)?;
-        plan.concerns(&choice.class().id);
+        plan.relies_on(&choice.class().id);
         if members.len() * sessions.len() > MAX_AT_ONCE {
             return Err(Error::too_large(format!("One call can make {MAX_AT_ONCE} bookings. Do it in parts.")));
         }
@@ -80,7 +81,7 @@ impl Change for BookingsAdd {
             added.waiting += waiting.len();
             added.skipped += skipped.len();
             // Not the seats left or the places in line: others' bookings may change those without harm.
-            plan.pin(format!("{}: {} booked, {} waiting", session.id(), booked.len(), waiting.len()));
+            plan.must_not_change(format!("{}: {} booked, {} waiting", session.id(), booked.len(), waiting.len()));
             choice.timetable.save_seats(plan, session, seats)?;
         }
         for member in members {
@@ -97,9 +98,9 @@ impl Change for BookingsAdd {
 }
 
 impl Outcome {
-    fn describe(&self, plan: &mut Plan, member: &Entry, sessions: usize) {
+    fn describe(&self, plan: &mut Plan, member: &Listed, sessions: usize) {
         let booked = format!("booked for {}", text::count(self.booked, "session"));
-        let waiting = format!("on the waitlist for {}", times::days(&self.waiting_on));
+        let waiting = format!("on the waitlist for {}", dates::days(&self.waiting_on));
         let outcome = match (self.booked, self.waiting_on.len()) {
             (0, 0) if self.coaches => return plan.skip(&member.name, "the coach takes no seat"),
             (0, 0) => return plan.skip(&member.name, "already booked or waiting"),

@@ -4,14 +4,15 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::choice::{self, Reference};
+use super::choice::Reference;
 use super::notices::Promotions;
-use super::{Choice, times};
-use crate::action::{About, Change, Reader, Risk};
+use super::{Choice, choice};
+use crate::Result;
+use crate::base::{dates, text};
 use crate::club::members::Who;
 use crate::club::messages::{Gate, Told};
-use crate::pipeline::Plan;
-use crate::{Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct BookingsCancel {
@@ -33,7 +34,7 @@ pub struct Released {
 }
 
 impl Change for BookingsCancel {
-    const ABOUT: About = About::new("bookings_cancel", "Cancel bookings", Risk::Deletes)
+    const ABOUT: About = About::new("bookings_cancel", "Cancel bookings", Risk::Deletes, Permission::Book)
         .description(
             "Takes members out of a session or off its waitlist. The first in line gets each freed seat, and is emailed.",
         )
@@ -60,8 +61,8 @@ impl Change for BookingsCancel {
                 continue;
             };
             plan.touch(&member.id);
-            plan.pin(format!("{} leaves {}", member.id, dates.len()));
-            plan.detail(format!("{}: cancelled for {}", member.name, times::days(dates)));
+            plan.must_not_change(format!("{} leaves {}", member.id, dates.len()));
+            plan.detail(format!("{}: cancelled for {}", member.name, dates::days(dates)));
         }
         let cancelled = left.values().map(Vec::len).sum();
         plan.summary(format!("Cancel {} for {}", text::count(cancelled, "booking"), choice::label(&sessions)));

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{BookingStatus, Choice, Session, Timetable};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
 use crate::club::members::Who;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct BookingsList {
@@ -45,7 +45,7 @@ pub struct BookingView {
 }
 
 impl Lookup for BookingsList {
-    const ABOUT: About = About::new("bookings_list", "List bookings", Risk::Lookup)
+    const ABOUT: About = About::new("bookings_list", "List bookings", Risk::Lookup, Permission::Look)
         .description(
             "Lists who is booked, waiting (in order) or cancelled, for one session or for some members. Without a \
              session or dates it covers the next 30 days, or for chosen members the next year.",

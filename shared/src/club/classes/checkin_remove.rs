@@ -5,9 +5,9 @@ use jiff::{Timestamp, ToSpan};
 use super::times::ALL_DATES;
 use super::{Choice, Register};
 use crate::Result;
-use crate::action::{About, Change, Reader, Risk, Window};
-use crate::pipeline::Plan;
-use crate::store::{Record, Stored};
+use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Record, Stored};
 
 pub struct CheckinRemove {
     pub session: String,
@@ -15,7 +15,7 @@ pub struct CheckinRemove {
 }
 
 impl Change for CheckinRemove {
-    const ABOUT: About = About::new("checkin_remove", "Take back a check-in", Risk::Deletes);
+    const ABOUT: About = About::new("checkin_remove", "Take back a check-in", Risk::Deletes, Permission::Door);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

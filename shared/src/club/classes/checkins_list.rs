@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Choice, Class, Register};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
 use crate::club::members::Who;
-use crate::store::Stored;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
+use crate::platform::store::Stored;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct CheckinsList {
@@ -45,7 +45,7 @@ pub struct CheckinView {
 }
 
 impl Lookup for CheckinsList {
-    const ABOUT: About = About::new("checkins_list", "List check-ins", Risk::Lookup)
+    const ABOUT: About = About::new("checkins_list", "List check-ins", Risk::Lookup, Permission::Look)
         .description(
             "Lists who came, latest first: to one session, or over dates (the last 30 days unless given). \
              For who has not come, call members_search with match.no_checkin_since.",

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::choice::Reference;
 use super::register::PART_SIZE;
-use super::{Choice, Register, times};
-use crate::action::{About, Change, Reader, Risk};
+use super::{Choice, Register};
+use crate::base::{dates, text};
 use crate::club::members::Who;
-use crate::club::roster::Entry;
-use crate::pipeline::Plan;
-use crate::store::Stored;
-use crate::{Error, Result, text};
+use crate::club::roster::Listed;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
+use crate::{Error, Result};
 
 const MAX_YEARS_BACK: i64 = 10;
 const NAMES_SHOWN: usize = 10;
@@ -47,7 +48,7 @@ struct Occasion {
 }
 
 impl Change for CheckinsRecord {
-    const ABOUT: About = About::new("checkins_record", "Record check-ins", Risk::ChangesData)
+    const ABOUT: About = About::new("checkins_record", "Record check-ins", Risk::ChangesData, Permission::Door)
         .description(
             "Records that members came, to a session or just on a date, today or earlier. They need no booking, \
              and a repeat adds nothing. For all who were booked, use match.booked_in.",
@@ -79,7 +80,7 @@ impl Change for CheckinsRecord {
         // Someone who came to any session that day has come on that date.
         let counted = registers.iter().filter(|it| occasion.session.is_none() || it.session == occasion.session);
         let present: HashSet<&String> = counted.flat_map(|register| register.arrivals.keys()).collect();
-        let (repeats, new): (Vec<&Entry>, Vec<&Entry>) = members.iter().partition(|it| present.contains(&it.id));
+        let (repeats, new): (Vec<&Listed>, Vec<&Listed>) = members.iter().partition(|it| present.contains(&it.id));
         repeats.iter().for_each(|member| plan.skip(&member.name, "already checked in"));
         for member in &new {
             plan.edit(member, |member| Register::credit(member, occasion.at))?;
@@ -103,7 +104,7 @@ impl CheckinsRecord {
         let today = club.today();
         let occasion = if let Some(choice) = choice {
             let session = &choice.for_change(plan)?[0];
-            plan.concerns(&session.class.id);
+            plan.relies_on(&session.class.id);
             if let Some(date) = self.date.filter(|&date| date != session.date()) {
                 return Err(Error::invalid(format!(
                     "{} is not on {date}. Give session or date alone.",
@@ -115,9 +116,9 @@ impl CheckinsRecord {
         } else {
             let date = self.date.unwrap_or(today);
             let at = if date == today { club.now() } else { club.zone().to_timestamp(date.at(12, 0, 0, 0))? };
-            Occasion { date, at, session: None, label: format!("on {}", times::day(date)) }
+            Occasion { date, at, session: None, label: format!("on {}", dates::day(date)) }
         };
-        let day = times::day(occasion.date);
+        let day = dates::day(occasion.date);
         if occasion.date > today {
             let advice = "Record check-ins on the day or later; to hold a seat, call bookings_add.";
             return Err(Error::invalid(format!("{day} is in the future (today is {today}). {advice}")));
@@ -131,7 +132,7 @@ impl CheckinsRecord {
 
 impl Occasion {
     /// Fills its registers' free places, and starts further parts as needed.
-    fn enter(&self, club: &Reader, plan: &mut Plan, day: &[Stored<Register>], members: &[&Entry]) -> Result<()> {
+    fn enter(&self, club: &Reader, plan: &mut Plan, day: &[Stored<Register>], members: &[&Listed]) -> Result<()> {
         let (mut arrivals, mut part) = (members.iter().map(|member| (member.id.clone(), self.at.as_second())), 0);
         while arrivals.len() > 0 {
             let stored = day.iter().find(|register| register.session == self.session && register.part == part);

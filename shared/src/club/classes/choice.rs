@@ -6,12 +6,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::class::SESSION_PREFIX;
-use super::times::{self, ALL_DATES};
+use super::times::ALL_DATES;
 use super::{Class, Session, Timetable};
-use crate::action::{Reader, Window};
-use crate::pipeline::Plan;
-use crate::store::Stored;
-use crate::{Error, Result, text};
+use crate::base::{dates, text};
+use crate::engine::action::{Reader, Window};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
+use crate::{Error, Result};
 
 const CANDIDATES_SHOWN: usize = 5;
 /// Sheets are read this far around the dates asked for, so that a session moved within its week costs no second wait.
@@ -112,7 +113,7 @@ fn no_session(name: &str, date: Option<Date>) -> Error {
 }
 
 fn several_sessions<'a>(name: &str, sessions: impl ExactSizeIterator<Item = &'a Session<'a>>) -> Error {
-    let shown = sessions.map(|session| format!("{} ({})", times::moment(session.setting.start), session.id()));
+    let shown = sessions.map(|session| format!("{} ({})", dates::moment(session.setting.start), session.id()));
     let shown = text::sample(shown, CANDIDATES_SHOWN);
     Error::invalid(format!("More than one session is called \"{name}\": {shown}. Pass the id of one."))
 }
@@ -177,8 +178,8 @@ impl Choice {
             return Err(Error::blocked(format!("{label} is cancelled. Call classes_list for another session.")));
         }
         for session in &sessions {
-            plan.concerns(&session.id());
-            plan.pin(format!("{} at {}", session.id(), session.setting.start));
+            plan.relies_on(&session.id());
+            plan.must_not_change(format!("{} at {}", session.id(), session.setting.start));
         }
         Ok(sessions)
     }
@@ -204,7 +205,7 @@ pub(super) fn label(sessions: &[Session]) -> String {
         [only] => only.label(),
         [first, .., last] => {
             let later = text::count(sessions.len() - 1, "later session");
-            format!("{} and {later}, to {}", first.label(), times::day(last.date()))
+            format!("{} and {later}, to {}", first.label(), dates::day(last.date()))
         }
     }
 }

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::civil::Date;
 
-use super::{Class, Session, times};
-use crate::action::{Reader, Window};
+use super::{Class, Session};
+use crate::Result;
+use crate::base::{dates, text};
 use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::{Result, text};
+use crate::engine::action::{Reader, Window};
+use crate::engine::pipeline::Plan;
 
 const CLASHES_SHOWN: usize = 10;
 
@@ -43,7 +44,7 @@ pub(super) fn warn(
     }
     let left_out = clashes.len().saturating_sub(CLASHES_SHOWN);
     for (clash, dates) in clashes.into_iter().take(CLASHES_SHOWN) {
-        plan.note(format!("{clash} on {}.", times::days(&Vec::from_iter(dates))));
+        plan.note(format!("{clash} on {}.", dates::days(&Vec::from_iter(dates))));
     }
     if left_out > 0 {
         plan.note(format!("Further clashes, not shown: {left_out}."));

@@ -7,13 +7,13 @@ use jiff::{SignedDuration, Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_ROOM_LENGTH, times};
-use crate::action::{Reader, Window};
-use crate::club::members::Member;
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::store::{Range, Record, Stored};
-use crate::{Result, text};
+use super::MAX_ROOM_LENGTH;
+use crate::Result;
+use crate::base::{dates, text};
+use crate::club::roster::{Member, Roster};
+use crate::engine::action::{Reader, Window};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Record, Stored};
 
 pub const ID_PREFIX: &str = "cls_";
 pub(super) const SESSION_PREFIX: &str = "ses_";
@@ -161,7 +161,7 @@ impl Session<'_> {
 
     /// "Youth foil on Tue 9 Mar 2027 at 18:00".
     pub fn label(&self) -> String {
-        format!("{} on {}", self.class.name, times::moment(self.setting.start))
+        format!("{} on {}", self.class.name, dates::moment(self.setting.start))
     }
 }
 

@@ -1,13 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::choice::{self, Reference};
+use super::choice::Reference;
 use super::notices::News;
-use super::{Choice, Scope, SessionView, Setting, times};
+use super::{Choice, Scope, SessionView, Setting, choice};
 use crate::Result;
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::dates;
 use crate::club::messages::{Gate, Told};
-use crate::pipeline::Plan;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ClassCancel {
@@ -31,7 +32,7 @@ pub struct Cancelled {
 }
 
 impl Change for ClassCancel {
-    const ABOUT: About = About::new("class_cancel", "Cancel a class", Risk::Deletes)
+    const ABOUT: About = About::new("class_cancel", "Cancel a class", Risk::Deletes, Permission::Schedule)
         .description(
             "Cancels a session, or the rest of its series, and emails those booked or waiting (guardians for \
              minors). It stays listed, as cancelled.",
@@ -46,7 +47,7 @@ impl Change for ClassCancel {
         let mut class = choice.class().value.clone();
         for session in &sessions {
             class.set(session.slot, Setting { cancelled: true, ..session.setting.clone() });
-            plan.detail(times::moment(session.setting.start));
+            plan.detail(dates::moment(session.setting.start));
         }
         class.save_over(choice.class(), plan)?;
 

@@ -5,11 +5,14 @@ use jiff::civil::{Date, DateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::times::{self, ALL_DATES};
-use super::{Class, Day, ID_PREFIX, MAX_NAME_LENGTH, Seats, Session, SessionView, Setting, choice, clashes, class};
-use crate::action::{About, Change, Reader, Risk, Window};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use super::times::ALL_DATES;
+use super::{
+    Class, Day, ID_PREFIX, MAX_NAME_LENGTH, Seats, Session, SessionView, Setting, choice, clashes, class, times,
+};
+use crate::base::{dates, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 const DEFAULT_MINUTES: u16 = 60;
 /// Keeps a class's record small even if every session is edited.
@@ -59,7 +62,7 @@ pub struct Created {
 }
 
 impl Change for ClassCreate {
-    const ABOUT: About = About::new("class_create", "Create a class", Risk::ChangesData)
+    const ABOUT: About = About::new("class_create", "Create a class", Risk::ChangesData, Permission::Schedule)
         .description(
             "Creates one session or a weekly series, which keeps its local time when the clocks change. \
              The preview warns of coach and room clashes.",
@@ -89,10 +92,10 @@ impl Change for ClassCreate {
         note_double(plan, &sessions[0], &others);
         clashes::warn(club, roster, plan, &sessions, &others)?;
         for session in &sessions {
-            plan.detail(times::moment(session.setting.start));
-            plan.concerns(&session.id());
+            plan.detail(dates::moment(session.setting.start));
+            plan.relies_on(&session.id());
         }
-        class.usual.coach.iter().chain([&class.id]).for_each(|id| plan.concerns(id));
+        class.usual.coach.iter().chain([&class.id]).for_each(|id| plan.relies_on(id));
         plan.save(None, &class)?;
 
         let seats = Seats { capacity: class.capacity, ..Seats::default() };
@@ -131,15 +134,15 @@ impl ClassCreate {
         let unskipped = Class { skip: BTreeSet::new(), ..class.clone() };
         let (skipped, idle): (Vec<Date>, Vec<Date>) = class.skip.iter().partition(|&&date| unskipped.has_slot(date));
         if !skipped.is_empty() {
-            plan.note(format!("No session on {}.", times::days(&skipped)));
+            plan.note(format!("No session on {}.", dates::days(&skipped)));
         }
         if !idle.is_empty() {
-            plan.note(format!("Nothing to skip on {}: the class would not meet then anyway.", times::days(&idle)));
+            plan.note(format!("Nothing to skip on {}: the class would not meet then anyway.", dates::days(&idle)));
         }
         if !unskipped.has_slot(class.usual.start.date()) {
             plan.note(format!(
                 "{} is not one of repeat.days, so it has no session.",
-                times::day(class.usual.start.date())
+                dates::day(class.usual.start.date())
             ));
         }
         if self.repeat.as_ref().is_some_and(|repeat| repeat.until.is_none()) {

@@ -4,18 +4,19 @@ use jiff::civil::DateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::choice::{self, Reference};
+use super::choice::Reference;
 use super::notices::{News, Promotions};
 use super::{
-    Choice, Class, MAX_NAME_LENGTH, Register, Scope, Seats, Session, SessionView, Setting, clashes, class, times,
+    Choice, Class, MAX_NAME_LENGTH, Register, Scope, Seats, Session, SessionView, Setting, choice, clashes, class,
+    times,
 };
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::Member;
+use crate::base::{dates, text};
 use crate::club::messages::{Gate, Told};
-use crate::club::roster::Roster;
-use crate::pipeline::{Plan, mention};
-use crate::store::Stored;
-use crate::{Error, Result, text};
+use crate::club::roster::{Member, Roster};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::{Plan, mention};
+use crate::platform::store::Stored;
+use crate::{Error, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ClassUpdate {
@@ -53,7 +54,7 @@ pub struct Updated {
 }
 
 impl Change for ClassUpdate {
-    const ABOUT: About = About::new("class_update", "Change a class", Risk::Messages)
+    const ABOUT: About = About::new("class_update", "Change a class", Risk::Messages, Permission::Schedule)
         .description(
             "Moves a session or changes its length, coach, room or capacity, and emails those booked or waiting \
              (guardians for minors). Ids and bookings stay. New seats go to the waitlist, which is always told.",
@@ -71,7 +72,7 @@ impl Change for ClassUpdate {
         let (edit, named) = (Edit::of(self, club, roster)?, choice.session());
         let before = choice.for_change(plan)?;
         let mut class = choice.class().value.clone();
-        edit.coach.flatten().map(|coach| &coach.id).into_iter().chain([&class.id]).for_each(|id| plan.concerns(id));
+        edit.coach.flatten().map(|coach| &coach.id).into_iter().chain([&class.id]).for_each(|id| plan.relies_on(id));
         for session in &before {
             let setting = edit.applied_to(session, &named)?;
             check_move(club, session, &setting, &todays)?;
@@ -101,7 +102,7 @@ impl Change for ClassUpdate {
         let others = choice.timetable.classes.iter().map(|other| &other.value).filter(|other| other.id != class.id);
         clashes::warn(club, roster, plan, &are, &others.chain([&class]).collect::<Vec<&Class>>())?;
         for (old, new) in pairs().filter(|(old, new)| old.setting.start != new.setting.start) {
-            plan.detail(format!("{} → {}", times::moment(old.setting.start), times::moment(new.setting.start)));
+            plan.detail(format!("{} → {}", dates::moment(old.setting.start), dates::moment(new.setting.start)));
         }
         let promoted_told = promotions.tell(roster, &gate, plan)?;
         let told = if were.is_empty() {
@@ -200,10 +201,10 @@ impl<'a> Edit<'a> {
             if start.date() == named.date() {
                 format!("starts at {}", start.strftime("%H:%M"))
             } else if sessions.len() == 1 && sessions[0].slot == named.slot {
-                format!("moves to {}", times::moment(start))
+                format!("moves to {}", dates::moment(start))
             } else {
                 let (old, new) = (named.setting.start.strftime("%A"), start.strftime("%As at %H:%M"));
-                format!("the {old} sessions move to {new}, from {}", times::day(start.date()))
+                format!("the {old} sessions move to {new}, from {}", dates::day(start.date()))
             }
         });
         let none = |what: &str| format!("has no {what}");
@@ -226,7 +227,7 @@ fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<
         return Ok(());
     }
     if date < club.today() {
-        return Err(Error::invalid(format!("{} has passed. Give a start from today on.", times::day(date))));
+        return Err(Error::invalid(format!("{} has passed. Give a start from today on.", dates::day(date))));
     }
     let attended = todays.iter().any(|register| register.session == id && !register.arrivals.is_empty());
     if attended || session.date() < club.today() {

@@ -2,8 +2,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Session, SessionView, Timetable};
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ClassesList {
@@ -25,7 +26,7 @@ pub struct Sessions {
 }
 
 impl Lookup for ClassesList {
-    const ABOUT: About = About::new("classes_list", "List classes", Risk::Lookup)
+    const ABOUT: About = About::new("classes_list", "List classes", Risk::Lookup, Permission::Look)
         .description(
             "Lists class sessions in order, with their ids, coach, room, capacity and how many are booked and \
              waiting. Covers the next 30 days, or with a query the next year, unless given dates.",

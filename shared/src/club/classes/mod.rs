@@ -31,7 +31,7 @@ pub use seats::{BookingStatus, MAX_BOOKINGS, Seats, Sheet};
 pub use timetable::Timetable;
 pub use view::{SessionStatus, SessionView, today};
 
-use crate::action::Action;
+use crate::engine::action::Action;
 
 pub const MAX_MINUTES: u16 = 24 * 60;
 pub const MAX_NAME_LENGTH: usize = 80;

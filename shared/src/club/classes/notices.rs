@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Seats, Session, Timetable};
-use crate::action::Reader;
+use crate::Result;
+use crate::base::text;
 use crate::club::messages::{Gate, Message, Template, Told};
 use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::{Result, text};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
 
 const SESSIONS_SHOWN: usize = 10;
 

@@ -8,9 +8,9 @@ use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::action::{Reader, Window};
-use crate::club::members::Member;
-use crate::store::{Range, Record, Stored};
+use crate::club::roster::Member;
+use crate::engine::action::{Reader, Window};
+use crate::platform::store::{Range, Record, Stored};
 
 /// Keeps a register under 100 KB. More people go into further parts.
 pub(super) const PART_SIZE: usize = 2000;

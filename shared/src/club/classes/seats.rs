@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::store::Record;
+use crate::platform::store::Record;
 
 /// Keeps a sheet under 100 KB.
 pub const MAX_BOOKINGS: usize = 5000;

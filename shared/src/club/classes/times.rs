@@ -1,37 +1,17 @@
-//! Wall-clock times: reading them from arguments, and writing them for people.
+//! Wall-clock times: reading them from arguments.
 
-use jiff::ToSpan;
-use jiff::civil::{Date, DateTime, date};
+use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::AmbiguousOffset;
 
 use super::Session;
-use crate::action::{Reader, Window};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::base::dates::{NAMEABLE, day};
+use crate::engine::action::{Reader, Window};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 /// Every date that an argument can name.
-pub const ALL_DATES: Window = Window { from: date(1900, 1, 1), to: date(2199, 12, 31) };
-const DATES_SHOWN: usize = 5;
-
-/// "Tue 9 Mar 2027".
-pub fn day(date: Date) -> String {
-    date.strftime("%a %-d %b %Y").to_string()
-}
-
-/// "Tue 9 Mar 2027 at 18:00".
-pub fn moment(time: DateTime) -> String {
-    format!("{} at {}", day(time.date()), time.strftime("%H:%M"))
-}
-
-/// The first few, then how many more there are.
-pub fn days(dates: &[Date]) -> String {
-    text::sample(dates.iter().copied().map(day), DATES_SHOWN)
-}
-
-pub fn monday_of(date: Date) -> Date {
-    date.saturating_sub(i64::from(date.weekday().to_monday_zero_offset()).days())
-}
+pub const ALL_DATES: Window = Window { from: *NAMEABLE.start(), to: *NAMEABLE.end() };
 
 /// An offset is taken only if it is the club's own, as when a listed `start` is passed back. Any other would
 /// leave it open whether the hour or the instant was meant.
@@ -72,14 +52,6 @@ pub(super) fn note_clock_changes(club: &Reader, plan: &mut Plan, sessions: &[Ses
                 plan.note(format!("The clocks go back on {date}; that session starts at the first {time}."));
             }
         }
-    }
-    Ok(())
-}
-
-/// The site's forms pass through no schema, and a browser's date field takes a year typed as 27 for 0027.
-pub fn check_year(date: Date) -> Result<()> {
-    if !ALL_DATES.contains(date) {
-        return Err(Error::invalid(format!("{date} is not in the years 1900 to 2199. Check the year.")));
     }
     Ok(())
 }

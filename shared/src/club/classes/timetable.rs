@@ -7,9 +7,9 @@ use jiff::civil::Date;
 
 use super::{BookingStatus, Class, Seats, Session, Sheet};
 use crate::Result;
-use crate::action::{Reader, Window};
-use crate::pipeline::Plan;
-use crate::store::{Range, Stored};
+use crate::engine::action::{Reader, Window};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Stored};
 
 pub struct Timetable {
     pub(super) classes: Vec<Stored<Class>>,

@@ -7,13 +7,14 @@ use jiff::Timestamp;
 use super::notices::Promotions;
 use super::times::ALL_DATES;
 use super::{Class, Register, Timetable};
-use crate::action::Reader;
-use crate::club::members::Member;
+use crate::Result;
+use crate::base::text;
 use crate::club::messages::Gate;
-use crate::pipeline::Plan;
-use crate::store::Stored;
-use crate::transfer::{ExportTable, optional};
-use crate::{Result, text};
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::table::{ExportTable, optional};
+use crate::platform::store::Stored;
 
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
     let bookings = reassign_bookings(club, plan, &member.id, None).await?;

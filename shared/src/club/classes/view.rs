@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{Seats, Session, Timetable};
 use crate::Result;
-use crate::action::{Reader, Window};
 use crate::club::roster::Roster;
+use crate::engine::action::{Reader, Window};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

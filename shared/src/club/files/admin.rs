@@ -3,9 +3,9 @@
 use super::File;
 use super::record::{Listing, Records};
 use crate::Result;
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::store::Range;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Range;
 
 pub struct Upload {
     pub name: String,
@@ -15,7 +15,7 @@ pub struct Upload {
 }
 
 impl Change for Upload {
-    const ABOUT: About = About::new("file_upload", "Upload a file", Risk::ChangesData);
+    const ABOUT: About = About::new("file_upload", "Upload a file", Risk::ChangesData, Permission::Administer);
     /// The file's id.
     type Output = String;
 
@@ -37,7 +37,7 @@ pub struct Share {
 }
 
 impl Change for Share {
-    const ABOUT: About = About::new("file_share", "Share or hide a file", Risk::ChangesData);
+    const ABOUT: About = About::new("file_share", "Share or hide a file", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -59,7 +59,7 @@ pub struct Delete {
 }
 
 impl Change for Delete {
-    const ABOUT: About = About::new("file_delete", "Delete a file", Risk::Deletes);
+    const ABOUT: About = About::new("file_delete", "Delete a file", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

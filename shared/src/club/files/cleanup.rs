@@ -6,9 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::action::Reader;
-use crate::services::files::Area;
-use crate::work::{Next, Shift, Task};
+use crate::engine::action::Reader;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::platform::files::Area;
 
 const FOLDER: &str = "files/";
 /// Bytes are stored before their record is, so new ones may only look stray.
@@ -31,8 +31,8 @@ pub(super) struct DeleteBytes {
 impl Task for DeleteBytes {
     const KIND: &'static str = "delete-file-bytes";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        shift.app.files.delete(&area(self.shared).path(&shift.principal.tenant().id, &self.stored_name)).await?;
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        run.app.files.delete(&area(self.shared).path(&run.principal.tenant().id, &self.stored_name)).await?;
         Ok(Next::Done)
     }
 }
@@ -44,8 +44,8 @@ pub(super) struct SweepStrays;
 impl Task for SweepStrays {
     const KIND: &'static str = "sweep-stray-files";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        let (club, store) = (Reader::new(shift.app, &shift.principal)?, &shift.app.files);
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        let (club, store) = (Reader::new(run.app, &run.principal)?, &run.app.files);
         let (tenant, settled) = (&club.tenant().id, (club.now() - GRACE).as_second());
         let files = super::all(&club).await?;
         let kept: HashSet<String> = files.iter().map(|file| file.area().path(tenant, &file.stored_name)).collect();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::Found;
 use super::files_list::FileView;
 use crate::Result;
-use crate::action::{About, Attachment, Lookup, Reader, Risk};
+use crate::engine::action::{About, Attachment, Lookup, Permission, Reader, Risk};
 
 /// Escaped or in base64, this still fits in a Lambda reply.
 const MAX_INLINE_BYTES: usize = 1_500_000;
@@ -38,7 +38,7 @@ pub enum Described {
 }
 
 impl Lookup for FileGet {
-    const ABOUT: About = About::new("file_get", "Read a file", Risk::Lookup)
+    const ABOUT: About = About::new("file_get", "Read a file", Risk::Lookup, Permission::Look)
         .description(
             "Returns a file's contents: a picture as an image, anything else as a resource. A file that is over 1.5 MB, \
              or that no admin has shared, gives only a link for a signed-in admin.",

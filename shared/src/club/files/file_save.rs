@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::File;
 use super::record::{Listing, Records};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Range;
+use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct FileSave {
@@ -40,7 +41,7 @@ pub struct SavedFile {
 }
 
 impl Change for FileSave {
-    const ABOUT: About = About::new("file_save", "Save a file", Risk::ChangesData)
+    const ABOUT: About = About::new("file_save", "Save a file", Risk::ChangesData, Permission::Records)
         .description(
             "Saves the given contents as a club file, which every key of the club can read. It fetches no URL and \
              overwrites no file. Saving the same file again changes nothing.",

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use super::File;
 use super::record::{Listing, newest_first};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk};
 use crate::club::roster::Roster;
-use crate::store::Range;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
+use crate::platform::store::Range;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct FilesList {
@@ -50,7 +50,7 @@ impl FileView {
 }
 
 impl Lookup for FilesList {
-    const ABOUT: About = About::new("files_list", "List files", Risk::Lookup).description(
+    const ABOUT: About = About::new("files_list", "List files", Risk::Lookup, Permission::Look).description(
         "Lists the club's shared files, newest first; file_get reads one. Files that no admin has shared are only counted.",
     );
     type Output = Files;

@@ -13,8 +13,8 @@ pub mod transfer;
 
 pub use record::{File, Found, all, find, get};
 
-use crate::action::Action;
-use crate::work::Handler;
+use crate::engine::action::Action;
+use crate::engine::queue::Handler;
 
 pub(super) fn actions() -> Vec<Action> {
     vec![

@@ -3,14 +3,17 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::cleanup::{self, DeleteBytes};
-use crate::action::Reader;
-use crate::club::naming::{self, Named};
-use crate::pipeline::Plan;
-use crate::secret::Digest;
-use crate::services::files::Area;
-use crate::store::{Range, Record, Stored, Table};
-use crate::{Error, Result, text};
+use super::cleanup;
+use super::cleanup::DeleteBytes;
+use crate::base::secret::Digest;
+use crate::base::text;
+use crate::club::roster::naming;
+use crate::club::roster::naming::Named;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::files::Area;
+use crate::platform::store::{Range, Record, Stored, Table};
+use crate::{Error, Result};
 
 const ID_PREFIX: &str = "fil_";
 /// An upload and a download must each fit in one Lambda payload.
@@ -203,7 +206,7 @@ impl Records {
     }
 
     pub fn save(&self, plan: &mut Plan, file: &File) -> Result<()> {
-        plan.concerns(&file.id);
+        plan.relies_on(&file.id);
         plan.save(self.listing.as_ref(), &Listing { id: file.id.clone(), file: file.shared.then(|| file.clone()) })?;
         match &self.hidden {
             _ if !file.shared => plan.save(self.hidden.as_ref(), &Hidden(file.clone())),
@@ -213,7 +216,7 @@ impl Records {
     }
 
     pub fn delete(&self, plan: &mut Plan, file: &File) -> Result<()> {
-        plan.concerns(&file.id);
+        plan.relies_on(&file.id);
         self.listing.iter().try_for_each(|listing| plan.remove(listing))?;
         self.hidden.iter().try_for_each(|hidden| plan.remove(hidden))?;
         file.delete_bytes(plan)

@@ -4,12 +4,13 @@ use futures_util::future::try_join_all;
 
 use super::File;
 use super::record::Records;
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::secret::Digest;
-use crate::transfer::{ExportFile, ExportTable, optional};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::secret::Digest;
+use crate::base::text;
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::table::{ExportFile, ExportTable, optional};
 
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
     let files = files_about(club, member).await?;

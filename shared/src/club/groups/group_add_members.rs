@@ -2,10 +2,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, kept_by_hand, move_members};
-use crate::action::{About, Change, Reader, Risk};
+use crate::Result;
+use crate::base::text;
 use crate::club::members::Who;
-use crate::pipeline::Plan;
-use crate::{Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GroupAddMembers {
@@ -23,11 +24,12 @@ pub struct Added {
 }
 
 impl Change for GroupAddMembers {
-    const ABOUT: About = About::new("group_add_members", "Add members to a group", Risk::ChangesData)
-        .description(
-            "Adds members to a group. Those already in it are skipped. To make the group first, use group_save.",
-        )
-        .example(r#"{"group": "Adults", "match": {"query": "maya"}}"#);
+    const ABOUT: About =
+        About::new("group_add_members", "Add members to a group", Risk::ChangesData, Permission::Roster)
+            .description(
+                "Adds members to a group. Those already in it are skipped. To make the group first, use group_save.",
+            )
+            .example(r#"{"group": "Adults", "match": {"query": "maya"}}"#);
     type Output = Added;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Added> {

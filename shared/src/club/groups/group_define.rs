@@ -1,12 +1,13 @@
 //! The site's group form, which can also keep a group by birth year. No key can call it.
 
-use super::Group;
 use super::group_save::GroupSave;
 use super::moving::{Direction, move_members};
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::text;
 use crate::club::members::details::Details;
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::club::roster::Group;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 pub struct GroupDefine {
     /// `None` creates a group.
@@ -17,7 +18,7 @@ pub struct GroupDefine {
 }
 
 impl Change for GroupDefine {
-    const ABOUT: About = About::new("group_define", "Save a group", Risk::ChangesData);
+    const ABOUT: About = About::new("group_define", "Save a group", Risk::ChangesData, Permission::Roster);
     /// The group's id.
     type Output = String;
 

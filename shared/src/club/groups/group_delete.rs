@@ -2,9 +2,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, move_members};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GroupDelete {
@@ -21,7 +22,7 @@ pub struct Deleted {
 }
 
 impl Change for GroupDelete {
-    const ABOUT: About = About::new("group_delete", "Delete a group", Risk::Deletes)
+    const ABOUT: About = About::new("group_delete", "Delete a group", Risk::Deletes, Permission::Roster)
         .description("Deletes a group. Its members stay members of the club.")
         .example(r#"{"group": "Volunteers"}"#);
     type Output = Deleted;

@@ -2,10 +2,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, kept_by_hand, move_members};
-use crate::action::{About, Change, Reader, Risk};
+use crate::Result;
+use crate::base::text;
 use crate::club::members::Who;
-use crate::pipeline::Plan;
-use crate::{Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GroupRemoveMembers {
@@ -23,9 +24,12 @@ pub struct Removed {
 }
 
 impl Change for GroupRemoveMembers {
-    const ABOUT: About = About::new("group_remove_members", "Remove members from a group", Risk::ChangesData)
-        .description("Takes members out of a group. They stay members of the club. Those not in the group are skipped.")
-        .example(r#"{"group": "Youth", "match": {"query": "maya"}}"#);
+    const ABOUT: About =
+        About::new("group_remove_members", "Remove members from a group", Risk::ChangesData, Permission::Roster)
+            .description(
+                "Takes members out of a group. They stay members of the club. Those not in the group are skipped.",
+            )
+            .example(r#"{"group": "Youth", "match": {"query": "maya"}}"#);
     type Output = Removed;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Removed> {

@@ -1,10 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Group, ID_PREFIX, MAX_GROUPS, MAX_NAME_LENGTH};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use super::{ID_PREFIX, MAX_GROUPS, MAX_NAME_LENGTH};
+use crate::base::text;
+use crate::club::roster::Group;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GroupSave {
@@ -21,7 +23,7 @@ pub struct Saved {
 }
 
 impl Change for GroupSave {
-    const ABOUT: About = About::new("group_save", "Create or rename a group", Risk::ChangesData)
+    const ABOUT: About = About::new("group_save", "Create or rename a group", Risk::ChangesData, Permission::Roster)
         .description("Creates a group, or renames one. Creating a group that already exists changes nothing.")
         .example(r#"{"name": "Summer camp"}"#);
     type Output = Saved;
@@ -55,7 +57,7 @@ impl Change for GroupSave {
             }
         };
         let before = renamed.or(namesake);
-        plan.concerns(&group.id);
+        plan.relies_on(&group.id);
         plan.save(before, &group)?;
         Ok(Saved { id: group.id, name: group.name, created: before.is_none() })
     }

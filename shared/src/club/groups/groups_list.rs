@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Group;
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk};
+use crate::club::roster::Group;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct GroupsList {
@@ -27,7 +27,7 @@ pub struct GroupView {
 }
 
 impl Lookup for GroupsList {
-    const ABOUT: About = About::new("groups_list", "List groups", Risk::Lookup)
+    const ABOUT: About = About::new("groups_list", "List groups", Risk::Lookup, Permission::Look)
         .description(
             "Lists the club's groups and their sizes. For a group's members, call members_search with match.groups.",
         )

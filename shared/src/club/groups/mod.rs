@@ -10,44 +10,13 @@ mod moving;
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
-use super::naming::Named;
-use super::roster::Roster;
-use crate::action::Action;
-use crate::store::Record;
-use crate::text;
+use super::roster::{Group, Roster};
+use crate::base::text;
+use crate::engine::action::Action;
 
 pub const ID_PREFIX: &str = "grp_";
 pub const MAX_GROUPS: usize = 500;
 pub const MAX_NAME_LENGTH: usize = 80;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Group {
-    pub id: String,
-    pub name: String,
-    /// The first and last year of birth, for a group that the club keeps by age. Keys never see them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub birth_years: Option<(i16, i16)>,
-}
-
-impl Record for Group {
-    const KIND: &'static str = "roster#group";
-
-    fn id(&self) -> String {
-        self.id.clone()
-    }
-}
-
-impl Named for Group {
-    fn id(&self) -> &str {
-        &self.id
-    }
-
-    fn name(&self) -> &str {
-        &self.name
-    }
-}
 
 pub fn by_name(roster: &Roster) -> Vec<&Group> {
     let mut groups: Vec<_> = roster.groups().map(|group| &group.value).collect();

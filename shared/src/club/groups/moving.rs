@@ -1,8 +1,7 @@
 //! Putting members into a group and taking them out.
 
-use super::Group;
-use crate::club::roster::Entry;
-use crate::pipeline::Plan;
+use crate::club::roster::{Group, Listed};
+use crate::engine::pipeline::Plan;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,10 +14,10 @@ pub(super) enum Direction {
 pub(super) fn move_members<'a>(
     plan: &mut Plan,
     group: &Group,
-    members: impl IntoIterator<Item = &'a Entry>,
+    members: impl IntoIterator<Item = &'a Listed>,
     direction: Direction,
 ) -> Result<usize> {
-    plan.concerns(&group.id);
+    plan.relies_on(&group.id);
     let mut moved = 0;
     for member in members {
         let (did_move, otherwise) = plan.edit(member, |member| match direction {

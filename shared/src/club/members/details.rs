@@ -6,13 +6,11 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::Member;
 use crate::Result;
-use crate::action::Reader;
-use crate::club::groups::Group;
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::store::{Range, Record, Stored, Table};
+use crate::club::roster::{Group, Member, Roster};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Record, Stored, Table};
 
 const AGE_OF_MAJORITY: i32 = 18;
 

@@ -3,10 +3,11 @@ use std::collections::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{FamilyLink, Member, MemberView, Relationship};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::store::Stored;
+use super::MemberView;
+use crate::club::roster::{FamilyLink, Member, Relationship};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
 use crate::{Error, Result};
 
 pub const MAX_LINKS: usize = 20;
@@ -38,7 +39,7 @@ pub struct Link {
 }
 
 impl Change for FamilyUpdate {
-    const ABOUT: About = About::new("family_update", "Update a family", Risk::MoneyOrMinors)
+    const ABOUT: About = About::new("family_update", "Update a family", Risk::MoneyOrMinors, Permission::Roster)
         .description(
             "Links a member to their parents, guardians and other relatives, or unlinks them, and says who pays and \
              who gets their mail. The relative's own record is updated to match.",

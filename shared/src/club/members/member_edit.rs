@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::details::{Details, save_member};
 use super::member_save::MemberSave;
-use super::{Member, Status};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::secret::Digest;
-use crate::{Error, Result, text};
+use crate::base::secret::Digest;
+use crate::base::text;
+use crate::club::roster::{Member, Roster, Status};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 const MAX_CUSTOM_FIELDS: usize = 250;
 const MAX_TEXT_LENGTH: usize = 5000;
@@ -96,7 +96,7 @@ pub struct MemberEdit {
 }
 
 impl Change for MemberEdit {
-    const ABOUT: About = About::new("member_edit", "Add or edit a member", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("member_edit", "Add or edit a member", Risk::MoneyOrMinors, Permission::Roster);
     /// The member's id.
     type Output = String;
 
@@ -124,7 +124,7 @@ impl Change for MemberEdit {
         member.waiver = member.waiver.filter(|_| form.waiver.is_some());
         for id in form.groups.symmetric_difference(&shown.groups) {
             let group = roster.group(id).ok_or_else(|| Error::blocked("One of those groups has been deleted."))?;
-            plan.concerns(id);
+            plan.relies_on(id);
             if !member.groups.remove(id) {
                 plan.detail(format!("Group: {}", group.name));
                 member.groups.insert(id.clone());

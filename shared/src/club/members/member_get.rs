@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MemberView;
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MemberGet {
@@ -21,7 +21,7 @@ pub struct Profile {
 }
 
 impl Lookup for MemberGet {
-    const ABOUT: About = About::new("member_get", "Get a member", Risk::Lookup)
+    const ABOUT: About = About::new("member_get", "Get a member", Risk::Lookup, Permission::Look)
         .description(
             "Returns one member. Phone numbers, birthdays and addresses are never returned: \
              give the person adminUrl, where an admin can see them.",

@@ -2,13 +2,13 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ID_PREFIX, Member, MemberView, Status, Waiver};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::classes::times::check_year;
-use crate::club::naming;
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use super::MemberView;
+use crate::base::dates::check_year;
+use crate::base::text;
+use crate::club::roster::{ID_PREFIX, Member, Roster, Status, Waiver, naming};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 pub const MAX_NAME_LENGTH: usize = 120;
 /// Names this alike, by edit distance, are probably one person's.
@@ -37,7 +37,7 @@ pub struct Saved {
 }
 
 impl Change for MemberSave {
-    const ABOUT: About = About::new("member_save", "Add or edit a member", Risk::MoneyOrMinors)
+    const ABOUT: About = About::new("member_save", "Add or edit a member", Risk::MoneyOrMinors, Permission::Roster)
         .description(
             "Adds a member, or edits the fields given and leaves the rest. The preview warns of look-alikes. \
              It cannot make an admin, change a sign-in, or set a phone number, birthday or address.",

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::who::query_test;
 use super::{Match, MemberView};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk};
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct MembersSearch {
@@ -36,7 +36,7 @@ pub struct Found {
 }
 
 impl Lookup for MembersSearch {
-    const ABOUT: About = About::new("members_search", "Search members", Risk::Lookup)
+    const ABOUT: About = About::new("members_search", "Search members", Risk::Lookup, Permission::Look)
         .description(
             "Finds members by name or by filter, with their ids, groups, membership, last check-in, waiver and family. \
              With no arguments it lists everyone. A change can take the same match, so there is no need to collect ids.",

@@ -1,26 +1,22 @@
 //! Members and their families.
 
 pub mod details;
-mod family;
 pub mod family_update;
 pub mod member_edit;
 pub mod member_get;
 pub mod member_save;
 pub mod members_search;
 mod needs;
-mod record;
 mod refresh;
 mod view;
 mod who;
 
-pub use family::{FamilyLink, Relationship};
 pub use needs::Need;
-pub use record::{Balance, ID_PREFIX, Member, Membership, Status, Waiver};
 pub use view::MemberView;
 pub use who::{Match, Who};
 
-use crate::action::Action;
-use crate::work::Handler;
+use crate::engine::action::Action;
+use crate::engine::queue::Handler;
 
 pub(super) fn actions() -> Vec<Action> {
     vec![

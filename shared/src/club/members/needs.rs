@@ -2,8 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::Member;
-use crate::club::roster::Roster;
+use crate::club::roster::{Member, Roster};
 
 #[derive(Clone, Copy)]
 pub enum Need {

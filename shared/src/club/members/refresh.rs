@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::details::Details;
 use crate::Result;
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::{self, Plan};
-use crate::tenant::TenantKind;
-use crate::work::{Next, Shift, Task};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline;
+use crate::engine::pipeline::Plan;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::engine::tenant::TenantKind;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Refresh;
@@ -15,8 +16,8 @@ pub(super) struct Refresh;
 impl Task for Refresh {
     const KIND: &'static str = "members-refresh";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        let Shift { app, principal, .. } = shift;
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        let TaskRun { app, principal, .. } = run;
         if principal.tenant().kind == TenantKind::Club {
             pipeline::apply_if_needed(app, principal, &self).await?;
         }
@@ -25,7 +26,8 @@ impl Task for Refresh {
 }
 
 impl Change for Refresh {
-    const ABOUT: About = About::new("members_refresh", "Daily upkeep of member records", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("members_refresh", "Daily upkeep of member records", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     /// It names nobody: keys read the log, and the entry's date would be that person's birthday.

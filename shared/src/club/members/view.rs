@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Member, Membership, Relationship, Waiver};
-use crate::action::Reader;
-use crate::club::roster::Roster;
+use crate::club::roster::{Member, Membership, Relationship, Roster, Waiver};
+use crate::engine::action::Reader;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

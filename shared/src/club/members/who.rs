@@ -7,11 +7,11 @@ use jiff::{Span, Timestamp};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Status;
-use crate::action::Reader;
+use crate::base::text;
 use crate::club::classes::Choice;
-use crate::club::roster::{Entry, Roster};
-use crate::{Error, Result, text};
+use crate::club::roster::{Listed, Roster, Status};
+use crate::engine::action::Reader;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Who {
@@ -53,7 +53,7 @@ pub struct Match {
     pub all: bool,
 }
 
-type Test<'a> = Box<dyn Fn(&Entry) -> bool + Send + 'a>;
+type Test<'a> = Box<dyn Fn(&Listed) -> bool + Send + 'a>;
 
 impl Who {
     pub fn ids(ids: impl IntoIterator<Item = String>) -> Self {
@@ -61,7 +61,7 @@ impl Who {
     }
 
     /// For a change: at least one member. Ids keep their order; a match is in the order of names.
-    pub async fn required<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Entry>> {
+    pub async fn required<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Listed>> {
         match self.optional(club).await? {
             None => Err(Error::invalid("Say who, with member_ids or match.")),
             Some(members) if members.is_empty() => {
@@ -76,7 +76,7 @@ impl Who {
         Ok(self.optional(club).await?.map(|members| members.into_iter().map(|member| member.id.as_str()).collect()))
     }
 
-    pub async fn optional<'a>(&self, club: &'a Reader) -> Result<Option<Vec<&'a Entry>>> {
+    pub async fn optional<'a>(&self, club: &'a Reader) -> Result<Option<Vec<&'a Listed>>> {
         match (self.member_ids.as_deref(), &self.filter) {
             (None, None) => Ok(None),
             (None | Some([]), Some(filter)) => filter.members(club).await.map(Some),
@@ -94,7 +94,7 @@ impl Who {
 }
 
 impl Match {
-    pub async fn members<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Entry>> {
+    pub async fn members<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Listed>> {
         let (roster, booked) = tokio::try_join!(club.roster(), self.booked(club))?;
         let mut tests = self.tests(club, roster)?;
         if let Some(booked) = booked {
@@ -157,10 +157,10 @@ impl Match {
 
 /// Addresses are searched only when the query looks like one, since a family's shared address holds the
 /// name of just one of them.
-pub(super) fn query_test(query: &str) -> impl Fn(&Entry) -> bool + Send + '_ {
+pub(super) fn query_test(query: &str) -> impl Fn(&Listed) -> bool + Send + '_ {
     let (exact, folded, address) =
         (query.trim(), text::fold(query), query.contains('@').then(|| query.trim().to_lowercase()));
-    let is_code = exact.starts_with(super::ID_PREFIX) || exact.contains(|c: char| c.is_ascii_digit());
+    let is_code = exact.starts_with(crate::club::roster::ID_PREFIX) || exact.contains(|c: char| c.is_ascii_digit());
     move |member| match &address {
         Some(address) => member.email.as_ref().is_some_and(|email| email.contains(address)),
         None => {

@@ -7,10 +7,10 @@ use serde::Deserialize;
 
 use super::opt_outs::OptOut;
 use super::{Address, Channel, Standing, Stop};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::store::{Range, Record};
+use crate::club::roster::Member;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Record};
 use crate::{Error, Result};
 
 /// An opt-out, with everyone who has its address.
@@ -51,7 +51,8 @@ pub struct SetOptOut {
 }
 
 impl Change for SetOptOut {
-    const ABOUT: About = About::new("opt_out_set", "Record or lift an opt-out", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("opt_out_set", "Record or lift an opt-out", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -60,7 +61,11 @@ impl Change for SetOptOut {
             Error::invalid(format!("{} has nowhere on record to send {noun}s to. Check their page.", member.name))
         })?;
         let opt_out = OptOut { address, stop: self.stop, at: club.now() };
-        plan.lasting(if self.lift { club.discard::<OptOut>(&opt_out.id()) } else { club.overwrite(&opt_out)? });
+        plan.write_without_undo(if self.lift {
+            club.discard::<OptOut>(&opt_out.id())
+        } else {
+            club.overwrite(&opt_out)?
+        });
         let (verb, why) = (if self.lift { "Lift the" } else { "Record a" }, self.stop.explain(self.channel));
         plan.summary(format!("{verb} stop on {noun}s to {} ({why})", member.mention()));
         plan.touch(&member.id);
@@ -72,7 +77,8 @@ impl Change for SetOptOut {
 pub struct LiftPause;
 
 impl Change for LiftPause {
-    const ABOUT: About = About::new("mail_resume", "Resume the club's email", Risk::ChangesData);
+    const ABOUT: About =
+        About::new("mail_resume", "Resume the club's email", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -81,7 +87,7 @@ impl Change for LiftPause {
             return Err(Error::blocked("The club's email is not paused."));
         }
         (standing.recent_emails, standing.bounces, standing.complaints) = (0, 0, 0);
-        plan.lasting(club.save(stored.as_ref(), &standing)?);
+        plan.write_without_undo(club.save(stored.as_ref(), &standing)?);
         plan.no_undo("Only bounces and complaints pause a club's email.");
         Ok(())
     }

@@ -14,11 +14,12 @@ use super::parcel::Parcel;
 use super::record::{Batch, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason};
 use super::routing::{Route, Router};
 use super::{Channel, Standing, Status};
-use crate::action::Reader;
 use crate::club::roster::Roster;
-use crate::services::Handover;
-use crate::store::{Backoff, Commit, Record, Stored, Write};
-use crate::work::{self, Next, Shift, Task};
+use crate::engine::action::Reader;
+use crate::engine::queue;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::platform::services::Handover;
+use crate::platform::store::{Backoff, Commit, Record, Stored, Write};
 use crate::{Error, Result};
 
 const AFTER_THROTTLING: SignedDuration = SignedDuration::from_secs(30);
@@ -42,15 +43,15 @@ impl Deliver {
 impl Task for Deliver {
     const KIND: &'static str = "deliver";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        let (club, batch) = (&Reader::new(shift.app, &shift.principal)?, Batch::id_of(&self.message, self.batch));
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        let (club, batch) = (&Reader::new(run.app, &run.principal)?, Batch::id_of(&self.message, self.batch));
         let (roster, mailing, batch) =
             tokio::try_join!(club.roster(), club.get::<Mailing>(&self.message), club.get::<Batch>(&batch))?;
         let (Some(mailing), Some(batch)) = (mailing, batch) else { return Ok(Next::Done) };
-        let mut courier = Courier { shift, club, roster, mailing: &mailing, batch };
+        let mut courier = Courier { run, club, roster, mailing: &mailing, batch };
         while !courier.batch.finished {
-            if Instant::now() >= shift.deadline {
-                return Ok(Next::At(shift.app.clock.now()));
+            if Instant::now() >= run.deadline {
+                return Ok(Next::At(run.app.clock.now()));
             }
             if let Some(later) = courier.step().await? {
                 return Ok(Next::At(later));
@@ -61,7 +62,7 @@ impl Task for Deliver {
 }
 
 struct Courier<'a> {
-    shift: &'a Shift<'a>,
+    run: &'a TaskRun<'a>,
     club: &'a Reader,
     roster: &'a Roster,
     mailing: &'a Mailing,
@@ -94,11 +95,11 @@ impl<'a> Courier<'a> {
         let tags = [("tenant", &club.tenant().id), ("message", &self.mailing.id)];
         let tags = (tags.map(|(name, value)| (name, value.clone())).into_iter())
             .chain([("batch", self.batch.index.to_string()), ("copy", position.to_string())]);
-        let parcel = match Parcel::pack(self.shift, self.mailing, &letter, tags).await? {
+        let parcel = match Parcel::pack(self.run, self.mailing, &letter, tags).await? {
             Ok(parcel) => parcel,
             Err((status, reason)) => return self.end(position, status, reason).await,
         };
-        if let Some(later) = parcel.wait_for_turn(self.shift.app).await? {
+        if let Some(later) = parcel.wait_for_turn(self.run.app).await? {
             return Ok(Some(later));
         }
         let leaving = MessageCopy { leaving: true, ..letter.copy() };
@@ -107,7 +108,7 @@ impl<'a> Courier<'a> {
         }
         let outcome = parcel.hand_over().await;
         self.record(position, &outcome, parcel.receipts).await?;
-        Ok((outcome == Handover::Deferred).then(|| self.shift.app.clock.now() + AFTER_THROTTLING))
+        Ok((outcome == Handover::Deferred).then(|| self.run.app.clock.now() + AFTER_THROTTLING))
     }
 
     /// The copy's routes by today's roster and this moment's opt-outs.
@@ -165,12 +166,12 @@ impl<'a> Courier<'a> {
     }
 
     async fn finish(&mut self) -> Result<bool> {
-        let (app, mailing) = (self.shift.app, self.mailing);
+        let (app, mailing) = (self.run.app, self.mailing);
         let next =
             Deliver { message: mailing.id.clone(), batch: self.batch.index + Deliver::lanes(mailing.message.channel) };
         let mut writes = Vec::new();
         if next.batch < mailing.batches.len() {
-            writes.push(work::enqueue(&app.store, &self.club.tenant().id, &next, app.clock.now())?);
+            writes.push(queue::enqueue(&app.store, &self.club.tenant().id, &next, app.clock.now())?);
         }
         self.save(writes, |batch| batch.finished = true).await
     }
@@ -183,7 +184,7 @@ impl<'a> Courier<'a> {
         let write = self.club.save(Some(&self.batch), &value)?;
         let version = write.version;
         writes.push(write);
-        let committed = self.shift.app.store.commit(&writes).await;
+        let committed = self.run.app.store.commit(&writes).await;
         self.batch = match committed {
             Ok(Commit::Done) => Stored { value, version },
             _ => self.club.get(&value.id()).await?.ok_or_else(|| Error::not_found("The message is gone."))?,

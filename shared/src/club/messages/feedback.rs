@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::opt_outs::{OptOut, Stop};
 use super::record::{Batch, Reason};
 use super::{Standing, Status};
-use crate::store::Backoff;
+use crate::platform::store::Backoff;
 use crate::{App, Result};
 
 /// SES did not send the mail, because of an earlier bounce or complaint that may have been any club's, or

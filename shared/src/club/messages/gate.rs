@@ -11,12 +11,12 @@ use super::opt_outs::{OptOut, OptOuts};
 use super::record::{Batch, KEPT_FOR, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason, add_line};
 use super::routing::{Route, Router};
 use super::{Channel, Field, Message, Standing, Status, daily_cap};
-use crate::action::{Reader, Risk};
-use crate::club::members::Member;
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::club::roster::{Member, Roster};
+use crate::engine::action::{Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Range;
 
 /// A batch is stored again for each copy that leaves, so it stays small.
 const BATCH_COPIES: usize = 50;
@@ -105,10 +105,10 @@ impl<'a> Gate<'a> {
                 told.sample.get_or_insert_with(|| sample(&letter));
                 told.queued += 1;
             }
-            plan.pin(serde_json::to_string(&copy)?);
+            plan.must_not_change(serde_json::to_string(&copy)?);
             copies.push(copy);
         }
-        plan.pin(serde_json::to_string(message)?);
+        plan.must_not_change(serde_json::to_string(message)?);
         self.add_totals(plan, message, &told, router.halt(&self.standing));
         told.message_id = Some(self.store(plan, message, copies)?);
         Ok(told)
@@ -147,9 +147,9 @@ impl<'a> Gate<'a> {
             mailing.batches.push(copies.len());
             let batch =
                 Batch { message: id.clone(), index, expires: at + KEPT_FOR, copies, counted: 0, finished: false };
-            plan.lasting(self.club.save(None, &batch)?);
+            plan.write_without_undo(self.club.save(None, &batch)?);
         }
-        plan.lasting(self.club.save(None, &mailing)?);
+        plan.write_without_undo(self.club.save(None, &mailing)?);
         Ok(id)
     }
 }

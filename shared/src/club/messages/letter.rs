@@ -7,12 +7,12 @@ use super::record::MessageCopy;
 use super::routing::{Role, Route};
 use super::{Channel, Field, Message, Purpose};
 use crate::Result;
-use crate::action::Reader;
-use crate::club::currency;
-use crate::club::members::Member;
-use crate::club::roster::Roster;
+use crate::base::currency;
+use crate::club::roster::{Member, Roster};
 use crate::club::waivers::WaiverLink;
-use crate::services::links::{PayLink, Signer};
+use crate::engine::action::Reader;
+use crate::identity::links::PayLink;
+use crate::platform::signer::Signer;
 
 pub(super) struct Letter<'a> {
     pub club: &'a Reader,

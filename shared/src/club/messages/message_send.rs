@@ -2,10 +2,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Channel, Field, Gate, Message, Purpose, Template, Told};
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::text;
 use crate::club::members::Who;
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 const SUBJECT_CHARACTERS: usize = 200;
 /// Leaves room for names and links within the 1,600 bytes that SNS takes.
@@ -29,7 +30,7 @@ pub struct MessageSend {
 }
 
 impl Change for MessageSend {
-    const ABOUT: About = About::new("message_send", "Send a message", Risk::Messages)
+    const ABOUT: About = About::new("message_send", "Send a message", Risk::Messages, Permission::Message)
         .description(
             "Emails or texts members, one copy for each address. Choose the members it is about: a minor's \
              guardians are always included. With {{balance}} or {{pay_link}} it goes to each member's payer. \

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::opt_outs::Address;
 use super::record::{Batch, Mailing, MessageCopy};
 use super::{Channel, Field, Purpose, Status, Template};
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
+use crate::base::text;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
-use crate::store::{Record, Stored};
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
+use crate::platform::store::{Record, Stored};
+use crate::{Error, Result};
 
 const DEFAULT_DAYS: i32 = 30;
 const NAMES_SHOWN: usize = 6;
@@ -66,7 +67,7 @@ pub struct Delivery {
 }
 
 impl Lookup for MessagesList {
-    const ABOUT: About = About::new("messages_list", "List messages", Risk::Lookup)
+    const ABOUT: About = About::new("messages_list", "List messages", Risk::Lookup, Permission::Reports)
         .description(
             "Lists emails and texts, newest first, with a row for each recipient: queued, sent, bounced, unknown, \
              failed, or held_back and why. Covers the last 30 days unless from is given.",

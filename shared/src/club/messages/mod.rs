@@ -22,8 +22,8 @@ pub use record::{Channel, Message, Purpose, Status};
 pub use standing::{Standing, daily_cap};
 pub use template::{Field, Template};
 
-use crate::action::Action;
-use crate::work::Handler;
+use crate::engine::action::Action;
+use crate::engine::queue::Handler;
 
 pub(super) fn actions() -> Vec<Action> {
     vec![Action::lookup::<messages_list::MessagesList>(), Action::change::<message_send::MessageSend>()]

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::record::Reason;
 use super::{Channel, Purpose};
-use crate::club::members::Member;
-use crate::secret::Digest;
-use crate::services::links::Link;
-use crate::store::{Record, Stored};
+use crate::base::secret::Digest;
+use crate::club::roster::Member;
+use crate::platform::signer::Link;
+use crate::platform::store::{Record, Stored};
 use crate::{App, Result};
 
 const DIGEST_CHARACTERS: usize = 22;

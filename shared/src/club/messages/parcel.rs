@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::letter::Letter;
 use super::record::{MOST_DAYS_QUEUED, Mailing, Reason};
 use super::{Channel, Status};
+use crate::base::secret::Digest;
 use crate::club::members::details::Details;
-use crate::secret::Digest;
-use crate::services::Handover;
-use crate::services::mail::{Mail, Mailer};
-use crate::services::texts::Texter;
-use crate::store::{Record, Table, Write};
-use crate::work::Shift;
+use crate::engine::queue::TaskRun;
+use crate::platform::mail::{Mail, Mailer};
+use crate::platform::services::Handover;
+use crate::platform::store::{Record, Table, Write};
+use crate::platform::texts::Texter;
 use crate::{App, Result};
 
 const CLOCK_POLL: Duration = Duration::from_millis(100);
@@ -58,12 +58,12 @@ impl Record for Texted {
 
 impl<'a> Parcel<'a> {
     pub async fn pack(
-        shift: &Shift<'a>,
+        run: &TaskRun<'a>,
         mailing: &Mailing,
         letter: &Letter<'_>,
         tags: impl Iterator<Item = (&'static str, String)>,
     ) -> Result<Result<Self, Ending>> {
-        let (club, person, services) = (letter.club, letter.routes[0].person, shift.services);
+        let (club, person, services) = (letter.club, letter.routes[0].person, run.services);
         let (sender, to) = match mailing.message.channel {
             Channel::Email => (services.mailer.as_deref().map(Sender::Mail), person.email.clone()),
             Channel::Sms => {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::opt_outs::Address;
 use super::{Field, Template};
-use crate::store::{Range, Record};
+use crate::platform::store::{Range, Record};
 
 pub(super) const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 180);
 /// A copy that has not left by then is out of date.

@@ -3,9 +3,8 @@
 use super::opt_outs::{Address, OptOuts};
 use super::record::Reason;
 use super::{Channel, Field, Message, Standing};
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::club::roster::Roster;
+use crate::club::roster::{Member, Roster};
+use crate::engine::action::Reader;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Channel, Purpose};
 use crate::Result;
-use crate::action::Reader;
-use crate::config::Config;
-use crate::store::{Record, Shelf, Stored};
+use crate::base::config::Config;
+use crate::engine::action::Reader;
+use crate::platform::store::{Partition, Record, Stored};
 
 /// A pause needs this many, and more than this share in a thousand. SES reviews an account at 5% bounces, and
 /// mailbox providers turn bulk senders away at 0.3% complaints.
@@ -47,7 +47,7 @@ pub fn daily_cap(config: &Config, channel: Channel, purpose: Purpose) -> usize {
 
 impl Standing {
     /// The stored record, if there is one yet, and the club's standing either way.
-    pub async fn read(records: &Shelf) -> Result<(Option<Stored<Self>>, Self)> {
+    pub async fn read(records: &Partition) -> Result<(Option<Stored<Self>>, Self)> {
         let stored = records.get::<Self>("").await?;
         let standing = stored.as_ref().map(|stored| stored.value.clone()).unwrap_or_default();
         Ok((stored, standing))

@@ -8,11 +8,11 @@ use super::opt_outs::OptOut;
 use super::record::{Batch, Mailing, MessageCopy, add_line};
 use super::{Address, Channel, Stop};
 use crate::Result;
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::store::{Range, Record, Stored};
-use crate::transfer::{ExportTable, optional};
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::table::{ExportTable, optional};
+use crate::platform::store::{Range, Record, Stored};
 
 /// Keeps the marketing opt-outs that an import brings, and returns the ids of the members for whom one is new.
 pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) -> Result<HashSet<String>> {
@@ -22,7 +22,7 @@ pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) ->
         let Some(address) = Address::of(&club.tenant().id, member, Channel::Email) else { continue };
         let opt_out = OptOut { address, stop: Stop::Marketing, at: club.now() };
         if !known.contains(&opt_out.id()) {
-            plan.lasting(club.overwrite(&opt_out)?);
+            plan.write_without_undo(club.overwrite(&opt_out)?);
             new.insert(member.id.clone());
         }
     }

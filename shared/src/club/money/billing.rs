@@ -9,11 +9,12 @@ use super::invoices_create::announce;
 use super::ledger::{Books, DAYS_TO_PAY, Invoice, Line, NewInvoice};
 use super::plans::Plans;
 use super::subscription::{Period, Subscription, day_before};
-use crate::action::Reader;
-use crate::club::members::{Member, Membership};
-use crate::pipeline::Plan;
-use crate::store::Stored;
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::club::roster::{Member, Membership};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
 
 /// Some members' subscriptions, with their payers' books.
 pub struct Billing<'a> {

@@ -5,10 +5,10 @@ use super::plans::Plans;
 use super::subscription::Subscription;
 use super::subscriptions_list::SubscriptionView;
 use crate::Result;
-use crate::action::Reader;
 use crate::club::roster::Roster;
-use crate::store::{Range, Stored};
-use crate::transfer::{ExportTable, decimal, optional};
+use crate::engine::action::Reader;
+use crate::formats::table::{ExportTable, decimal, optional};
+use crate::platform::store::{Range, Stored};
 
 pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let (roster, plans, subscriptions, mut invoices, payments, entries) = tokio::try_join!(

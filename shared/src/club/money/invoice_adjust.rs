@@ -4,9 +4,9 @@ use serde::Deserialize;
 use super::invoices_list::InvoiceView;
 use super::ledger::{Books, Invoice};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::pipeline::mention::mention;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::mention::mention;
 use crate::{Error, Result};
 
 const MAX_CREDIT_NOTES: usize = 50;
@@ -32,12 +32,13 @@ pub enum How {
 }
 
 impl Change for InvoiceAdjust {
-    const ABOUT: About = About::new("invoice_adjust", "Void or credit an invoice", Risk::MoneyOrMinors)
-        .description(
-            "Adds a credit note to an invoice, or voids it; an issued invoice is never rewritten. What that leaves \
+    const ABOUT: About =
+        About::new("invoice_adjust", "Void or credit an invoice", Risk::MoneyOrMinors, Permission::Money)
+            .description(
+                "Adds a credit note to an invoice, or voids it; an issued invoice is never rewritten. What that leaves \
              overpaid becomes the payer's credit. No money goes back: that is payment_refund.",
-        )
-        .example(r#"{"invoice": "<invoice>", "how": "credit", "amount_cents": 1500, "reason": "Missed a week"}"#);
+            )
+            .example(r#"{"invoice": "<invoice>", "how": "credit", "amount_cents": 1500, "reason": "Missed a week"}"#);
     type Output = InvoiceView;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<InvoiceView> {
@@ -59,7 +60,7 @@ impl Change for InvoiceAdjust {
         books.credit(&invoice, cents, reason, self.how == How::Void).await?;
         books.describe(&invoice.payer, plan)?;
         plan.touch(&invoice.payer);
-        plan.concerns(&invoice.id);
+        plan.relies_on(&invoice.id);
         plan.moves_money(cents);
         let view = InvoiceView::of(books.account(&invoice.payer)?.invoice(&invoice.id)?, roster, club.today());
         books.save(plan)?;

@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::invoices_list::InvoiceView;
 use super::ledger::{Books, DAYS_TO_PAY, Invoice, Line, NewInvoice};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::classes::times::check_year;
+use crate::base::dates::check_year;
+use crate::base::text;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 const INVOICES_SHOWN: usize = 25;
 
@@ -43,7 +44,7 @@ pub struct Created {
 }
 
 impl Change for InvoicesCreate {
-    const ABOUT: About = About::new("invoices_create", "Create invoices", Risk::MoneyOrMinors)
+    const ABOUT: About = About::new("invoices_create", "Create invoices", Risk::MoneyOrMinors, Permission::Money)
         .description(
             "Charges members an amount each, or splits a total among them to the cent. Each payer gets one invoice, \
              with a line for each of their members; their credit goes to it. Sends nothing: to tell them, use \

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{Account, Invoice, InvoiceStatus, finding};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
-use crate::club::members::{Member, Who};
-use crate::club::roster::{Entry, Roster};
+use crate::club::members::Who;
+use crate::club::roster::{Listed, Member, Roster};
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct InvoicesList {
@@ -87,7 +87,7 @@ pub struct LineView {
 }
 
 impl Lookup for InvoicesList {
-    const ABOUT: About = About::new("invoices_list", "List invoices", Risk::Lookup)
+    const ABOUT: About = About::new("invoices_list", "List invoices", Risk::Lookup, Permission::LookAtMoney)
         .description(
             "Lists invoices to or for members, with totals: every open one, and those of the last 90 days (a year \
              for a few members), or else those issued between from and to. For who is behind, pass status overdue, \
@@ -135,13 +135,13 @@ impl Lookup for InvoicesList {
 }
 
 /// A relative who no longer pays for a member still holds the invoices from when they did.
-fn with_relatives<'a>(members: &[&'a Entry]) -> BTreeSet<&'a str> {
+fn with_relatives<'a>(members: &[&'a Listed]) -> BTreeSet<&'a str> {
     let household = |member: &'a Member| member.family.iter().map(|link| &*link.person).chain([&*member.id]);
     members.iter().flat_map(|&member| household(member)).collect()
 }
 
 /// The members themselves, and whoever pays for them.
-pub(super) fn with_payers<'a>(members: &[&'a Entry]) -> BTreeSet<&'a str> {
+pub(super) fn with_payers<'a>(members: &[&'a Listed]) -> BTreeSet<&'a str> {
     members.iter().flat_map(|&member| [member.id.as_str(), member.payer()]).collect()
 }
 
@@ -151,7 +151,7 @@ fn concerns(invoice: &Invoice, chosen: &HashSet<&str>, roster: &Roster) -> bool 
         || invoice.lines.iter().any(|line| chosen.contains(line.member.as_str()) && is_relative(&line.member))
 }
 
-fn credit_of(members: &[&Entry], accounts: &[Account]) -> i64 {
+fn credit_of(members: &[&Listed], accounts: &[Account]) -> i64 {
     let payers = with_payers(members);
     accounts.iter().filter(|account| payers.contains(account.payer.as_str())).map(Account::credit_cents).sum()
 }

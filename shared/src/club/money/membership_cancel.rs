@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::subscription::Term;
 use super::{Billing, amount};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::{Member, Status};
-use crate::pipeline::Plan;
+use crate::club::roster::{Member, Status};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
 use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,7 +27,7 @@ pub struct Cancelled {
 }
 
 impl Change for MembershipCancel {
-    const ABOUT: About = About::new("membership_cancel", "Cancel a membership", Risk::Deletes)
+    const ABOUT: About = About::new("membership_cancel", "Cancel a membership", Risk::Deletes, Permission::Money)
         .description(
             "Ends a member's membership and its billing, now or on a date. Their record, bookings and invoices stay, \
              and nothing is credited or refunded. For a break, pause with membership_set instead.",

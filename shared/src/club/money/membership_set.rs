@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use super::Billing;
 use super::plans::{Interval, MembershipPlan, Plans};
 use super::subscription::{Pause, Subscription, Term, day_before};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::{Member, Who};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::club::members::Who;
+use crate::club::roster::Member;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct MembershipSet {
@@ -43,13 +45,18 @@ pub struct Set {
 type Outcome = std::result::Result<String, &'static str>;
 
 impl Change for MembershipSet {
-    const ABOUT: About = About::new("membership_set", "Start, change or pause memberships", Risk::MoneyOrMinors)
-        .description(
-            "Puts members on a plan in place of their present one, or pauses or resumes it, and so sets their status \
+    const ABOUT: About = About::new(
+        "membership_set",
+        "Start, change or pause memberships",
+        Risk::MoneyOrMinors,
+        Permission::Money,
+    )
+    .description(
+        "Puts members on a plan in place of their present one, or pauses or resumes it, and so sets their status \
              and type. Periods that have begun are invoiced at once and later ones on their first day, never \
              prorated. A month that starts in a pause is free; a yearly renewal waits for the pause to end.",
-        )
-        .example(r#"{"match": {"query": "Maya Chen"}, "plan": "Monthly"}"#);
+    )
+    .example(r#"{"match": {"query": "Maya Chen"}, "plan": "Monthly"}"#);
     type Output = Set;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Set> {
@@ -90,7 +97,7 @@ impl Change for MembershipSet {
         });
         let (invoices_created, invoiced_cents) = billing.close(plan).await?;
         if let Some(chosen) = &chosen {
-            plan.concerns(&chosen.id);
+            plan.relies_on(&chosen.id);
             // The club's cap holds for a first invoice that comes later, too.
             plan.moves_money((started * chosen.price_cents - invoiced_cents).max(0));
         }

@@ -22,10 +22,10 @@ pub mod transfer;
 
 pub use billing::Billing;
 
-use super::currency;
-use crate::action::{Action, Reader};
-use crate::work::Handler;
-use crate::{Result, text};
+use crate::Result;
+use crate::base::{currency, text};
+use crate::engine::action::{Action, Reader};
+use crate::engine::queue::Handler;
 
 /// The largest amount of one line, price or payment, in minor units. No club's sums of these overflow.
 pub const MAX_CENTS: i64 = 10_000_000_000;

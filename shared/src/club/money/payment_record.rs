@@ -5,11 +5,11 @@ use serde::Deserialize;
 use super::ledger::{Books, Invoice, Method, NewPayment};
 use super::payments_list::PaymentView;
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::classes::times::check_year;
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::pipeline::mention::mention;
+use crate::base::dates::check_year;
+use crate::club::roster::Member;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::mention::mention;
 use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,7 +39,7 @@ pub enum HandMethod {
 }
 
 impl Change for PaymentRecord {
-    const ABOUT: About = About::new("payment_record", "Record a payment", Risk::MoneyOrMinors)
+    const ABOUT: About = About::new("payment_record", "Record a payment", Risk::MoneyOrMinors, Permission::Money)
         .description(
             "Records money that the club has received; it charges no one. The payment goes to the invoice if one is \
              given, then to the payer's open invoices, oldest due first. The rest becomes their credit.",

@@ -3,11 +3,11 @@ use serde::{Deserialize, Serialize};
 
 use super::ledger::{Books, NewRefund, Payment, RefundStatus};
 use super::payments_list::PaymentView;
-use super::stripe::{self, Connection, SendRefund};
-use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::pipeline::mention::mention;
+use super::stripe::{Connection, SendRefund};
+use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark, stripe};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::mention::mention;
 use crate::{Error, Result};
 
 const MAX_REFUNDS: usize = 50;
@@ -38,7 +38,7 @@ pub struct Refunded {
 }
 
 impl Change for PaymentRefund {
-    const ABOUT: About = About::new("payment_refund", "Refund a payment", Risk::MoneyOrMinors)
+    const ABOUT: About = About::new("payment_refund", "Refund a payment", Risk::MoneyOrMinors, Permission::Money)
         .description(
             "Refunds all or part of a payment: from the payer's credit first, then by crediting the invoices that \
              it was for, so there is no need for invoice_adjust as well. A card payment goes back through Stripe; \
@@ -75,7 +75,7 @@ impl Change for PaymentRefund {
         }
         books.describe(payer, plan)?;
         plan.touch(payer);
-        plan.concerns(&payment.id);
+        plan.relies_on(&payment.id);
         plan.moves_money(cents);
         let payment = PaymentView::of(books.account(payer)?.payment(&payment.id)?, roster);
         books.save(plan)?;

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::invoices_list::with_payers;
 use super::ledger::{Method, Payment, Refund, RefundStatus, finding};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
 use crate::club::members::Who;
 use crate::club::roster::Roster;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct PaymentsList {
@@ -74,7 +74,7 @@ pub struct RefundView {
 }
 
 impl Lookup for PaymentsList {
-    const ABOUT: About = About::new("payments_list", "List payments", Risk::Lookup)
+    const ABOUT: About = About::new("payments_list", "List payments", Risk::Lookup, Permission::LookAtMoney)
         .description(
             "Lists payments by members or whoever pays for them, newest first, with totals and each refund as \
              pending, done or failed. Covers the last 90 days (a year for a few members) unless from is given.",

@@ -1,8 +1,9 @@
 use super::MAX_CENTS;
 use super::plans::{ID_PREFIX, Interval, MembershipPlan, Plans};
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 pub const MAX_PLANS: usize = 50;
 pub const MAX_NAME_LENGTH: usize = 60;
@@ -20,7 +21,7 @@ pub struct PlanSave {
 }
 
 impl Change for PlanSave {
-    const ABOUT: About = About::new("plan_save", "Add or edit a plan", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("plan_save", "Add or edit a plan", Risk::MoneyOrMinors, Permission::Money);
     /// The plan's id.
     type Output = String;
 
@@ -40,7 +41,7 @@ impl Change for PlanSave {
         let closed = if saved.closed { ", closed to new members" } else { "" };
         plan.summary(format!("{verb} the plan {}: {}{closed}", saved.name, saved.terms(club)));
         plan.no_undo("Changes to settings have no undo. Edit the plan again in Settings → Plans.");
-        plan.concerns(&saved.id);
+        plan.relies_on(&saved.id);
         if let Some(before) = before.filter(|before| before.name != saved.name) {
             for member in roster.members().filter(|member| member.membership.plan.as_ref() == Some(&before.name)) {
                 plan.edit(member, |member| member.membership.plan = Some(saved.name.clone()))?;

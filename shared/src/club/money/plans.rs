@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::Reader;
-use crate::club::naming::{self, Named};
-use crate::store::{Range, Record, Stored};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::club::roster::naming;
+use crate::club::roster::naming::Named;
+use crate::engine::action::Reader;
+use crate::platform::store::{Range, Record, Stored};
 
 pub const ID_PREFIX: &str = "pln_";
 

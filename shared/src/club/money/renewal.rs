@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::subscription::Subscription;
 use super::{Billing, amount};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::Member;
-use crate::pipeline::{self, Plan};
-use crate::store::{Range, Stored};
-use crate::work::{Next, Shift, Task};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::club::roster::Member;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline;
+use crate::engine::pipeline::Plan;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::platform::store::{Range, Stored};
 
 /// Other changes wait while one is saved, so a large club is billed in parts.
 const PAYERS_AT_ONCE: usize = 100;
@@ -23,8 +25,8 @@ pub(super) struct DailyBilling;
 impl Task for DailyBilling {
     const KIND: &'static str = "billing";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        let club = Reader::new(shift.app, &shift.principal)?;
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        let club = Reader::new(run.app, &run.principal)?;
         let mut subscriptions = club.list::<Subscription>(Range::all()).await?;
         subscriptions.retain(|subscription| is_behind(subscription, &club));
         if subscriptions.is_empty() {
@@ -35,11 +37,11 @@ impl Task for DailyBilling {
             households.entry(member.payer()).or_default().push(member.id.clone());
         }
         for batch in Vec::from_iter(households.into_values()).chunks(PAYERS_AT_ONCE) {
-            if Instant::now() >= shift.deadline {
-                return Ok(Next::At(shift.app.clock.now()));
+            if Instant::now() >= run.deadline {
+                return Ok(Next::At(run.app.clock.now()));
             }
-            pipeline::apply_if_needed(shift.app, &shift.principal, &Renew(batch.concat())).await?;
-            pipeline::finish_job(shift.app, &club.tenant().id, &|_| {}).await?;
+            pipeline::apply_if_needed(run.app, &run.principal, &Renew(batch.concat())).await?;
+            pipeline::finish_job(run.app, &club.tenant().id, &|_| {}).await?;
         }
         Ok(Next::Done)
     }
@@ -55,7 +57,7 @@ fn is_behind(subscription: &Subscription, club: &Reader) -> bool {
 struct Renew(Vec<String>);
 
 impl Change for Renew {
-    const ABOUT: About = About::new("billing", "Renew memberships", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("billing", "Renew memberships", Risk::MoneyOrMinors, Permission::Money);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

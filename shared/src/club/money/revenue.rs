@@ -10,9 +10,9 @@ use serde::Serialize;
 use super::ledger::{Billed, Cash, Takings};
 use super::plans::Plans;
 use crate::Result;
-use crate::action::{Reader, Window};
-use crate::club::classes::times;
-use crate::store::{Range, Stored};
+use crate::base::dates;
+use crate::engine::action::{Reader, Window};
+use crate::platform::store::{Range, Stored};
 
 const NO_PLAN: &str = "Other invoices";
 
@@ -83,7 +83,7 @@ pub async fn report(club: &Reader, window: Window, by: RevenueBy) -> Result<Reve
         let mut add_to = |key: String| rows.entry(key).or_insert(Figures::ZERO).add_day(day);
         match by {
             RevenueBy::Day => add_to(day.date.to_string()),
-            RevenueBy::Week => add_to(times::monday_of(day.date).to_string()),
+            RevenueBy::Week => add_to(dates::monday_of(day.date).to_string()),
             RevenueBy::Month => add_to(day.date.strftime("%Y-%m").to_string()),
             RevenueBy::Plan => {
                 for (plan, &billed) in &day.billed {

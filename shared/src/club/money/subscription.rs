@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::plans::{Interval, MembershipPlan};
-use crate::club::members::Status;
-use crate::store::Record;
+use crate::club::roster::Status;
+use crate::platform::store::Record;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::plans::{Interval, Plans};
 use super::subscription::{Subscription, Term};
 use crate::Result;
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk};
 use crate::club::members::Who;
 use crate::club::roster::Roster;
-use crate::store::Range;
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
+use crate::platform::store::Range;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct SubscriptionsList {
@@ -60,7 +60,7 @@ pub struct SubscriptionView {
 }
 
 impl Lookup for SubscriptionsList {
-    const ABOUT: About = About::new("subscriptions_list", "List subscriptions", Risk::Lookup)
+    const ABOUT: About = About::new("subscriptions_list", "List subscriptions", Risk::Lookup, Permission::LookAtMoney)
         .description("Lists each member's present and upcoming plan, with its price, pause, end and next invoice.")
         .example(r#"{"plan": "Monthly", "status": "active"}"#);
     type Output = Subscriptions;

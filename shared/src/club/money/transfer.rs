@@ -4,11 +4,12 @@ use super::amount;
 pub use super::export::tables;
 use super::ledger::{Account, Entry, Invoice, Payment, Register};
 use super::subscription::Subscription;
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Range;
+use crate::{Error, Result};
 
 /// Ends their billing. Invoices and payments hold only their id, and stay as they are.
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {

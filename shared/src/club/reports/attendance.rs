@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use super::period::Period;
 use crate::Result;
-use crate::action::{Reader, Window};
 use crate::club::classes::{Class, Register};
-use crate::store::Stored;
+use crate::engine::action::{Reader, Window};
+use crate::platform::store::Stored;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum By {

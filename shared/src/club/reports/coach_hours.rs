@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::period::Period;
 use crate::Result;
-use crate::action::{Reader, Window};
 use crate::club::classes::Class;
+use crate::engine::action::{Reader, Window};
 
 #[derive(Clone, Copy)]
 pub(super) enum By {

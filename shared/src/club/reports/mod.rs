@@ -8,7 +8,7 @@ mod retention;
 
 pub use attendance::attendance_by_week;
 
-use crate::action::Action;
+use crate::engine::action::Action;
 
 pub(super) fn actions() -> Vec<Action> {
     vec![Action::lookup::<report_get::ReportGet>()]

@@ -3,8 +3,8 @@
 use jiff::civil::Date;
 use jiff::{Span, ToSpan};
 
-use crate::action::Window;
-use crate::club::classes::times;
+use crate::base::dates;
+use crate::engine::action::Window;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Period {
@@ -26,7 +26,7 @@ impl Period {
     pub(super) fn start(self, date: Date) -> Date {
         match self {
             Self::Day => date,
-            Self::Week => times::monday_of(date),
+            Self::Week => dates::monday_of(date),
             Self::Month => date.first_of_month(),
         }
     }

@@ -1,12 +1,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::attendance::{self, Attendance, AttendanceRow};
-use super::coach_hours::{self, Hours, HoursRow};
+use super::attendance::{Attendance, AttendanceRow};
+use super::coach_hours::{Hours, HoursRow};
 use super::period::Period;
-use super::retention::{self, Retention, RetentionRow};
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
-use crate::club::money::revenue::{self, Figures, RevenueBy, RevenueRow};
+use super::retention::{Retention, RetentionRow};
+use super::{attendance, coach_hours, retention};
+use crate::club::money::revenue;
+use crate::club::money::revenue::{Figures, RevenueBy, RevenueRow};
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,7 +79,7 @@ pub enum Row {
 }
 
 impl Lookup for ReportGet {
-    const ABOUT: About = About::new("report_get", "Get a report", Risk::Lookup)
+    const ABOUT: About = About::new("report_get", "Get a report", Risk::Lookup, Permission::Reports)
         .description(
             "Returns totals and rows. The first group_by is the default. attendance (last 12 weeks): week, day, month, \
              class, member, group. revenue (6 months): month, week, day, plan, method. retention, who came back \

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::period::Period;
 use crate::Result;
-use crate::action::{Reader, Window};
 use crate::club::classes::Register;
-use crate::club::members::Status;
-use crate::store::Stored;
+use crate::club::roster::Status;
+use crate::engine::action::{Reader, Window};
+use crate::platform::store::Stored;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -5,7 +5,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use super::Weapon;
 use super::standings::{Entry, Number, Standings, Told, filled, place, short};
-use crate::transfer::sheet::quoted;
+use crate::formats::sheet::quoted;
 use crate::{Error, Result};
 
 const ROOT: &str = "CompetitionIndividuelle";

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::standings::{Entry, Number};
-use crate::club::members::Member;
-use crate::club::roster::Roster;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::club::roster::{Member, Roster};
+use crate::{Error, Result};
 
 type Candidates<'a> = Vec<&'a Member>;
 

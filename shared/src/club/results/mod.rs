@@ -15,9 +15,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::Action;
-use crate::store::Record;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::engine::action::Action;
+use crate::platform::store::Record;
+use crate::{Error, Result};
 
 /// One competition of a tournament.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

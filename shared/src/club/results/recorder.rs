@@ -8,10 +8,9 @@ use serde::Serialize;
 use super::matching::{Index, Match};
 use super::standings::{Heading, Number, Standings, filled};
 use super::{Event, Placing};
-use crate::club::naming;
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::store::Stored;
+use crate::club::roster::{Roster, naming};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
 use crate::{Error, Result};
 
 const ID_PREFIX: &str = "evt_";
@@ -79,7 +78,7 @@ impl Recorder<'_> {
         let is_whole = self.from_file && source.is_whole();
         event.weapon = heading.weapon.or(event.weapon);
         event.size = source.size.or(event.size);
-        self.plan.pin(format!("{} {:?} {:?}", event.id, event.weapon, event.size));
+        self.plan.must_not_change(format!("{} {:?} {:?}", event.id, event.weapon, event.size));
 
         event.placings.retain(|id, placing| {
             let is_superseded = is_whole && !placing.by_hand && !in_doubt.contains(id);
@@ -101,7 +100,7 @@ impl Recorder<'_> {
         if event.placings.is_empty() {
             return before.map_or(Ok(()), |before| self.plan.remove(before));
         }
-        self.plan.concerns(&event.id);
+        self.plan.relies_on(&event.id);
         self.plan.save(before, &event)
     }
 

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Weapon, weapon_argument};
-use crate::action::{About, Lookup, Page, Paged, Reader, Risk, Window, WindowInput};
+use crate::base::text;
 use crate::club::members::Who;
-use crate::store::Range;
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
+use crate::platform::store::Range;
+use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ResultsList {
@@ -53,7 +54,7 @@ pub struct ResultView {
 }
 
 impl Lookup for ResultsList {
-    const ABOUT: About = About::new("results_list", "List tournament results", Risk::Lookup).description(
+    const ABOUT: About = About::new("results_list", "List tournament results", Risk::Lookup, Permission::Look).description(
         "Lists members' tournament results, newest first. Without a season or dates it covers the last year, or all \
          years when members or a tournament are named.",
     );

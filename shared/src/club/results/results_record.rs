@@ -7,14 +7,16 @@ use serde::Deserialize;
 
 use super::matching::Index;
 use super::recorder::{NEAR_DAYS, Recorded, Recorder, title};
-use super::standings::{self, Entry, Heading, Number, Standings, Told, filled, short};
-use super::{Event, weapon_argument};
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::files::{self, Found};
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::transfer::sheet::DateOrder;
-use crate::{Error, Result, text};
+use super::standings::{Entry, Heading, Number, Standings, Told, filled, short};
+use super::{Event, standings, weapon_argument};
+use crate::base::text;
+use crate::club::files;
+use crate::club::files::Found;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::formats::sheet::DateOrder;
+use crate::platform::store::Range;
+use crate::{Error, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ResultsRecord {
@@ -50,7 +52,7 @@ pub struct ResultRow {
 }
 
 impl Change for ResultsRecord {
-    const ABOUT: About = About::new("results_record", "Record tournament results", Risk::ChangesData)
+    const ABOUT: About = About::new("results_record", "Record tournament results", Risk::ChangesData, Permission::Records)
         .description(
             "Records members' places from rows, or from a file saved with file_save. Names that match no member, or \
              more than one, are reported and left out. Recording an event again corrects it.",
@@ -112,7 +114,7 @@ impl ResultsRecord {
         let Found::File(file) = files::find(club, given).await? else {
             return Err(Error::forbidden("That file is not shared. An admin can share it on the Files page."));
         };
-        plan.concerns(&file.id);
+        plan.relies_on(&file.id);
         let order = self.day_first.map(|day_first| if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst });
         standings::read(&file.bytes(club).await?, told, order, club.today())
     }

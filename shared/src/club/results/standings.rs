@@ -4,8 +4,9 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 use jiff::civil::Date;
 
 use super::{Weapon, fie, table};
-use crate::transfer::sheet::DateOrder;
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::formats::sheet::DateOrder;
+use crate::{Error, Result};
 
 const MAX_EVENTS: usize = 1000;
 const MAX_NAME_LENGTH: usize = 200;

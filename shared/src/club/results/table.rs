@@ -6,8 +6,9 @@ use jiff::civil::Date;
 
 use super::Weapon;
 use super::standings::{Entry, Heading, Number, Standings, Told, filled, place, short};
-use crate::transfer::sheet::{DateOrder, Question, Row, Sheet, quoted};
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::formats::sheet::{DateOrder, Question, Row, Sheet, quoted};
+use crate::{Error, Result};
 
 type Keys = &'static [&'static str];
 

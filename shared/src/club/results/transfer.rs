@@ -1,12 +1,13 @@
 //! Results' part in erasing, merging and exporting.
 
 use super::{Event, Weapon};
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::store::{Range, Stored};
-use crate::transfer::{ExportTable, optional};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::table::{ExportTable, optional};
+use crate::platform::store::{Range, Stored};
 
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
     for event in events_of(club, plan, member, "Deletes").await? {

@@ -7,11 +7,11 @@ use futures_util::{StreamExt, stream};
 use lru::LruCache;
 
 use super::Roster;
-use crate::club::groups::Group;
-use crate::club::members::{self, Member};
-use crate::store::{Item, Range, Record, Store, Table, Write};
-use crate::tenant::Tenant;
-use crate::{Result, id};
+use crate::Result;
+use crate::base::id;
+use crate::club::roster::{Group, Member};
+use crate::engine::tenant::Tenant;
+use crate::platform::store::{Item, Range, Record, Store, Table, Write};
 
 const BUDGET_BYTES: u64 = 96 << 20;
 /// A generous estimate of one member in memory.
@@ -102,7 +102,7 @@ impl Cached {
 
 async fn load(store: &Store, head: &Tenant) -> Result<Roster> {
     let parts = usize::try_from(head.state.roster_items / ITEMS_PER_PART + 1).unwrap_or(usize::MAX);
-    let prefix = format!("{}#{}", Member::KIND, members::ID_PREFIX);
+    let prefix = format!("{}#{}", Member::KIND, super::ID_PREFIX);
     let reads = id::spans(&prefix, parts).enumerate().map(|(part, (first, last))| {
         // Groups sort just before members, so the first part brings them too.
         let range = Range::between(if part == 0 { Group::KIND.to_owned() } else { first }, last);

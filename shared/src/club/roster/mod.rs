@@ -1,6 +1,10 @@
 //! A club's members and groups, in memory.
 
 mod cache;
+mod family;
+mod group;
+mod member;
+pub mod naming;
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -8,25 +12,26 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 pub(crate) use cache::RosterCache;
+pub use family::{FamilyLink, Relationship};
+pub use group::Group;
+pub use member::{Balance, ID_PREFIX, Member, Membership, Status, Waiver};
 
-use super::groups::Group;
-use super::members::Member;
-use super::naming;
-use crate::error::Kind;
-use crate::store::{Item, Key, Stored};
-use crate::{Error, Result, text};
+use crate::base::error::Kind;
+use crate::base::text;
+use crate::platform::store::{Item, Key, Stored};
+use crate::{Error, Result};
 
 /// A member with their name ready for searching. Entries sort by that name.
 #[derive(Debug)]
-pub struct Entry {
+pub struct Listed {
     member: Stored<Member>,
     pub folded_name: String,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Roster {
-    by_id: HashMap<String, Arc<Entry>>,
-    by_name: BTreeSet<Arc<Entry>>,
+    by_id: HashMap<String, Arc<Listed>>,
+    by_name: BTreeSet<Arc<Listed>>,
     groups: BTreeMap<String, Stored<Group>>,
     /// To compare with the head's `roster_sum`.
     sum: u64,
@@ -34,11 +39,11 @@ pub struct Roster {
 
 impl Roster {
     /// In the order of their names.
-    pub fn members(&self) -> impl ExactSizeIterator<Item = &Entry> {
+    pub fn members(&self) -> impl ExactSizeIterator<Item = &Listed> {
         self.by_name.iter().map(Arc::as_ref)
     }
 
-    pub fn member(&self, id: &str) -> Option<&Entry> {
+    pub fn member(&self, id: &str) -> Option<&Listed> {
         self.by_id.get(id).map(Arc::as_ref)
     }
 
@@ -103,7 +108,7 @@ impl Roster {
             }
             if item.document.is_some() {
                 let member: Stored<Member> = item.parse()?;
-                let entry = Arc::new(Entry { folded_name: text::fold(&member.name), member });
+                let entry = Arc::new(Listed { folded_name: text::fold(&member.name), member });
                 self.by_id.insert(id.to_owned(), entry.clone());
                 self.by_name.insert(entry);
             }
@@ -123,14 +128,14 @@ impl Roster {
     }
 }
 
-impl Entry {
+impl Listed {
     /// Whether the name holds every word of an already folded query. An empty query matches no one.
     pub fn has_words(&self, folded_query: &str) -> bool {
         !folded_query.is_empty() && folded_query.split(' ').all(|word| self.folded_name.contains(word))
     }
 }
 
-impl Deref for Entry {
+impl Deref for Listed {
     type Target = Stored<Member>;
 
     fn deref(&self) -> &Stored<Member> {
@@ -138,22 +143,22 @@ impl Deref for Entry {
     }
 }
 
-impl Ord for Entry {
+impl Ord for Listed {
     fn cmp(&self, other: &Self) -> Ordering {
         (&self.folded_name, &self.id).cmp(&(&other.folded_name, &other.id))
     }
 }
 
-impl PartialOrd for Entry {
+impl PartialOrd for Listed {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Entry {
+impl PartialEq for Listed {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
 }
 
-impl Eq for Entry {}
+impl Eq for Listed {}

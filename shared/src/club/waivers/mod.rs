@@ -7,7 +7,7 @@ pub mod waiver_request;
 
 pub use signing::WaiverLink;
 
-use crate::action::Action;
+use crate::engine::action::Action;
 
 pub(super) fn actions() -> Vec<Action> {
     vec![Action::change::<waiver_request::WaiverRequest>()]

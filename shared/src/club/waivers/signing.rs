@@ -6,13 +6,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::text::WaiverText;
-use crate::action::{About, Change, Reader, Risk};
-use crate::club::members::{Member, Waiver};
-use crate::club::roster::Entry;
-use crate::pipeline::Plan;
-use crate::services::links::Link;
-use crate::store::{Range, Record, Table};
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::club::roster::{Listed, Member, Waiver};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::signer::Link;
+use crate::platform::store::{Range, Record, Table};
+use crate::{Error, Result};
 
 pub(super) const LINK_DAYS: i64 = 30;
 const NAME_CHARACTERS: usize = 120;
@@ -61,8 +61,8 @@ impl Signature {
 
 /// What a link's page shows.
 pub struct Signing<'a> {
-    pub member: &'a Entry,
-    pub signer: &'a Entry,
+    pub member: &'a Listed,
+    pub signer: &'a Listed,
     pub waiver: WaiverText,
     /// The signature that spent the link.
     pub signed: Option<Signature>,
@@ -105,7 +105,7 @@ pub struct SignWaiver {
 }
 
 impl Change for SignWaiver {
-    const ABOUT: About = About::new("waiver_sign", "Sign the waiver", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("waiver_sign", "Sign the waiver", Risk::MoneyOrMinors, Permission::Sign);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{About, Change, Reader, Risk};
-use crate::pipeline::Plan;
-use crate::store::{Range, Record};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Record};
 use crate::{Error, Result};
 
 pub const MAX_CHARACTERS: usize = 20_000;
@@ -44,7 +44,7 @@ pub struct PublishWaiver {
 }
 
 impl Change for PublishWaiver {
-    const ABOUT: About = About::new("waiver_publish", "Publish the waiver", Risk::ChangesData);
+    const ABOUT: About = About::new("waiver_publish", "Publish the waiver", Risk::ChangesData, Permission::Administer);
     type Output = u32;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<u32> {

@@ -2,12 +2,13 @@
 
 use super::signing::Signature;
 use super::text::WaiverText;
-use crate::action::Reader;
-use crate::club::members::Member;
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::transfer::{ExportTable, optional};
-use crate::{Result, text};
+use crate::Result;
+use crate::base::text;
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::table::{ExportTable, optional};
+use crate::platform::store::Range;
 
 /// What they signed for a child stays the child's, without their name.
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {

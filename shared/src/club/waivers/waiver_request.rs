@@ -3,11 +3,12 @@ use serde::Deserialize;
 
 use super::signing::LINK_DAYS;
 use super::text::WaiverText;
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::text;
 use crate::club::members::Who;
 use crate::club::messages::{Gate, Message, Template, Told};
-use crate::pipeline::Plan;
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::{Error, Result};
 
 const SUBJECT: &str = "Please sign the {{club}} waiver";
 const BODY: &str = "Hello {{first_name}},\n\n{{club}} needs a signed waiver for {{members}}. \
@@ -21,7 +22,7 @@ pub struct WaiverRequest {
 }
 
 impl Change for WaiverRequest {
-    const ABOUT: About = About::new("waiver_request", "Ask for a signed waiver", Risk::Messages)
+    const ABOUT: About = About::new("waiver_request", "Ask for a signed waiver", Risk::Messages, Permission::Message)
         .description(
             "Emails members a link to sign the club's waiver; for a minor, only the guardians get it. \
              To reach those who lack one, use match with no_waiver_on.",

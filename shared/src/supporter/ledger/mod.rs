@@ -12,10 +12,9 @@ mod sheet;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
-use serde::{Deserialize, Serialize};
-
 pub(super) use posting::Postings;
 pub use question::{Answer, Order, Question, given_by};
+use serde::{Deserialize, Serialize};
 
 use super::{Donation, DonationState};
 

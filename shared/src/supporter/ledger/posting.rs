@@ -6,9 +6,9 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::Book;
 use super::sheet::{Contents, Cover, MAX_ROWS, Row, Sheet};
-use crate::action::Reader;
-use crate::pipeline::Plan;
-use crate::store::{Record, Stored};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Record, Stored};
 use crate::supporter::{Donation, Position};
 use crate::{Error, Result};
 

@@ -10,10 +10,11 @@ use serde::Deserialize;
 
 use super::sheet::{Cover, Row, Sheet};
 use super::{Book, Totals};
-use crate::action::Reader;
-use crate::store::{self, Record};
+use crate::engine::action::Reader;
+use crate::engine::tenant::{State, Tenant};
+use crate::platform::store;
+use crate::platform::store::Record;
 use crate::supporter::{Donation, Position};
-use crate::tenant::{State, Tenant};
 use crate::{Error, Result};
 
 const ATTEMPTS: u32 = 8;

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Book, Total, Totals};
 use crate::Result;
-use crate::action::Reader;
-use crate::store::{self, Record, Stored};
+use crate::engine::action::Reader;
+use crate::platform::store;
+use crate::platform::store::{Record, Stored};
 use crate::supporter::{Donation, DonationState, Gift, Position};
 
 pub(super) const MAX_ROWS: usize = 200;

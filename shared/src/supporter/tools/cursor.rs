@@ -8,8 +8,8 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::action::Reader;
-use crate::secret::Digest;
+use crate::base::secret::Digest;
+use crate::engine::action::Reader;
 use crate::supporter::Position;
 use crate::{Error, Result};
 

@@ -3,7 +3,7 @@ use serde::Deserialize;
 
 use super::views::{ClubView, guarded};
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::{Club, access, find};
 
 #[derive(Deserialize, JsonSchema)]
@@ -13,12 +13,11 @@ pub struct GetClub {
 }
 
 impl Lookup for GetClub {
-    const ABOUT: About = About::new("get_club", "Get a club", Risk::Lookup)
+    const ABOUT: About = About::new("get_club", "Get a club", Risk::Lookup, Permission::Scope(access::CLUBS))
         .description(
             "Returns one club: its name, state, currency and membership fee in minor units. Ids come from list_clubs.",
         )
-        .example(r#"{"id": "<club>"}"#)
-        .scope(access::CLUBS);
+        .example(r#"{"id": "<club>"}"#);
     type Output = ClubView;
 
     async fn run(self, organisation: &Reader) -> Result<ClubView> {

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::access;
 use crate::supporter::guides::{GUIDES, SECTION};
 use crate::{Error, Result};
@@ -22,12 +22,14 @@ pub struct Page {
 }
 
 impl Lookup for GetDocumentationPage {
-    const ABOUT: About = About::new("get_documentation_page", "Read a documentation page", Risk::Lookup)
-        .description(
-            "Returns one documentation page as Markdown. Ids come from list_documentation_sections or a search.",
-        )
-        .example(r#"{"id": "guides/mcp-scopes"}"#)
-        .scope(access::DOCUMENTATION);
+    const ABOUT: About = About::new(
+        "get_documentation_page",
+        "Read a documentation page",
+        Risk::Lookup,
+        Permission::Scope(access::DOCUMENTATION),
+    )
+    .description("Returns one documentation page as Markdown. Ids come from list_documentation_sections or a search.")
+    .example(r#"{"id": "guides/mcp-scopes"}"#);
     type Output = Page;
 
     async fn run(self, _: &Reader) -> Result<Page> {

@@ -3,7 +3,7 @@ use serde::Deserialize;
 
 use super::views::{DonationView, guarded};
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::{Donation, access, find};
 
 #[derive(Deserialize, JsonSchema)]
@@ -13,10 +13,9 @@ pub struct GetDonation {
 }
 
 impl Lookup for GetDonation {
-    const ABOUT: About = About::new("get_donation", "Get a donation", Risk::Lookup)
+    const ABOUT: About = About::new("get_donation", "Get a donation", Risk::Lookup, Permission::Scope(access::DONATIONS))
         .description("Returns one donation, whether pending, succeeded, failed or refunded. The amount is in minor units, and the donor is only a reference.")
-        .example(r#"{"id": "<donation>"}"#)
-        .scope(access::DONATIONS);
+        .example(r#"{"id": "<donation>"}"#);
     type Output = DonationView;
 
     async fn run(self, organisation: &Reader) -> Result<DonationView> {

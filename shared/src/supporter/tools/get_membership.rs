@@ -3,7 +3,7 @@ use serde::Deserialize;
 
 use super::views::{MembershipView, guarded};
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::{Membership, access, find};
 
 #[derive(Deserialize, JsonSchema)]
@@ -13,12 +13,12 @@ pub struct GetMembership {
 }
 
 impl Lookup for GetMembership {
-    const ABOUT: About = About::new("get_membership", "Get a membership", Risk::Lookup)
-        .description(
-            "Returns one membership. Its contact is only a reference: to see who it is, an admin opens the url.",
-        )
-        .example(r#"{"id": "<membership>"}"#)
-        .scope(access::MEMBERSHIPS);
+    const ABOUT: About =
+        About::new("get_membership", "Get a membership", Risk::Lookup, Permission::Scope(access::MEMBERSHIPS))
+            .description(
+                "Returns one membership. Its contact is only a reference: to see who it is, an admin opens the url.",
+            )
+            .example(r#"{"id": "<membership>"}"#);
     type Output = MembershipView;
 
     async fn run(self, organisation: &Reader) -> Result<MembershipView> {

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::views::{Reference, guarded};
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::changes::ORGANISATION_PATH;
 use crate::supporter::{Currencies, access};
 
@@ -20,9 +20,9 @@ pub struct OrganisationView {
 }
 
 impl Lookup for GetOrganisation {
-    const ABOUT: About = About::new("get_organisation", "Get the organisation", Risk::Lookup)
-        .description("Returns the organisation that the token belongs to: its name and its currencies.")
-        .scope(access::ORGANISATION);
+    const ABOUT: About =
+        About::new("get_organisation", "Get the organisation", Risk::Lookup, Permission::Scope(access::ORGANISATION))
+            .description("Returns the organisation that the token belongs to: its name and its currencies.");
     type Output = OrganisationView;
 
     async fn run(self, organisation: &Reader) -> Result<OrganisationView> {

@@ -5,7 +5,7 @@ use super::DEFAULT_LIMIT;
 use super::cursor::{Cursors, Listing};
 use super::views::{ClubView, guarded};
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::{Club, access};
 
 #[derive(Deserialize, JsonSchema)]
@@ -18,9 +18,8 @@ pub struct ListClubs {
 }
 
 impl Lookup for ListClubs {
-    const ABOUT: About = About::new("list_clubs", "List clubs", Risk::Lookup)
-        .description("Lists the organisation's clubs in every state, oldest first. Call it to find a club's id.")
-        .scope(access::CLUBS);
+    const ABOUT: About = About::new("list_clubs", "List clubs", Risk::Lookup, Permission::Scope(access::CLUBS))
+        .description("Lists the organisation's clubs in every state, oldest first. Call it to find a club's id.");
     type Output = Listing<ClubView>;
 
     async fn run(self, organisation: &Reader) -> Result<Listing<ClubView>> {

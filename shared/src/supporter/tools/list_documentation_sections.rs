@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::access;
 use crate::supporter::guides::{BLURB, GUIDES, SECTION};
 
@@ -22,9 +22,13 @@ struct Section {
 }
 
 impl Lookup for ListDocumentationSections {
-    const ABOUT: About = About::new("list_documentation_sections", "List the documentation", Risk::Lookup)
-        .description("Lists the sections of the Supporter Club documentation, and the ids of the pages in each.")
-        .scope(access::DOCUMENTATION);
+    const ABOUT: About = About::new(
+        "list_documentation_sections",
+        "List the documentation",
+        Risk::Lookup,
+        Permission::Scope(access::DOCUMENTATION),
+    )
+    .description("Lists the sections of the Supporter Club documentation, and the ids of the pages in each.");
     type Output = Sections;
 
     async fn run(self, _: &Reader) -> Result<Sections> {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::DEFAULT_LIMIT;
 use super::cursor::Cursors;
 use super::views::{DonationView, guarded};
-use crate::action::{About, Lookup, Reader, Risk};
-use crate::error::Kind;
+use crate::base::error::Kind;
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::contact_details::pattern;
 use crate::supporter::ledger::{Answer, Book, Order, Question, Totals};
 use crate::supporter::{Club, DonationState, Membership, access, find_if_given};
@@ -61,14 +61,13 @@ struct OtherCurrency {
 }
 
 impl Lookup for ListDonations {
-    const ABOUT: About = About::new("list_donations", "List and total donations", Risk::Lookup)
+    const ABOUT: About = About::new("list_donations", "List and total donations", Risk::Lookup, Permission::Scope(access::DONATIONS))
         .description(
             "Lists succeeded donations, with a summary of all that match the filters and not only this page, so never \
              page to add them up. summary.count counts every currency; summary.sum_cents adds only the default \
              currency, and summary.other_currencies has the rest. Amounts are in minor units. Donors are only references.",
         )
-        .example(r#"{"sort": "amount_desc", "limit": 10}"#)
-        .scope(access::DONATIONS);
+        .example(r#"{"sort": "amount_desc", "limit": 10}"#);
     type Output = Donations;
 
     async fn run(self, organisation: &Reader) -> Result<Donations> {

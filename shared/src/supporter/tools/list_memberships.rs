@@ -5,7 +5,7 @@ use super::DEFAULT_LIMIT;
 use super::cursor::{Cursors, Listing};
 use super::views::{MembershipView, guarded};
 use crate::Result;
-use crate::action::{About, Lookup, Reader, Risk};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::{Club, Membership, access, find};
 
 #[derive(Deserialize, JsonSchema)]
@@ -20,10 +20,14 @@ pub struct ListMemberships {
 }
 
 impl Lookup for ListMemberships {
-    const ABOUT: About = About::new("list_memberships", "List a club's memberships", Risk::Lookup)
-        .description("Lists the memberships of one club in every state, oldest first. Contacts are only references.")
-        .example(r#"{"club_id": "<club>"}"#)
-        .scope(access::MEMBERSHIPS);
+    const ABOUT: About = About::new(
+        "list_memberships",
+        "List a club's memberships",
+        Risk::Lookup,
+        Permission::Scope(access::MEMBERSHIPS),
+    )
+    .description("Lists the memberships of one club in every state, oldest first. Contacts are only references.")
+    .example(r#"{"club_id": "<club>"}"#);
     type Output = Listing<MembershipView>;
 
     async fn run(self, organisation: &Reader) -> Result<Listing<MembershipView>> {

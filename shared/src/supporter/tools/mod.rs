@@ -20,7 +20,7 @@ use serde_json::Value;
 use self::get_documentation_page::GetDocumentationPage;
 use self::list_donations::ListDonations;
 use self::search_documentation::SearchDocumentation;
-use crate::action::{Action, Catalogue, Lookup};
+use crate::engine::action::{Action, Catalogue, Lookup};
 
 const DEFAULT_LIMIT: usize = 25;
 

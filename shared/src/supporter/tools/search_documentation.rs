@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{About, Lookup, Reader, Risk};
-use crate::supporter::access;
-use crate::supporter::guides::{self, SECTION};
+use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
+use crate::supporter::guides::SECTION;
+use crate::supporter::{access, guides};
 use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
@@ -26,12 +26,16 @@ struct Found {
 }
 
 impl Lookup for SearchDocumentation {
-    const ABOUT: About = About::new("search_documentation", "Search the documentation", Risk::Lookup)
-        .description(
-            "Finds the documentation pages that hold a word or phrase. Call it for questions on how to do something.",
-        )
-        .example(r#"{"query": "consent screen"}"#)
-        .scope(access::DOCUMENTATION);
+    const ABOUT: About = About::new(
+        "search_documentation",
+        "Search the documentation",
+        Risk::Lookup,
+        Permission::Scope(access::DOCUMENTATION),
+    )
+    .description(
+        "Finds the documentation pages that hold a word or phrase. Call it for questions on how to do something.",
+    )
+    .example(r#"{"query": "consent screen"}"#);
     type Output = Results;
 
     async fn run(self, _: &Reader) -> Result<Results> {

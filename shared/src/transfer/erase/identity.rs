@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::action::Reader;
-use crate::club::members::Member;
+use crate::Result;
+use crate::base::text;
 use crate::club::members::details::Details;
-use crate::pipeline::journal::Edit;
-use crate::store::Range;
+use crate::club::roster::Member;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::journal::Edit;
+use crate::platform::store::Range;
 use crate::supporter::Contact;
 use crate::transfer::import::FURTHER;
 use crate::transfer::merge::KEPT_ASIDE;
-use crate::{Result, text};
 
 /// All that a person has been called and reached by.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -9,20 +9,21 @@ mod search;
 mod sweep;
 mod traces;
 
+use identity::Identity;
 pub(super) use purge::Purge;
+use search::Search;
 pub use sweep::Sweep;
 
 use super::import::split_source_key;
-use crate::accounts::invitations;
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::text;
 use crate::club::members::details::Details;
 use crate::club::{classes, files, messages, money, results, waivers};
-use crate::pipeline::Plan;
-use crate::store::Range;
-use crate::supporter::{self, Contact};
-use crate::{Error, Result, text};
-use identity::Identity;
-use search::Search;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::identity::accounts::invitations;
+use crate::platform::store::Range;
+use crate::supporter::Contact;
+use crate::{Error, Result, supporter};
 
 pub struct EraseMember {
     pub member: String,
@@ -33,7 +34,7 @@ pub struct EraseContact {
 }
 
 impl Change for EraseMember {
-    const ABOUT: About = About::new("member_erase", "Erase a person", Risk::Deletes);
+    const ABOUT: About = About::new("member_erase", "Erase a person", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -82,7 +83,7 @@ impl Change for EraseMember {
 }
 
 impl Change for EraseContact {
-    const ABOUT: About = About::new("contact_erase", "Erase a contact", Risk::Deletes);
+    const ABOUT: About = About::new("contact_erase", "Erase a contact", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<()> {

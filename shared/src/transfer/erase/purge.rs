@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pipeline::journal::{Chunk, Journal};
-use crate::store::{Range, Record, Table, Write};
+use crate::engine::pipeline;
+use crate::engine::pipeline::journal::{Chunk, Journal};
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::platform::store::{Range, Record, Table, Write};
 use crate::transfer::scratch;
-use crate::work::{Next, Shift, Task};
-use crate::{App, Result, pipeline};
+use crate::{App, Result};
 
 #[derive(Serialize, Deserialize)]
 pub struct Purge {
@@ -31,7 +32,7 @@ impl Purge {
 impl Task for Purge {
     const KIND: &'static str = "purge-erased";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        self.now(shift.app, &shift.principal.tenant().id).await.map(|()| Next::Done)
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        self.now(run.app, &run.principal.tenant().id).await.map(|()| Next::Done)
     }
 }

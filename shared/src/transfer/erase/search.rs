@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::identity::{Identity, versions};
 use super::traces::Traces;
-use crate::action::Reader;
-use crate::pipeline::journal::{Chunk, Journal};
-use crate::store::{Item, Key, Range, Record, Table};
-use crate::tenant::Tenant;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::journal::{Chunk, Journal};
+use crate::engine::tenant::Tenant;
+use crate::platform::store::{Item, Key, Range, Record, Table};
 use crate::transfer::export::Export;
 use crate::transfer::import::upload::Upload;
 use crate::{App, Result};

@@ -8,14 +8,16 @@ use super::identity::Identity;
 use super::purge::Purge;
 use super::search::{Findings, Search};
 use super::traces::Traces;
-use crate::action::{About, Change, Reader, Risk};
-use crate::auth::Principal;
-use crate::club::files::{self, File};
-use crate::pipeline::activity::Activity;
-use crate::pipeline::{self, Plan};
-use crate::store::{Expect, Operation, Range, Write};
-use crate::transfer::sheet;
-use crate::work::{self, Next, Shift, Task};
+use crate::club::files;
+use crate::club::files::File;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::activity::Activity;
+use crate::engine::principal::Principal;
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::engine::{pipeline, queue};
+use crate::formats::sheet;
+use crate::platform::store::{Expect, Operation, Range, Write};
 use crate::{App, Result};
 
 const NO_UNDO: &str = "That change involved someone who has since been erased, so it cannot be undone.";
@@ -39,9 +41,9 @@ impl Sweep {
 impl Task for Sweep {
     const KIND: &'static str = "sweep-erased";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        let more = round(shift.app, &shift.principal.tenant().id, shift.deadline).await?.is_some();
-        Ok(if more { Next::At(shift.app.clock.now()) } else { Next::Done })
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        let more = round(run.app, &run.principal.tenant().id, run.deadline).await?.is_some();
+        Ok(if more { Next::At(run.app.clock.now()) } else { Next::Done })
     }
 }
 
@@ -70,7 +72,7 @@ async fn round(app: &App, tenant: &str, deadline: Instant) -> Result<Option<Purg
         records.save(Some(&before), &search)?
     };
     let purge = Purge { journals: findings.journals.into_values().collect() };
-    let _raced = app.store.commit(&[progress, work::enqueue(&app.store, tenant, &purge, app.clock.now())?]).await?;
+    let _raced = app.store.commit(&[progress, queue::enqueue(&app.store, tenant, &purge, app.clock.now())?]).await?;
     Ok(Some(purge))
 }
 
@@ -80,7 +82,8 @@ struct Clean {
 }
 
 impl Change for Clean {
-    const ABOUT: About = About::new("traces_erase", "Take an erased person out of other records", Risk::Deletes);
+    const ABOUT: About =
+        About::new("traces_erase", "Take an erased person out of other records", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, tenant: &Reader, plan: &mut Plan) -> Result<()> {
@@ -91,7 +94,7 @@ impl Change for Clean {
         for item in items {
             if let Some(document) = item.document.as_deref().and_then(|document| traces.out_of_document(document)) {
                 let put = Operation::Put { document, expires: item.expires };
-                plan.lasting(Write::new(item.key, Expect::Version(item.version), put));
+                plan.write_without_undo(Write::new(item.key, Expect::Version(item.version), put));
             }
         }
         for entry in entries.iter().filter(|entry| entry.no_undo.is_none()) {
@@ -123,7 +126,8 @@ struct CleanFile {
 }
 
 impl Change for CleanFile {
-    const ABOUT: About = About::new("file_traces_erase", "Take an erased person out of a file", Risk::Deletes);
+    const ABOUT: About =
+        About::new("file_traces_erase", "Take an erased person out of a file", Risk::Deletes, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

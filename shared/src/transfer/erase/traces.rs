@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::identity::Identity;
-use crate::text;
+use crate::base::text;
 
 const BLANK: &str = "(erased)";
 /// A phone number is known by its last digits, which are the same with or without a country code.

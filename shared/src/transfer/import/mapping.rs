@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Options, Subject};
-use crate::transfer::sheet::{self, Question, Row, Sheet};
-use crate::{Error, Result, text};
+use crate::base::text;
+use crate::formats::sheet;
+use crate::formats::sheet::{Question, Row, Sheet};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Field {
@@ -222,6 +224,6 @@ pub(super) fn read_cell<T>(
     let cell = Some(mapping.cell(row, field)).filter(|cell| !cell.is_empty());
     cell.map(read).transpose().map_err(|error| {
         let heading = mapping.column(field).map_or("", |column| &sheet.header[column]);
-        Error { message: format!("Column {}: {error}", sheet::quoted(heading)), ..error }
+        error.within(format!("Column {}: ", sheet::quoted(heading)))
     })
 }

@@ -9,23 +9,24 @@ pub mod upload;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 pub(super) use mapping::OWN_EXPORT;
+use mapping::Vocabulary;
 pub use mapping::{Mapping, Source};
 pub(super) use members::{
     CUSTOM_PREFIX, FURTHER, SOURCES as MEMBER_SOURCES, merged_key, relatives_cell, split_source_key,
 };
 pub use report::{Rejected, Report};
+use serde::{Deserialize, Serialize};
 
-use super::sheet::{DateOrder, DecimalMark, Sheet};
-use crate::action::{About, Change, Reader, Risk};
-use crate::auth::Principal;
-use crate::error::Kind;
-use crate::pipeline::{self, Committed, Plan, Planner, Preview};
-use crate::tenant::{Tenant, TenantKind};
-use crate::{App, Error, Result, id};
-use mapping::Vocabulary;
+use crate::base::error::Kind;
+use crate::base::id;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline;
+use crate::engine::pipeline::{Committed, Plan, Planner, Preview};
+use crate::engine::principal::Principal;
+use crate::engine::tenant::{Tenant, TenantKind};
+use crate::formats::sheet::{DateOrder, DecimalMark, Sheet};
+use crate::{App, Error, Result};
 
 /// A club imports members, and an organisation donations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +80,7 @@ struct ImportMembers(Import);
 struct ImportDonations(Import);
 
 impl Change for ImportMembers {
-    const ABOUT: About = About::new("members_import", "Import members", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("members_import", "Import members", Risk::MoneyOrMinors, Permission::Administer);
     type Output = Report;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Report> {
@@ -89,7 +90,8 @@ impl Change for ImportMembers {
 }
 
 impl Change for ImportDonations {
-    const ABOUT: About = About::new("donations_import", "Import donations", Risk::MoneyOrMinors);
+    const ABOUT: About =
+        About::new("donations_import", "Import donations", Risk::MoneyOrMinors, Permission::Administer);
     type Output = Report;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<Report> {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::error::Kind;
-use crate::transfer::sheet::Question;
+use crate::base::error::Kind;
+use crate::formats::sheet::Question;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,9 +64,9 @@ impl Tally {
             return Err(error);
         }
         if Question::of(&error).is_some() {
-            return Err(Error { message: format!("Row {row}. {error}"), ..error });
+            return Err(error.within(format!("Row {row}. ")));
         }
-        self.report.rejected.push(Rejected { row, reason: error.message });
+        self.report.rejected.push(Rejected { row, reason: error.for_people() });
         Ok(())
     }
 

@@ -7,13 +7,16 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Import, Options, Report, Subject};
-use crate::auth::{Access, Actor, Principal};
-use crate::error::Kind;
-use crate::pipeline::{self, Preview};
-use crate::store::{Record, Stored, Table, Write};
-use crate::transfer::{scratch, sheet};
-use crate::work::{self, Next, Shift, Task};
-use crate::{App, Error, Result, id};
+use crate::base::error::Kind;
+use crate::base::id;
+use crate::engine::pipeline::Preview;
+use crate::engine::principal::{Access, Actor, Principal};
+use crate::engine::queue::{Next, Task, TaskRun};
+use crate::engine::{pipeline, queue};
+use crate::formats::sheet;
+use crate::platform::store::{Record, Stored, Table, Write};
+use crate::transfer::scratch;
+use crate::{App, Error, Result};
 
 /// What fits in one request to a function, with room to spare.
 pub const PART_BYTES: usize = 3 * 1024 * 1024;
@@ -133,9 +136,9 @@ impl<'a> Importing<'a> {
         let is_short =
             report.created + report.updated + report.unchanged + report.rejected.len() <= MOST_ROWS_IN_A_REQUEST;
         // The worker also steps in if this request dies.
-        let due = if is_short { app.clock.now() + work::LEASE } else { app.clock.now() };
+        let due = if is_short { app.clock.now() + queue::LEASE } else { app.clock.now() };
         let task =
-            work::enqueue(&app.store, &self.admin.tenant().id, &RunImport { upload: self.upload.id.clone() }, due)?;
+            queue::enqueue(&app.store, &self.admin.tenant().id, &RunImport { upload: self.upload.id.clone() }, due)?;
         let stage = Stage::Confirmed { by: self.admin.actor().clone(), previewed: previewed.to_owned() };
         self.update(|upload| upload.stage = stage, Some(task)).await?;
         if is_short { Box::pin(self.run()).await } else { Ok(()) }
@@ -158,7 +161,7 @@ impl<'a> Importing<'a> {
                 Stage::Imported { activity: committed.activity_id }
             }
             Err(error) if error.kind == Kind::Internal => return Err(error),
-            Err(error) => Stage::Open { refusal: Some(error.message) },
+            Err(error) => Stage::Open { refusal: Some(error.for_people()) },
         };
         let spent_parts = if matches!(stage, Stage::Imported { .. }) { self.upload.parts.len() } else { 0 };
         self.update(|upload| upload.stage = stage, None).await?;
@@ -199,12 +202,12 @@ pub(in crate::transfer) struct RunImport {
 impl Task for RunImport {
     const KIND: &'static str = "run-import";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        if shift.principal.tenant().state.job.is_some() {
-            pipeline::FinishJob.run(shift).await?;
-            return Ok(Next::At(shift.app.clock.now()));
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        if run.principal.tenant().state.job.is_some() {
+            pipeline::FinishJob.run(run).await?;
+            return Ok(Next::At(run.app.clock.now()));
         }
-        match Importing::resume(shift.app, &shift.principal, &self.upload).await {
+        match Importing::resume(run.app, &run.principal, &self.upload).await {
             Err(error) if error.kind == Kind::NotFound => {}
             importing => importing?.run().await?,
         }

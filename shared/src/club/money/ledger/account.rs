@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Invoice, Payment, Share};
-use crate::club::members::Balance;
-use crate::store::Record;
+use crate::club::roster::Balance;
+use crate::platform::store::Record;
 use crate::{Error, Result};
 
 /// How many settled invoices, and spent payments, stay at hand. An older one costs a change a second read.

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::invoice::Numbered;
 use super::{Account, Entry, Invoice, Payment, Takings, finding, ids};
 use crate::Result;
-use crate::action::Reader;
 use crate::club::money::amount;
 use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::store::Record;
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Record;
 
 /// What the books keep for the club as a whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -154,21 +154,23 @@ impl<'a> Books<'a> {
     pub fn save(mut self, plan: &mut Plan) -> Result<()> {
         let club = self.club;
         for entry in &self.entries {
-            plan.lasting(club.save(None, entry)?);
+            plan.write_without_undo(club.save(None, entry)?);
         }
         let dates: BTreeSet<Date> = self.entries.iter().map(|entry| entry.date).collect();
         for day in self.other_days.values().chain([&self.day]).filter(|day| dates.contains(&day.date)) {
-            plan.lasting(club.overwrite(day)?);
+            plan.write_without_undo(club.overwrite(day)?);
         }
         for Folio { as_read, mut account } in self.folios.into_values().filter(|folio| folio.account != folio.as_read) {
             for invoice in account.invoices.iter().filter(|invoice| !as_read.invoices.contains(invoice)) {
-                plan.lasting(club.overwrite(invoice)?);
+                plan.write_without_undo(club.overwrite(invoice)?);
                 if as_read.invoice(&invoice.id).is_err() {
-                    plan.lasting(club.save(None, &Numbered { number: invoice.number, invoice: invoice.id.clone() })?);
+                    plan.write_without_undo(
+                        club.save(None, &Numbered { number: invoice.number, invoice: invoice.id.clone() })?,
+                    );
                 }
             }
             for payment in account.payments.iter().filter(|payment| !as_read.payments.contains(payment)) {
-                plan.lasting(club.overwrite(payment)?);
+                plan.write_without_undo(club.overwrite(payment)?);
             }
             if let Some(payer) = self.roster.member(&account.payer) {
                 plan.edit(payer, |payer| payer.balance = account.balance())?;
@@ -178,11 +180,11 @@ impl<'a> Books<'a> {
                 self.register.erased_debtors.remove(&account.payer);
             }
             account.trim();
-            plan.lasting(club.overwrite(&account)?);
+            plan.write_without_undo(club.overwrite(&account)?);
         }
         if !self.entries.is_empty() {
             plan.no_undo("Ledger entries have no undo. Correct one with invoice_adjust or payment_refund.");
-            plan.lasting(club.overwrite(&self.register)?);
+            plan.write_without_undo(club.overwrite(&self.register)?);
         }
         Ok(())
     }

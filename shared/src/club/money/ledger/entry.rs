@@ -1,8 +1,8 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::action::Window;
-use crate::store::{Range, Record};
+use crate::engine::action::Window;
+use crate::platform::store::{Range, Record};
 
 /// One movement on a payer's account. It is written once.
 #[derive(Clone, Debug, Serialize, Deserialize)]

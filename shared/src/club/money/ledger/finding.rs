@@ -6,10 +6,11 @@ use futures_util::future::try_join_all;
 
 use super::invoice::Numbered;
 use super::{Account, Entry, EntryKind, Invoice, Number, Payment, Register, ids};
-use crate::action::{Reader, Window};
-use crate::club::members::ID_PREFIX as MEMBER;
-use crate::store::{Range, Record};
-use crate::{Error, Result, id};
+use crate::base::id;
+use crate::club::roster::ID_PREFIX as MEMBER;
+use crate::engine::action::{Reader, Window};
+use crate::platform::store::{Range, Record};
+use crate::{Error, Result};
 
 /// Up to this many payers' own ledgers are cheaper to read than the whole club's for the same dates.
 const FEW_PAYERS: usize = 25;

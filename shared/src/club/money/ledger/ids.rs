@@ -4,9 +4,9 @@
 
 use jiff::civil::Date;
 
-use crate::action::Window;
-use crate::club::members::ID_PREFIX as MEMBER;
-use crate::store::Range;
+use crate::club::roster::ID_PREFIX as MEMBER;
+use crate::engine::action::Window;
+use crate::platform::store::Range;
 
 pub const INVOICE: &str = "inv_";
 pub const PAYMENT: &str = "pay_";

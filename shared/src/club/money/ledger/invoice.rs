@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::store::Record;
+use crate::platform::store::Record;
 
 /// How long a payer has, unless an invoice is given a due date.
 pub const DAYS_TO_PAY: i32 = 14;

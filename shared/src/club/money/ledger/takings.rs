@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Method;
-use crate::store::Record;
+use crate::platform::store::Record;
 
 /// The sums of one day's entries, so that a report reads one small record a day whatever the club's size.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

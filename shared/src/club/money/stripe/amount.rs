@@ -1,7 +1,7 @@
 //! Stripe's amounts, which are not always in the currency's ISO 4217 minor unit.
 //! See <https://docs.stripe.com/currencies>.
 
-use crate::club::currency;
+use crate::base::currency;
 use crate::{Error, Result};
 
 /// ISK and UGX have no decimals either, but Stripe takes them with two.

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::services::Services;
-use crate::{Error, Result, web};
+use crate::platform::services::Services;
+use crate::platform::web;
+use crate::{Error, Result};
 
 pub const API_VERSION: &str = "2026-12-16.endive";
 

@@ -3,11 +3,11 @@
 use super::amount::from_stripe;
 use super::api::Dispute;
 use crate::Result;
-use crate::action::{About, Change, Reader, Risk};
 use crate::club::money::amount;
 use crate::club::money::ledger::{Books, NewRefund, Refund, RefundStatus};
-use crate::pipeline::Plan;
-use crate::pipeline::mention::mention;
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::mention::mention;
 
 /// A lost dispute is a refund that leaves its invoices due. If it is won after all, that refund fails.
 pub(super) struct Chargeback {
@@ -16,7 +16,7 @@ pub(super) struct Chargeback {
 }
 
 impl Change for Chargeback {
-    const ABOUT: About = About::new("card_chargeback", "Record a chargeback", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("card_chargeback", "Record a chargeback", Risk::MoneyOrMinors, Permission::Money);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -47,7 +47,7 @@ impl Change for Chargeback {
         plan.summary(format!("{verb} a chargeback of {} by {by}", amount(club, cents)));
         plan.no_undo("This only records what Stripe did.");
         plan.touch(payer);
-        plan.concerns(id);
+        plan.relies_on(id);
         plan.moves_money(cents);
         books.save(plan)
     }

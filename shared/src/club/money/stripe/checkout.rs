@@ -5,15 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::amount::{chargeable, from_stripe, to_stripe};
 use super::api::{Refusal, Session};
 use super::connection::Credentials;
-use crate::action::{About, Change, Reader, Risk};
+use crate::base::secret::Digest;
+use crate::base::text;
 use crate::club::money::amount;
 use crate::club::money::ledger::{Account, Books, Invoice, Method, NewPayment, finding};
-use crate::pipeline::Plan;
-use crate::pipeline::mention::mention;
-use crate::secret::Digest;
-use crate::services::Services;
-use crate::store::Record;
-use crate::{Error, Result, text};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::mention::mention;
+use crate::platform::services::Services;
+use crate::platform::store::Record;
+use crate::{Error, Result};
 
 /// Within this time, asking again for the same payment leads to the same session, which can be paid only once.
 const SAME_SESSION_SECONDS: i64 = 3600;
@@ -107,7 +108,7 @@ impl RecordCardPayment {
 }
 
 impl Change for RecordCardPayment {
-    const ABOUT: About = About::new("card_payment", "Record a card payment", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("card_payment", "Record a card payment", Risk::MoneyOrMinors, Permission::Money);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -132,7 +133,7 @@ impl Change for RecordCardPayment {
         plan.summary(format!("Record a card payment of {} from {from}", amount(club, self.cents)));
         plan.touch(payer);
         plan.moves_money(self.cents);
-        plan.lasting(
+        plan.write_without_undo(
             club.save(None, &CardPayment { payment_intent: self.payment_intent.clone(), payment: payment.id })?,
         );
         books.save(plan)

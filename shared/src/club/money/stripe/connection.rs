@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::api::Stripe;
-use crate::action::{About, Change, Reader, Risk};
-use crate::auth::Principal;
-use crate::pipeline::{self, Plan};
-use crate::services::Services;
-use crate::services::secrets::payments_secret;
-use crate::store::{Record, Stored};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline;
+use crate::engine::pipeline::Plan;
+use crate::engine::principal::Principal;
+use crate::platform::secrets::payments_secret;
+use crate::platform::services::Services;
+use crate::platform::store::{Record, Stored};
 use crate::{App, Error, Result};
 
 const MAX_CREDENTIAL_LENGTH: usize = 255;
@@ -96,13 +97,14 @@ fn is_credential(text: &str, prefix: &str) -> bool {
 struct SetConnection(Option<Connection>);
 
 impl Change for SetConnection {
-    const ABOUT: About = About::new("stripe_settings", "Set up card payments", Risk::MoneyOrMinors);
+    const ABOUT: About =
+        About::new("stripe_settings", "Set up card payments", Risk::MoneyOrMinors, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         plan.no_undo("Changes to credentials have no undo.");
         plan.summary(if self.0.is_some() { "Connect Stripe" } else { "Disconnect Stripe" });
-        plan.lasting(match &self.0 {
+        plan.write_without_undo(match &self.0 {
             Some(connection) => club.overwrite(connection)?,
             None => club.discard::<Connection>(""),
         });

@@ -7,12 +7,13 @@ use super::amount::{from_stripe, to_stripe};
 use super::api::{Refusal, StripeRefund};
 use super::connection::Credentials;
 use crate::Result;
-use crate::action::{About, Change, Reader, Risk};
 use crate::club::money::amount;
 use crate::club::money::ledger::{Books, NewRefund, Refund, RefundStatus, finding};
-use crate::pipeline::mention::mention;
-use crate::pipeline::{self, Plan};
-use crate::work::{Next, Shift, Task};
+use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline;
+use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::mention::mention;
+use crate::engine::queue::{Next, Task, TaskRun};
 
 /// A webhook usually brings the outcome sooner.
 const ASK_AGAIN: SignedDuration = SignedDuration::from_hours(1);
@@ -26,8 +27,8 @@ pub struct SendRefund {
 impl Task for SendRefund {
     const KIND: &'static str = "send-refund";
 
-    async fn run(self, shift: &Shift<'_>) -> Result<Next> {
-        let club = Reader::new(shift.app, &shift.principal)?;
+    async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
+        let club = Reader::new(run.app, &run.principal)?;
         // A change that is saved in parts can queue this before it has saved the refund.
         if club.tenant().state.job.is_some() {
             return Ok(Next::At(club.now() + SignedDuration::from_secs(15)));
@@ -36,7 +37,7 @@ impl Task for SendRefund {
         let pending =
             payment.refunds.iter().find(|ours| ours.id == self.refund && ours.status == RefundStatus::Pending);
         let (Some(refund), Some(payment_intent)) = (pending, &payment.payment_intent) else { return Ok(Next::Done) };
-        let stripe = Credentials::of(&club, shift.services).await?.client(shift.services)?;
+        let stripe = Credentials::of(&club, run.services).await?.client(run.services)?;
 
         // Stripe may forget an idempotency key after a day, so its list is what tells that an earlier try got through.
         let (mut at_stripe, mut refused) = (stripe.refunds(payment_intent).await?, None);
@@ -53,7 +54,7 @@ impl Task for SendRefund {
         }
         let is_pending = at_stripe.iter().any(|theirs| theirs.is(refund) && theirs.status() == RefundStatus::Pending);
         let news = Reconcile { payment: self.payment, at_stripe, refused };
-        pipeline::apply_if_needed(shift.app, &shift.principal, &news).await?;
+        pipeline::apply_if_needed(run.app, &run.principal, &news).await?;
         Ok(if is_pending { Next::At(club.now() + ASK_AGAIN) } else { Next::Done })
     }
 }
@@ -104,7 +105,7 @@ impl Reconcile {
 }
 
 impl Change for Reconcile {
-    const ABOUT: About = About::new("card_refund", "Update card refunds", Risk::MoneyOrMinors);
+    const ABOUT: About = About::new("card_refund", "Update card refunds", Risk::MoneyOrMinors, Permission::Money);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -136,7 +137,7 @@ impl Change for Reconcile {
         plan.summary(format!("Card refund to {to}: {}", news.collect::<Vec<_>>().join(", ")));
         plan.no_undo("This only records what Stripe did.");
         plan.touch(payer);
-        plan.concerns(id);
+        plan.relies_on(id);
         books.save(plan)
     }
 }

@@ -11,10 +11,11 @@ use super::chargeback::Chargeback;
 use super::checkout::{CardPayment, RecordCardPayment};
 use super::connection::Credentials;
 use super::refunds::Reconcile;
-use crate::action::Reader;
-use crate::auth::Principal;
-use crate::services::Services;
-use crate::{App, Error, Result, pipeline};
+use crate::engine::action::Reader;
+use crate::engine::pipeline;
+use crate::engine::principal::Principal;
+use crate::platform::services::Services;
+use crate::{App, Error, Result};
 
 /// What the club's endpoint must be set to send.
 pub const EVENTS: [&str; 6] = [

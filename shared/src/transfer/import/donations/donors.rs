@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::pipeline::Plan;
-use crate::store::Stored;
+use crate::Result;
+use crate::base::text;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
 use crate::supporter::{Batch, Contact, ContactDetails};
-use crate::{Result, text};
 
 /// The organisation's contacts. Relatives share an address, so a different name is a different donor.
 pub(super) struct Donors {

@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use jiff::tz::TimeZone;
 
 use super::columns::{JUST_GIVING, STRIPE};
-use crate::action::Reader;
-use crate::secret::Digest;
+use crate::base::secret::Digest;
+use crate::base::text;
+use crate::engine::action::Reader;
+use crate::formats::sheet;
+use crate::formats::sheet::{Amounts, DateOrder, Dates, DecimalMark, Row, Sheet, quoted};
 use crate::supporter::{ContactDetails, DonationState, Gift};
 use crate::transfer::import::mapping::{Field, OWN_EXPORT, Part, read_cell};
 use crate::transfer::import::{Import, Mapping};
-use crate::transfer::sheet::{self, Amounts, DateOrder, Dates, DecimalMark, Row, Sheet, quoted};
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 /// An id with its source's prefix.
 const MAX_REFERENCE_LENGTH: usize = 200;

@@ -7,18 +7,18 @@ mod entry;
 use std::collections::{BTreeMap, HashMap};
 
 pub(super) use columns::VOCABULARY;
+use donors::Donors;
+use entry::{Entries, Entry, Role};
 
 use super::mapping::{Field, OWN_EXPORT, SPREADSHEET};
 use super::report::Tally;
 use super::{Import, Mapping, Report};
-use crate::action::Reader;
-use crate::club::currency;
-use crate::pipeline::Plan;
-use crate::store::{Range, Stored};
+use crate::base::{currency, text};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::platform::store::{Range, Stored};
 use crate::supporter::{Batch, ClubDetails, Contact, Donation, DonationState, Gift};
-use crate::{Error, Result, text};
-use donors::Donors;
-use entry::{Entries, Entry, Role};
+use crate::{Error, Result};
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Reader, plan: &mut Plan) -> Result<Report> {
     let (mut reader, mut tally, mut entries) =

@@ -1,9 +1,9 @@
 //! The headings of member lists.
 
-use crate::transfer::import::mapping::Field::{self, *};
+use crate::formats::sheet;
+use crate::transfer::import::mapping::Field::*;
 use crate::transfer::import::mapping::Part::{Email, FirstName, LastName, Name, Phone};
-use crate::transfer::import::mapping::{Meaning, OWN_EXPORT, SPREADSHEET, Source, Vocabulary};
-use crate::transfer::sheet;
+use crate::transfer::import::mapping::{Field, Meaning, OWN_EXPORT, SPREADSHEET, Source, Vocabulary};
 
 /// Marks a private field of the club's own in an export, so that its name cannot be taken for another field's.
 pub const CUSTOM_PREFIX: &str = "Custom: ";

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::columns::{self, CUSTOM_PREFIX, GOOGLE, USA_FENCING};
-use super::family;
+use super::columns::{CUSTOM_PREFIX, GOOGLE, USA_FENCING};
+use super::{columns, family};
+use crate::base::text;
 use crate::club::groups;
 use crate::club::members::member_save::MAX_NAME_LENGTH;
-use crate::club::members::{FamilyLink, Status};
+use crate::club::roster::{FamilyLink, Status};
+use crate::formats::sheet;
+use crate::formats::sheet::{DateOrder, Dates, Row, Sheet, quoted};
 use crate::transfer::import::mapping::{Field, OWN_EXPORT, Part, read_cell, yes_or_no};
 use crate::transfer::import::{Import, Mapping};
-use crate::transfer::sheet::{self, DateOrder, Dates, Row, Sheet, quoted};
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 /// The private field that keeps the key by which a file ties a family.
 pub(super) const FAMILY_FIELD: &str = "Family";

@@ -7,12 +7,12 @@ use jiff::civil::Date;
 
 use super::entry::{Contact, Entry};
 use super::people::{Clue, Found, People, Person};
+use crate::base::text;
 use crate::club::members::family_update::MAX_LINKS;
-use crate::club::members::{FamilyLink, Member, Relationship};
-use crate::club::roster::Roster;
+use crate::club::roster::{FamilyLink, Member, Relationship, Roster};
+use crate::formats::sheet::quoted;
 use crate::transfer::import::mapping::OWN_EXPORT;
-use crate::transfer::sheet::quoted;
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 /// A relative who is this much older than a minor is taken for their guardian, and not for a sibling.
 const GENERATION_YEARS: i16 = 18;

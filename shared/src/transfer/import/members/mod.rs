@@ -9,28 +9,29 @@ mod update;
 use std::collections::{HashMap, HashSet};
 
 pub(super) use columns::VOCABULARY;
+use columns::WILD_APRICOT;
 pub use columns::{CUSTOM_PREFIX, SOURCES};
 pub use entry::FURTHER;
+use entry::{Entries, Entry};
 pub use family::relatives_cell;
+use people::{Found, People, Person};
 pub use people::{merged_key, split_source_key};
 
 use super::mapping::Field;
 use super::report::Tally;
 use super::{Import, Mapping, Report};
-use crate::action::Reader;
-use crate::club::groups::{self, Group, MAX_GROUPS};
-use crate::club::members::details::{self, Details};
-use crate::club::members::{self, Member, Relationship, Status};
-use crate::club::messages;
+use crate::base::text;
+use crate::club::groups::MAX_GROUPS;
+use crate::club::members::details;
+use crate::club::members::details::Details;
 use crate::club::money::subscription::Subscription;
-use crate::club::roster::Roster;
-use crate::pipeline::Plan;
-use crate::store::{Range, Stored};
-use crate::transfer::sheet::{Question, Row};
-use crate::{Error, Result, text};
-use columns::WILD_APRICOT;
-use entry::{Entries, Entry};
-use people::{Found, People, Person};
+use crate::club::roster::{Group, Member, Relationship, Roster, Status};
+use crate::club::{groups, members, messages};
+use crate::engine::action::Reader;
+use crate::engine::pipeline::Plan;
+use crate::formats::sheet::{Question, Row};
+use crate::platform::store::{Range, Stored};
+use crate::{Error, Result};
 
 const NAMES_SHOWN: usize = 10;
 
@@ -163,7 +164,7 @@ impl<'a> Run<'a> {
     }
 
     fn add_person(&mut self, name: &str, status: Status, plan: &mut Plan) -> usize {
-        let (id, name) = (plan.new_id(members::ID_PREFIX), name.to_owned());
+        let (id, name) = (plan.new_id(crate::club::roster::ID_PREFIX), name.to_owned());
         let mut member = Member { id, name, joined: self.club.today(), ..Member::default() };
         member.membership.status = status;
         self.people.add(member, None)
@@ -236,7 +237,7 @@ impl<'a> Run<'a> {
                 let member = (old.map(|old| &**old), person.member.clone());
                 details::save_member(self.club, self.roster, plan, member, (old_details, person.details.clone()))?;
                 plan.touch(&person.member.id);
-                person.member.groups.iter().for_each(|group| plan.concerns(group));
+                person.member.groups.iter().for_each(|group| plan.relies_on(group));
             }
             changes.push(changed);
         }

@@ -9,11 +9,12 @@ use std::mem::discriminant;
 use jiff::civil::Date;
 
 use super::entry::{Contact, Entry, FAMILY_FIELD};
-use crate::club::members::Member;
+use crate::base::text;
 use crate::club::members::details::Details;
+use crate::club::roster::Member;
+use crate::formats::sheet::quoted;
 use crate::transfer::import::mapping::OWN_EXPORT;
-use crate::transfer::sheet::quoted;
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 const NAMESAKES_EXAMINED: usize = 50;
 const MERGED: &str = " merged from ";

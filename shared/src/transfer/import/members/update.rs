@@ -3,7 +3,7 @@
 use super::entry::{Contact, Entry};
 use super::people::{Person, unpadded};
 use crate::club::members::details::Details;
-use crate::club::members::{Member, Waiver};
+use crate::club::roster::{Member, Waiver};
 use crate::transfer::import::mapping::OWN_EXPORT;
 
 impl Person {

@@ -1,0 +1,159 @@
+//! The member record. It holds nothing private: that is in [`super::details`].
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::FamilyLink;
+use crate::club::roster::naming::Named;
+use crate::engine::pipeline::mention::mention;
+use crate::platform::store::Record;
+
+pub const ID_PREFIX: &str = "mem_";
+
+/// Empty fields are left out of the store, where a roster's size is what a cold start pays for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Member {
+    pub id: String,
+    pub name: String,
+    /// Not an identity: families share one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
+    /// Group ids.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub groups: BTreeSet<String>,
+    pub membership: Membership,
+    pub joined: Date,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_checkin: Option<Timestamp>,
+    /// How many there are. Every check-in changes it, so undo sees a later one even if that left the last as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkins: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usa_fencing_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<Waiver>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub family: Vec<FamilyLink>,
+    /// Derived from the birthday, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub under_age: Option<bool>,
+    /// Derived from the phone number.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub textable: bool,
+    /// Derived from the ledger, so that filters need not read it. `None` if nothing is due.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balance: Option<Balance>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Membership {
+    pub status: Status,
+    /// The name of the member's plan.
+    #[serde(rename = "type")]
+    pub plan: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Active,
+    Trial,
+    Paused,
+    Lapsed,
+    Cancelled,
+    Inactive,
+    // Someone on record who does not fence here, such as a parent.
+    Contact,
+}
+
+impl Status {
+    pub const ALL: [Self; 7] =
+        [Self::Active, Self::Trial, Self::Paused, Self::Lapsed, Self::Cancelled, Self::Inactive, Self::Contact];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Trial => "trial",
+            Self::Paused => "paused",
+            Self::Lapsed => "lapsed",
+            Self::Cancelled => "cancelled",
+            Self::Inactive => "inactive",
+            Self::Contact => "contact",
+        }
+    }
+
+    pub fn is_current(self) -> bool {
+        matches!(self, Self::Active | Self::Trial)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Waiver {
+    pub signed_on: Date,
+    pub valid_until: Date,
+}
+
+impl Waiver {
+    /// A waiver holds for a year.
+    pub fn signed_on(date: Date) -> Self {
+        Self { signed_on: date, valid_until: date.saturating_add(1.year()).saturating_sub(1.day()) }
+    }
+}
+
+/// What a member owes as the payer of invoices.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Balance {
+    pub due_cents: i64,
+    /// The earliest due date of an unpaid invoice.
+    pub oldest_due: Date,
+}
+
+impl Member {
+    /// The name, for a plan's summary.
+    pub fn mention(&self) -> String {
+        mention(&self.id, &self.name)
+    }
+
+    /// Someone with a guardian and no birthday counts as a minor.
+    pub fn is_minor(&self) -> bool {
+        self.under_age.unwrap_or_else(|| self.guardians().next().is_some())
+    }
+
+    pub fn guardians(&self) -> impl Iterator<Item = &FamilyLink> {
+        self.family.iter().filter(|link| link.relationship.is_guardian())
+    }
+
+    /// The id of whoever gets this member's invoices.
+    pub fn payer(&self) -> &str {
+        self.family.iter().find(|link| link.pays).map_or(&self.id, |link| &link.person)
+    }
+
+    pub fn has_waiver_on(&self, date: Date) -> bool {
+        self.waiver.is_some_and(|waiver| (waiver.signed_on..=waiver.valid_until).contains(&date))
+    }
+}
+
+impl Record for Member {
+    const KIND: &'static str = "roster#member";
+
+    fn id(&self) -> String {
+        self.id.clone()
+    }
+}
+
+impl Named for Member {
+    fn id(&self) -> &str {
+        &self.id
+    }
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+}

@@ -1,0 +1,139 @@
+//! Declared actions as uniform records, and the one way to call them.
+
+use std::sync::OnceLock;
+
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::{About, Attachment, Change, Lookup, Reader, Risk, arguments, schema};
+use crate::base::error::Kind;
+use crate::base::secret::Digest;
+use crate::base::text;
+use crate::engine::pipeline;
+use crate::engine::pipeline::Planner;
+use crate::engine::principal::Principal;
+use crate::{App, Error, Result};
+
+const CONFIRM_TOKEN: &str = "confirm_token";
+
+#[derive(Debug)]
+pub struct Reply {
+    /// MCP's `structuredContent`, and REST's body.
+    pub data: Value,
+    pub attachment: Option<Attachment>,
+}
+
+enum Run {
+    Lookup(for<'a> fn(Value, &'a Reader) -> BoxFuture<'a, Result<Reply>>),
+    Change(fn(Value) -> Result<Box<dyn Planner>>),
+}
+
+pub struct Action {
+    pub about: About,
+    input: schema::Source,
+    output: schema::Source,
+    input_schema: OnceLock<Value>,
+    run: Run,
+}
+
+impl Action {
+    pub fn lookup<L: Lookup<Output: JsonSchema> + DeserializeOwned + JsonSchema>() -> Self {
+        let run = Run::Lookup(|arguments, club| {
+            Box::pin(async move {
+                let mut output = arguments::typed::<L>(arguments)?.run(club).await?;
+                let attachment = L::attachment(&mut output);
+                Ok(Reply { data: serde_json::to_value(output)?, attachment })
+            })
+        });
+        Self::new(L::ABOUT, schema::source::<L>, schema::source::<L::Output>, run)
+    }
+
+    pub fn change<C: Change<Output: JsonSchema> + DeserializeOwned + JsonSchema>() -> Self {
+        let run = Run::Change(|arguments| Ok(Box::new(arguments::typed::<C>(arguments)?)));
+        Self::new(C::ABOUT, schema::source::<C>, schema::source::<C::Output>, run)
+    }
+
+    fn new(about: About, input: schema::Source, output: schema::Source, run: Run) -> Self {
+        Self { about, input, output, input_schema: OnceLock::new(), run }
+    }
+
+    pub fn is_change(&self) -> bool {
+        self.about.risk != Risk::Lookup
+    }
+
+    pub fn input_schema(&self) -> &Value {
+        self.input_schema.get_or_init(|| self.make_input_schema())
+    }
+
+    /// For a caller that keeps it, which spares a cold start a copy of each.
+    pub fn make_input_schema(&self) -> Value {
+        let mut schema = schema::input(self.input);
+        if self.is_change() {
+            let description =
+                "Leave out for a preview. Once the person agrees, repeat the same arguments with the preview's token.";
+            schema["properties"][CONFIRM_TOKEN] = json!({ "type": "string", "description": description });
+        }
+        schema
+    }
+
+    /// A lookup's reply, or the `result` of a confirmed change.
+    pub fn output_schema(&self) -> Value {
+        schema::output(self.output)
+    }
+
+    pub async fn call(&self, app: &App, principal: &Principal, arguments: Value) -> Result<Reply> {
+        let running = async { Ok(self.run(app, principal, arguments).await) };
+        let ((), reply) = tokio::try_join!(biased; principal.proven(), running)?;
+        let outcome = reply.as_ref().map_or_else(|error| error.kind.code(), |_| "ok");
+        tracing::info!(tenant = principal.tenant().id, action = self.about.name, outcome, "action");
+        reply
+    }
+
+    async fn run(&self, app: &App, principal: &Principal, arguments: Value) -> Result<Reply> {
+        principal.may_use(&self.about)?;
+        let mut arguments = arguments::canonical(arguments, self.input_schema())?;
+        let planner = match self.run {
+            Run::Lookup(run) => return run(arguments, &Reader::new(app, principal)?).await,
+            Run::Change(planner) => planner,
+        };
+        let token = arguments.as_object_mut().and_then(|fields| fields.shift_remove(CONFIRM_TOKEN));
+        let digest = Digest::of(arguments.to_string());
+        let change = planner(arguments)?;
+        let data = match token.as_ref().and_then(Value::as_str).filter(|token| !token.is_empty()) {
+            None => serde_json::to_value(pipeline::preview(app, principal, &*change, digest).await?),
+            Some(token) => serde_json::to_value(pipeline::confirm(app, principal, &*change, &digest, token).await?),
+        };
+        Ok(Reply { data: data?, attachment: None })
+    }
+}
+
+pub struct Catalogue(Vec<Action>);
+
+impl Catalogue {
+    /// Lookups come first, because some clients drop the end of a long list.
+    pub fn new(mut actions: Vec<Action>) -> Self {
+        actions.sort_by_key(|action| action.about.risk);
+        Self(actions)
+    }
+
+    pub fn all(&self) -> &[Action] {
+        &self.0
+    }
+
+    pub fn usable_by<'a>(&'a self, principal: &Principal) -> impl Iterator<Item = &'a Action> {
+        self.0.iter().filter(move |action| principal.may_use(&action.about).is_ok())
+    }
+
+    pub fn find(&self, name: &str) -> Result<&Action> {
+        let found = self.0.iter().find(|action| action.about.name == name || action.about.older_names.contains(&name));
+        found.ok_or_else(|| {
+            let nearest = text::nearest(name, self.0.iter().map(|action| action.about.name));
+            let advice =
+                nearest.map_or("List the tools for their names.".to_owned(), |name| format!("Did you mean {name}?"));
+            let shown: String = name.chars().take(64).collect();
+            Error::new(Kind::UnknownAction, format!("Unknown tool \"{shown}\". {advice}"))
+        })
+    }
+}

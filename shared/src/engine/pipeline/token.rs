@@ -1,0 +1,132 @@
+//! The record behind a confirm token, and an admin's approval of it on the site.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::Preview;
+use crate::base::error::Kind;
+use crate::base::secret::Digest;
+use crate::engine::principal::{Actor, Principal, Via};
+use crate::platform::store::{Backoff, Partition, Record, Stored, Table, Write};
+use crate::{App, Error, Result};
+
+pub(super) const PREFIX: &str = "foct_";
+pub(super) const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
+/// So that a late repeat is told what its token did.
+const KEPT_AFTER_USE: SignedDuration = SignedDuration::from_hours(24);
+
+/// A previewed change. Its id is the token's digest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pending {
+    pub(super) token: Digest,
+    pub actor: Actor,
+    pub action: String,
+    pub(super) arguments: Digest,
+    pub(super) effect: Digest,
+    pub expires: Timestamp,
+    /// What the approval page shows. Kept only while the change awaits approval.
+    pub preview: Option<Preview>,
+    pub approved: bool,
+    pub(super) spent: Option<Spent>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Spent {
+    OnActivity(String),
+    OnTest,
+    Declined,
+}
+
+impl Record for Pending {
+    const KIND: &'static str = "confirm";
+    const TABLE: Table = Table::Transient;
+
+    fn id(&self) -> String {
+        self.token.as_str().to_owned()
+    }
+
+    fn expires(&self) -> Option<Timestamp> {
+        Some(self.expires)
+    }
+}
+
+impl Pending {
+    /// The record, if this caller may confirm this call with it.
+    pub(super) fn check(
+        found: Option<Stored<Self>>,
+        actor: &Actor,
+        action: &str,
+        arguments: &Digest,
+    ) -> Result<Stored<Self>> {
+        const AGAIN: &str = "Call again without confirm_token for a new preview.";
+        let Some(pending) = found.filter(|pending| pending.actor.id == actor.id) else {
+            let message =
+                format!("This confirm_token is unknown, another key's, or expired (they last 10 minutes). {AGAIN}");
+            return Err(Error::new(Kind::TokenUnknown, message));
+        };
+        if let Some(spent) = &pending.spent {
+            let message = match spent {
+                Spent::OnActivity(id) => format!(
+                    "This confirm_token was already used: it made activity entry {id}. Nothing more was changed."
+                ),
+                Spent::OnTest => format!("This confirm_token was already used. {AGAIN}"),
+                Spent::Declined => "An admin declined this change. Nothing was changed.".to_owned(),
+            };
+            return Err(Error::new(Kind::TokenUsed, message));
+        }
+        if pending.action != action || pending.arguments != *arguments {
+            let message = "This confirm_token belongs to another action or other arguments. Repeat the previewed call exactly, or preview this one.";
+            return Err(Error::new(Kind::TokenMismatch, message));
+        }
+        Ok(pending)
+    }
+
+    pub(super) fn spend(pending: &Stored<Self>, records: &Partition, on: Spent) -> Result<Write> {
+        let expires = pending.expires + KEPT_AFTER_USE;
+        records.save(Some(pending), &Self { spent: Some(on), preview: None, expires, ..pending.value.clone() })
+    }
+
+    /// It holds the token's digest, which confirms nothing.
+    pub(super) fn approval_url(&self, app: &App, tenant: &str) -> String {
+        format!("{}/approvals/{tenant}/{}", app.config.url, self.id())
+    }
+}
+
+/// The change that an approval URL names, for a signed-in admin of its club.
+pub async fn pending_approval(app: &App, admin: &Principal, id: &str) -> Result<Stored<Pending>> {
+    if admin.actor().via != Via::Site || !admin.may_change() {
+        return Err(Error::forbidden("Only a signed-in admin can approve a change."));
+    }
+    let pending = app.store.partition(&admin.tenant().id).get::<Pending>(id).await?;
+    let gone =
+        || Error::not_found("This change has expired, or is already done or declined. Ask the app for a new preview.");
+    pending.filter(|pending| pending.preview.is_some()).ok_or_else(gone)
+}
+
+pub async fn approve(app: &App, admin: &Principal, id: &str) -> Result<()> {
+    decide(app, admin, id, |pending, records| {
+        records.save(Some(pending), &Pending { approved: true, ..pending.value.clone() })
+    })
+    .await
+}
+
+pub async fn decline(app: &App, admin: &Principal, id: &str) -> Result<()> {
+    decide(app, admin, id, |pending, records| Pending::spend(pending, records, Spent::Declined)).await
+}
+
+async fn decide(
+    app: &App,
+    admin: &Principal,
+    id: &str,
+    decision: fn(&Stored<Pending>, &Partition) -> Result<Write>,
+) -> Result<()> {
+    let (records, mut backoff) = (app.store.partition(&admin.tenant().id), Backoff::default());
+    loop {
+        let write = decision(&pending_approval(app, admin, id).await?, &records)?;
+        if app.store.commit(&[write]).await?.is_done() {
+            return Ok(());
+        }
+        backoff.pause().await?;
+    }
+}

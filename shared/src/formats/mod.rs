@@ -1,0 +1,4 @@
+//! Sheets and tables, in and out.
+
+pub mod sheet;
+pub mod table;

@@ -1,0 +1,143 @@
+//! Writes. Conditional ones always go as a transaction: only there does a request token make the SDK's
+//! retry of a write that committed and then answered 500 harmless.
+
+use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata, SdkError};
+use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
+use aws_sdk_dynamodb::types::{ConditionCheck, Delete, Put, TransactWriteItem};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+
+use super::item::{Attributes, number};
+use super::{Backoff, Expect, Operation, Store, Write};
+use crate::platform::aws;
+use crate::{Error, Result};
+
+pub const MAX_TRANSACTION_WRITES: usize = 100;
+
+#[must_use]
+#[derive(Debug, PartialEq, Eq)]
+pub enum Commit {
+    Done,
+    /// Nothing was written, because the writes at these positions did not find what they expected.
+    Outdated(Vec<usize>),
+}
+
+impl Commit {
+    pub fn is_done(&self) -> bool {
+        *self == Self::Done
+    }
+}
+
+impl Store {
+    /// Makes all of the writes or none. Contention is retried here, so `Outdated` always means that a record
+    /// really changed. After an `Err` the outcome is unknown.
+    pub async fn commit(&self, writes: &[Write]) -> Result<Commit> {
+        match writes {
+            [] => Ok(Commit::Done),
+            [write] if write.expect == Expect::Anything => self.write_plainly(write).await.map(|()| Commit::Done),
+            _ => self.transact(writes).await,
+        }
+    }
+
+    /// Makes writes that expect nothing and do not depend on each other, in any number.
+    pub async fn write_each(&self, writes: &[Write]) -> Result<()> {
+        let sends: Vec<_> = writes.iter().map(|write| self.write_plainly(write)).collect();
+        stream::iter(sends).buffer_unordered(16).try_collect().await
+    }
+
+    async fn write_plainly(&self, write: &Write) -> Result<()> {
+        if write.expect != Expect::Anything {
+            return Err(Error::internal("a conditional write was sent outside a transaction"));
+        }
+        let (table, mut backoff) = (self.table_name(write.key.table), Backoff::default());
+        loop {
+            if let Some(item) = write.item() {
+                match self.client.put_item().table_name(&table).set_item(Some(item)).send().boxed().await {
+                    Err(e) if is_contention(e.code()) => {}
+                    sent => return sent.map(drop).map_err(|e| aws::failure("PutItem", &e)),
+                }
+            } else {
+                match self
+                    .client
+                    .delete_item()
+                    .table_name(&table)
+                    .set_key(Some(write.key.attributes()))
+                    .send()
+                    .boxed()
+                    .await
+                {
+                    Err(e) if is_contention(e.code()) => {}
+                    sent => return sent.map(drop).map_err(|e| aws::failure("DeleteItem", &e)),
+                }
+            }
+            backoff.pause().await?;
+        }
+    }
+
+    async fn transact(&self, writes: &[Write]) -> Result<Commit> {
+        let now = self.clock.now().as_second();
+        let items: Result<Vec<_>, _> = writes.iter().map(|write| self.transaction_item(write, now)).collect();
+        let request = (self.client.transact_write_items())
+            .set_transact_items(Some(items.map_err(Error::internal)?))
+            .client_request_token(hex::encode(rand::random::<[u8; 16]>()));
+        let mut backoff = Backoff::default();
+        loop {
+            let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };
+            match failed_conditions(&error) {
+                Some(failed) if failed.is_empty() => backoff.pause().await?,
+                Some(failed) => return Ok(Commit::Outdated(failed)),
+                None => return Err(aws::failure("TransactWriteItems", &error)),
+            }
+        }
+    }
+
+    fn transaction_item(&self, write: &Write, now: i64) -> Result<TransactWriteItem, BuildError> {
+        let table = self.table_name(write.key.table);
+        let mut values = Attributes::from([(":now".to_owned(), number(now))]);
+        let condition = match write.expect {
+            Expect::Anything => None,
+            Expect::Absent => Some("attribute_not_exists(doc) OR exp <= :now".to_owned()),
+            Expect::Version(version) => {
+                values.insert(":version".to_owned(), number(version));
+                Some("ver = :version AND (attribute_not_exists(exp) OR exp > :now)".to_owned())
+            }
+        };
+        let values = condition.is_some().then_some(values);
+        let (entry, key) = (TransactWriteItem::builder(), Some(write.key.attributes()));
+        let entry = if let Some(item) = write.item() {
+            let put = Put::builder().table_name(table).set_item(Some(item));
+            entry.put(put.set_condition_expression(condition).set_expression_attribute_values(values).build()?)
+        } else if write.operation == Operation::Delete {
+            let delete = Delete::builder().table_name(table).set_key(key);
+            entry.delete(delete.set_condition_expression(condition).set_expression_attribute_values(values).build()?)
+        } else {
+            let check = ConditionCheck::builder().table_name(table).set_key(key).set_condition_expression(condition);
+            entry.condition_check(check.set_expression_attribute_values(values).build()?)
+        };
+        Ok(entry.build())
+    }
+}
+
+/// A tenant's partition takes 1,000 write units a second, which a bulk write outruns for longer than the SDK retries.
+fn is_contention(code: Option<&str>) -> bool {
+    let throttles = ["ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded"];
+    code.is_some_and(|code| code == "TransactionConflictException" || throttles.contains(&code))
+}
+
+/// The positions whose condition failed: none of them for mere contention, and `None` for any other failure.
+fn failed_conditions(error: &SdkError<TransactWriteItemsError>) -> Option<Vec<usize>> {
+    match error.as_service_error()? {
+        TransactWriteItemsError::TransactionInProgressException(_) => Some(Vec::new()),
+        TransactWriteItemsError::TransactionCanceledException(cancelled) => {
+            let mut failed = Vec::new();
+            for (position, reason) in cancelled.cancellation_reasons().iter().enumerate() {
+                match reason.code().unwrap_or("None") {
+                    "ConditionalCheckFailed" => failed.push(position),
+                    "None" | "TransactionConflict" | "ThrottlingError" | "ProvisionedThroughputExceeded" => {}
+                    _ => return None,
+                }
+            }
+            Some(failed)
+        }
+        other => is_contention(other.code()).then(Vec::new),
+    }
+}
