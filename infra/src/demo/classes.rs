@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::ToSpan;
 use jiff::civil::{Date, Time, time};
 use shared::base::dates::monday_of;
-use shared::club::classes;
-use shared::club::classes::{Class, Day, Register, Seats, Setting, Sheet};
+use shared::club::classes::{BookingSheet, CheckinRegister, Class, Day, Seats, Setting};
 use shared::club::roster::{Listed, Member};
 use shared::engine::action::{About, Change, Permission, Reader, Risk, Window};
 use shared::engine::pipeline;
@@ -109,7 +108,7 @@ impl Course {
         let numbered = |name: &str| if hall == 0 { name.to_owned() } else { format!("{name} {}", hall + 1) };
         let capacity = if self.name == FULL_CLASS { (takers * 2 / 3).max(1) } else { (takers + 4).next_multiple_of(4) };
         Class {
-            id: plan.new_id(classes::ID_PREFIX),
+            id: plan.new_id(),
             name: numbered(self.name),
             usual: Setting {
                 start: (monday - season).to_datetime(self.start),
@@ -137,11 +136,11 @@ fn attend(
 ) -> Result<()> {
     for session in class.sessions(Window { from: class.usual.start.date(), to: club.today().yesterday()? }) {
         let (date, (start, _)) = (session.date(), session.instants(club)?);
-        let mut register = Register { date, session: Some(session.id()), part: 0, arrivals: BTreeMap::new() };
+        let mut register = CheckinRegister { date, session: Some(session.id()), part: 0, arrivals: BTreeMap::new() };
         let comes = |it: &&mut &mut Fencer| (it.member.joined..=it.comes_until).contains(&date) && random.u8(..4) > 0;
         for fencer in takers.iter_mut().filter(comes).take(class.capacity.unwrap_or(usize::MAX)) {
             register.arrivals.insert(fencer.member.id.clone(), start.as_second());
-            Register::credit(&mut fencer.member, start);
+            CheckinRegister::credit(&mut fencer.member, start);
         }
         if !register.arrivals.is_empty() {
             plan.save(None, &register)?;
@@ -153,8 +152,8 @@ fn attend(
 fn book(club: &Reader, plan: &mut Plan, class: &Class, takers: &[&mut Fencer]) -> Result<()> {
     let coming = takers.iter().filter(|fencer| fencer.comes_until > club.today());
     let mut seats = Seats { capacity: class.capacity, ..Seats::default() };
-    seats.add(&coming.map(|fencer| fencer.member.id.as_str()).collect::<Vec<_>>());
+    seats.add(&coming.map(|fencer| &fencer.member.id).collect::<Vec<_>>());
     let mut sessions =
         class.sessions(Window { from: monday_of(club.today()), to: club.today() + DAYS_BOOKED_AHEAD.days() });
-    sessions.try_for_each(|session| plan.save(None, &Sheet { session: session.id(), seats: seats.clone() }))
+    sessions.try_for_each(|session| plan.save(None, &BookingSheet { session: session.id(), seats: seats.clone() }))
 }

@@ -55,7 +55,7 @@ impl Change for Seed {
                 random.shuffle(&mut places);
                 let rows: Vec<_> = (random.choose_multiple(fencers, 6).into_iter().zip(places))
                     .map(|(member, place)| ResultRow {
-                        member_id: Some(member.id.clone()),
+                        member_id: Some(member.id.to_string()),
                         place,
                         ..ResultRow::default()
                     })

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
+use shared::base::id::MemberId;
 use shared::club::money::Billing;
 use shared::club::money::ledger::{Invoice, Method, NewPayment};
 use shared::club::money::plan_save::PlanSave;
@@ -54,7 +55,7 @@ impl Change for Season {
         let mut billing = Billing::open(club, &opened).await?;
 
         // Each household has a place in this list, which decides its plan and how well it pays.
-        let mut payers: Vec<&str> = members.iter().map(|member| member.payer()).collect();
+        let mut payers: Vec<&MemberId> = members.iter().map(|member| member.payer()).collect();
         payers.dedup();
         let place = |payer: &str| payers.iter().position(|&other| other == payer).unwrap_or(0);
         let first_day = club.today().first_of_month().checked_sub((MONTHS - 1).months())?;

@@ -3,13 +3,14 @@
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
+use crate::base::id::MemberId;
 use crate::platform::signer::Link;
 
 /// Opens a payer's invoices, and the way to pay them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PayLink {
     pub tenant: String,
-    pub payer: String,
+    pub payer: MemberId,
 }
 
 impl Link for PayLink {

@@ -9,6 +9,7 @@ use super::ledger::Postings;
 use super::{
     Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, Membership, MembershipState, club,
 };
+use crate::base::id::DonationId;
 use crate::base::text;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
@@ -29,7 +30,7 @@ pub struct Batch<'a> {
     club_names: HashMap<String, usize>,
     stored_currencies: Option<Stored<Currencies>>,
     currencies: Currencies,
-    donations: HashSet<String>,
+    donations: HashSet<DonationId>,
     postings: Postings,
 }
 
@@ -73,7 +74,7 @@ impl<'a> Batch<'a> {
                 return Err(Error::blocked(format!("An organisation can have {MAX_CLUBS} clubs. Reuse one of them.")));
             }
             None => Club {
-                id: plan.new_id(""),
+                id: plan.new_id(),
                 slug: club::free_slug(&details.name, |slug| self.clubs.iter().any(|club| club.slug == slug)),
                 created_at: self.now,
                 serial: self.next_serial(),
@@ -104,7 +105,7 @@ impl<'a> Batch<'a> {
                 return Err(Error::blocked("This contact was erased, and stays so. Add a new contact instead."));
             }
             Some(before) => Contact { details, ..before.value.clone() },
-            None => Contact { id: plan.new_id(""), created_at: self.now, details, erased: false },
+            None => Contact { id: plan.new_id(), created_at: self.now, details, erased: false },
         };
         plan.save(before, &contact)?;
         plan.touch(&contact.id);
@@ -120,7 +121,7 @@ impl<'a> Batch<'a> {
         ambassador: bool,
     ) -> Result<Membership> {
         let membership = Membership {
-            id: plan.new_id(""),
+            id: plan.new_id(),
             club: club.id.clone(),
             contact: contact.id.clone(),
             created_at: self.now,
@@ -147,7 +148,7 @@ impl<'a> Batch<'a> {
         let donation = match before {
             Some(before) => Donation { gift, ..before.value.clone() },
             None => Donation {
-                id: external_id.map_or_else(|| plan.new_id(""), |id| Donation::id_for(self.organisation.tenant(), id)),
+                id: external_id.map_or_else(|| plan.new_id(), |id| Donation::id_for(self.organisation.tenant(), id)),
                 external_id: external_id.map(str::to_owned),
                 serial: self.next_serial(),
                 gift,
@@ -162,7 +163,8 @@ impl<'a> Batch<'a> {
         plan.save(before, &donation)?;
         let Gift { contact, club, membership, currency, .. } = &donation.gift;
         contact.iter().for_each(|contact| plan.touch(contact));
-        club.iter().chain(membership).for_each(|id| plan.relies_on(id));
+        club.iter().for_each(|club| plan.relies_on(club));
+        membership.iter().for_each(|membership| plan.relies_on(membership));
         self.enable(currency);
         self.postings.post(before.map(|before| &before.value), &donation);
         Ok(donation)

@@ -5,6 +5,7 @@ use super::{
     Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, MAX_CLUBS, Membership,
     MembershipState, currencies, find, find_if_given, refuse_contact_details,
 };
+use crate::base::id::{ClubId, ContactId, DonationId, MembershipId};
 use crate::base::{currency, text};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -41,7 +42,7 @@ impl Change for SaveOrganisation {
 
 pub struct SaveClub {
     /// Absent for a new club.
-    pub id: Option<String>,
+    pub id: Option<ClubId>,
     pub details: ClubDetails,
 }
 
@@ -61,7 +62,7 @@ impl Change for SaveClub {
 }
 
 pub struct SaveContact {
-    pub id: Option<String>,
+    pub id: Option<ContactId>,
     pub details: ContactDetails,
 }
 
@@ -81,8 +82,8 @@ impl Change for SaveContact {
 }
 
 pub struct AddMembership {
-    pub club: String,
-    pub contact: String,
+    pub club: ClubId,
+    pub contact: ContactId,
     pub state: MembershipState,
     pub ambassador: bool,
 }
@@ -111,7 +112,7 @@ impl Change for AddMembership {
 }
 
 pub struct EditMembership {
-    pub id: String,
+    pub id: MembershipId,
     pub state: MembershipState,
     pub ambassador: bool,
 }
@@ -131,7 +132,7 @@ impl Change for EditMembership {
 }
 
 pub struct SaveDonation {
-    pub id: Option<String>,
+    pub id: Option<DonationId>,
     /// With a membership, it may leave the club out.
     pub gift: Gift,
 }
@@ -165,6 +166,6 @@ impl Change for SaveDonation {
     }
 }
 
-fn verb(id: &Option<String>) -> &'static str {
+fn verb<I>(id: &Option<I>) -> &'static str {
     if id.is_some() { "Edit" } else { "Add" }
 }

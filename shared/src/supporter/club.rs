@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::contact_details::{holds_contact_details, refuse_contact_details};
 use super::{Entity, Position, currencies};
 use crate::Result;
+use crate::base::id::ClubId;
 use crate::base::text;
 use crate::engine::action::Reader;
 use crate::platform::store::{Range, Record};
@@ -35,7 +36,7 @@ impl ClubState {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Club {
-    pub id: String,
+    pub id: ClubId,
     /// Made from its first name, and never changed.
     pub slug: String,
     pub created_at: Timestamp,
@@ -56,7 +57,7 @@ impl Record for Club {
     const KIND: &'static str = "club";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Entity;
+use crate::base::id::ContactId;
 use crate::base::text;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
@@ -15,7 +16,7 @@ const MAX_PHONE_LENGTH: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Contact {
-    pub id: String,
+    pub id: ContactId,
     pub created_at: Timestamp,
     pub details: ContactDetails,
     pub erased: bool,
@@ -33,7 +34,7 @@ impl Record for Contact {
     const TABLE: Table = Table::Private;
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Entity, Position, currencies};
 use crate::base::id;
+use crate::base::id::{ClubId, ContactId, DonationId, MembershipId};
 use crate::engine::tenant::Tenant;
 use crate::platform::store::Record;
 use crate::{Error, Result};
@@ -38,7 +39,7 @@ impl DonationState {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Donation {
-    pub id: String,
+    pub id: DonationId,
     /// What the system that it was imported from calls it.
     pub external_id: Option<String>,
     pub(super) serial: u64,
@@ -54,17 +55,17 @@ pub struct Gift {
     pub currency: String,
     pub state: DonationState,
     /// Absent for an anonymous gift.
-    pub contact: Option<String>,
-    pub club: Option<String>,
+    pub contact: Option<ContactId>,
+    pub club: Option<ClubId>,
     /// The membership that it is credited to, which is one of that club's.
-    pub membership: Option<String>,
+    pub membership: Option<MembershipId>,
 }
 
 impl Record for Donation {
     const KIND: &'static str = "donation";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 
@@ -75,8 +76,8 @@ impl Entity for Donation {
 
 impl Donation {
     /// An imported donation's id follows from its external id, so importing again finds it with no index.
-    pub fn id_for(organisation: &Tenant, external_id: &str) -> String {
-        id::from_bytes("", &Sha256::digest(format!("{}#{external_id}", organisation.id)))
+    pub fn id_for(organisation: &Tenant, external_id: &str) -> DonationId {
+        id::from_bytes("", &Sha256::digest(format!("{}#{external_id}", organisation.id))).into()
     }
 
     pub fn path(id: &str) -> String {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Entity, Position};
 use crate::Result;
+use crate::base::id::{ClubId, ContactId, MembershipId};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Range, Record};
@@ -35,9 +36,9 @@ impl MembershipState {
 /// Only `ambassador` and `state` ever change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Membership {
-    pub id: String,
-    pub club: String,
-    pub contact: String,
+    pub id: MembershipId,
+    pub club: ClubId,
+    pub contact: ContactId,
     pub created_at: Timestamp,
     pub(super) serial: u64,
     pub ambassador: bool,
@@ -48,7 +49,7 @@ impl Record for Membership {
     const KIND: &'static str = "membership";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 
@@ -59,13 +60,13 @@ impl Entity for Membership {
 
 /// Lists a membership under its club or its contact.
 #[derive(Serialize, Deserialize)]
-struct Listed {
+struct MembershipListing {
     under: String,
     position: Position,
-    membership: String,
+    membership: MembershipId,
 }
 
-impl Record for Listed {
+impl Record for MembershipListing {
     const KIND: &'static str = "membership-of";
 
     fn id(&self) -> String {
@@ -86,8 +87,12 @@ impl Membership {
     pub async fn of(organisation: &Reader, owner: &str, after: Option<Position>, most: usize) -> Result<Vec<Self>> {
         let first = after.map(Position::next).unwrap_or_default();
         let range = Range::between(format!("{owner}#{first}"), format!("{owner}#")).limit(most);
-        let ids: Vec<String> =
-            organisation.list::<Listed>(range).await?.into_iter().map(|listed| listed.value.membership).collect();
+        let ids: Vec<MembershipId> = organisation
+            .list::<MembershipListing>(range)
+            .await?
+            .into_iter()
+            .map(|listed| listed.value.membership)
+            .collect();
         let stored = organisation.get_many::<Self>(&ids).await?;
         let mut memberships: Vec<Self> = stored.into_iter().map(|membership| membership.value).collect();
         memberships.sort_by_key(Self::position);
@@ -95,8 +100,11 @@ impl Membership {
     }
 
     pub(super) fn create(&self, plan: &mut Plan) -> Result<()> {
-        for owner in [&self.club, &self.contact] {
-            plan.save(None, &Listed { under: owner.clone(), position: self.position(), membership: self.id.clone() })?;
+        for owner in [&*self.club, &*self.contact] {
+            plan.save(
+                None,
+                &MembershipListing { under: owner.to_owned(), position: self.position(), membership: self.id.clone() },
+            )?;
         }
         plan.save(None, self)
     }

@@ -26,15 +26,28 @@ pub async fn tables(organisation: &Reader) -> Result<Vec<ExportTable>> {
     let clubs = clubs.into_iter().map(|Club { id, slug, created_at, details, .. }| {
         let fee = optional(details.membership_fee_cents.map(|cents| decimal(cents, &details.currency)));
         let (state, published) = (details.state.name().to_owned(), yes_or_no(details.published));
-        [id, details.name, slug, state, published, details.currency, fee, organisation.local(created_at)]
+        [id.into(), details.name, slug, state, published, details.currency, fee, organisation.local(created_at)]
     });
     let contacts = contacts.into_iter().map(|contact| {
         let Contact { id, created_at, details, .. } = contact.value;
-        [id, optional(details.name), optional(details.email), optional(details.phone), organisation.local(created_at)]
+        [
+            id.into(),
+            optional(details.name),
+            optional(details.email),
+            optional(details.phone),
+            organisation.local(created_at),
+        ]
     });
     let memberships = memberships.into_iter().map(|membership| {
         let Membership { id, club, contact, created_at, ambassador, state, .. } = membership.value;
-        [id, club, contact, state.name().to_owned(), yes_or_no(ambassador), organisation.local(created_at)]
+        [
+            id.into(),
+            club.into(),
+            contact.into(),
+            state.name().to_owned(),
+            yes_or_no(ambassador),
+            organisation.local(created_at),
+        ]
     });
     let club_header = ["Club ID", "Name", "Slug", "State", "Published", "Currency", "Membership fee", "Created"];
     let membership_header = ["Membership ID", "Club ID", "Contact ID", "State", "Ambassador", "Created"];

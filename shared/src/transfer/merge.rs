@@ -68,7 +68,7 @@ impl Change for Merge {
         plan.note(format!("{} ({}) leaves the roster, and {} ({}) stays", from.name, from.id, into.name, into.id));
         plan.touch(&from.id);
         plan.touch(&into.id);
-        Ok(into.id.clone())
+        Ok(into.id.to_string())
     }
 }
 
@@ -95,7 +95,7 @@ impl Merged<'_> {
             self.details.custom.extend(chosen.map(|value| (name, value)));
         }
         // So that importing the duplicate's row again does not bring it back.
-        self.details.source_ids.insert(merged_key(OWN_EXPORT.id, &from.id), from.id.clone());
+        self.details.source_ids.insert(merged_key(OWN_EXPORT.id, &from.id), from.id.to_string());
         for (key, id) in theirs.source_ids {
             let is_taken = self.details.source_ids.contains_key(&key) && split_source_key(&key).1.is_none();
             self.details.source_ids.insert(if is_taken { merged_key(&key, &from.id) } else { key }, id);
@@ -112,7 +112,7 @@ impl Merged<'_> {
         member.unlink(&from.id);
         for link in &from.family {
             if link.person != member.id && member.link_to(&link.person).is_none() {
-                member.set_link(FamilyLink { pays: link.pays && member.payer() == member.id, ..link.clone() });
+                member.set_link(FamilyLink { pays: link.pays && *member.payer() == member.id, ..link.clone() });
             }
         }
     }
@@ -138,6 +138,6 @@ impl Merged<'_> {
 fn relink(relative: &mut Member, from: &str, into: &str) {
     let Some(old) = relative.link_to(from).cloned() else { return };
     relative.unlink(from);
-    let link = relative.link_to(into).cloned().unwrap_or_else(|| FamilyLink { person: into.to_owned(), ..old.clone() });
+    let link = relative.link_to(into).cloned().unwrap_or_else(|| FamilyLink { person: into.into(), ..old.clone() });
     relative.set_link(FamilyLink { pays: link.pays || old.pays, gets_mail: link.gets_mail || old.gets_mail, ..link });
 }

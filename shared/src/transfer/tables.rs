@@ -67,7 +67,7 @@ async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
         let groups: BTreeSet<String> =
             member.groups.iter().filter_map(|id| roster.group(id)).map(|group| list_item(&group.name)).collect();
         let row: [String; HEADER.len()] = [
-            member.id.clone(),
+            member.id.to_string(),
             member.name.clone(),
             optional(member.email.as_ref()),
             optional(details.phone.as_ref()),
@@ -96,7 +96,7 @@ fn list_item(name: &str) -> String {
 fn groups(roster: &Roster) -> ExportTable {
     let rows = roster.groups().map(|group| {
         let (first, last) = group.birth_years.unzip();
-        [group.id.clone(), group.name.clone(), optional(first), optional(last)]
+        [group.id.to_string(), group.name.clone(), optional(first), optional(last)]
     });
     ExportTable::new("groups", ["Group ID", "Name", "First birth year", "Last birth year"], rows)
 }
@@ -114,7 +114,7 @@ async fn donations(organisation: &Reader) -> Result<ExportTable> {
         let gift = &donation.gift;
         let donor = gift.contact.as_ref().and_then(|id| contacts.get(id));
         [
-            donation.id.clone(),
+            donation.id.to_string(),
             organisation.local(gift.created_at),
             decimal(gift.amount_cents, &gift.currency),
             gift.currency.clone(),

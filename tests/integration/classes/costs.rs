@@ -5,7 +5,8 @@ use std::ops::Range;
 use jiff::civil::date;
 use jiff::{SignedDuration, ToSpan};
 use serde_json::{Value, json};
-use shared::club::classes::{Class, Register, Seats, Sheet};
+use shared::base::id::MemberId;
+use shared::club::classes::{BookingSheet, CheckinRegister, Class, Seats};
 use shared::club::roster::Member;
 use shared::engine::action::{About, Change, Permission, Reader, Risk};
 use shared::engine::pipeline::Plan;
@@ -21,19 +22,22 @@ struct AddMembers(usize);
 
 impl Change for AddMembers {
     const ABOUT: About = About::new("test_setup", "Set up a test", Risk::ChangesData, Permission::Administer);
-    type Output = Vec<String>;
+    type Output = Vec<MemberId>;
 
-    async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<Vec<String>> {
-        let ids: Vec<String> = (0..self.0).map(|_| plan.new_id(shared::club::roster::ID_PREFIX)).collect();
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<Vec<MemberId>> {
+        let ids: Vec<MemberId> = (0..self.0).map(|_| plan.new_id()).collect();
         for id in &ids {
-            plan.save(None, &Member { id: id.clone(), name: id.clone(), joined: club.today(), ..Member::default() })?;
+            plan.save(
+                None,
+                &Member { id: id.clone(), name: id.to_string(), joined: club.today(), ..Member::default() },
+            )?;
         }
         Ok(ids)
     }
 }
 
 /// A class for each of these years back, with the bookings and check-ins of each of its weeks.
-async fn add_history(world: &World, members: &[String], years_back: Range<i32>) {
+async fn add_history(world: &World, members: &[MemberId], years_back: Range<i32>) {
     let (records, mut writes) = (world.app.store.partition(&world.club.id), Vec::new());
     for year in years_back {
         let until = date(2027, 3, 1) - (52 * year).weeks();
@@ -45,9 +49,14 @@ async fn add_history(world: &World, members: &[String], years_back: Range<i32>) 
         for (slot, came) in class.slots(date(1900, 1, 1), until).zip(members.chunks(CHECKINS_A_WEEK).cycle()) {
             let (session, at) = (class.session(slot).id(), slot.in_tz("America/New_York").unwrap().timestamp());
             let arrivals = came.iter().map(|id| (id.clone(), at.as_second())).collect();
-            writes.push(records.overwrite(&Register { date: slot, session: Some(session.clone()), part: 0, arrivals }));
+            writes.push(records.overwrite(&CheckinRegister {
+                date: slot,
+                session: Some(session.clone()),
+                part: 0,
+                arrivals,
+            }));
             let seats = Seats { booked: came[..30].to_vec(), ..Seats::default() };
-            writes.push(records.overwrite(&Sheet { session, seats }));
+            writes.push(records.overwrite(&BookingSheet { session, seats }));
         }
         writes.push(records.overwrite(&class));
     }
@@ -92,7 +101,7 @@ async fn lookup_costs(world: &World) -> Vec<(usize, usize, usize)> {
 #[tokio::test(flavor = "multi_thread")]
 async fn with_five_thousand_members_five_years_cost_no_more_than_one() {
     let world = World::with_members(1).await;
-    let members: Vec<String> = serde_json::from_value(world.apply(&AddMembers(MEMBERS - 1)).await).unwrap();
+    let members: Vec<MemberId> = serde_json::from_value(world.apply(&AddMembers(MEMBERS - 1)).await).unwrap();
     add_history(&world, &members, 0..1).await;
     let one_year = lookup_costs(&world).await;
     assert!(one_year[..6].iter().all(|cost| cost.1 > 0));
@@ -140,8 +149,8 @@ async fn previews_and_confirms_wait_three_times() {
 async fn a_crowd_is_checked_in_over_several_records_and_only_once() {
     let world = World::with_members(3).await;
     let records = world.app.store.partition(&world.club.id);
-    let arrivals = (0..1999).map(|n| (format!("mem_{n}"), 0)).collect();
-    let nearly_full = Register { date: date(2027, 3, 1), session: None, part: 0, arrivals };
+    let arrivals = (0..1999).map(|n| (format!("mem_{n}").into(), 0)).collect();
+    let nearly_full = CheckinRegister { date: date(2027, 3, 1), session: None, part: 0, arrivals };
     world.app.store.write_each(&[records.overwrite(&nearly_full).unwrap()]).await.unwrap();
 
     for recorded in [3, 0] {
@@ -149,6 +158,6 @@ async fn a_crowd_is_checked_in_over_several_records_and_only_once() {
         assert_eq!(confirmed["result"]["recorded"], recorded);
     }
 
-    let registers = records.list::<Register>(shared::platform::store::Range::all()).await.unwrap();
+    let registers = records.list::<CheckinRegister>(shared::platform::store::Range::all()).await.unwrap();
     assert_eq!(Vec::from_iter(registers.iter().map(|register| register.arrivals.len())), [2000, 2]);
 }

@@ -33,7 +33,7 @@ async fn class(world: &World, more: Value) -> Vec<String> {
 async fn ids(world: &World, names: &[&str]) -> Vec<String> {
     let roster = shared::engine::action::Reader::new(&world.app, &world.operator().await).unwrap();
     let roster = roster.roster().await.unwrap();
-    names.iter().map(|name| roster.find_member(name).unwrap().id.clone()).collect()
+    names.iter().map(|name| roster.find_member(name).unwrap().id.to_string()).collect()
 }
 
 /// The arguments that name a session and some members.

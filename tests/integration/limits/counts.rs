@@ -1,7 +1,8 @@
 //! How many there can be. Most are brought to one below their limit behind the front door.
 
 use serde_json::{Value, json};
-use shared::club::classes::Sheet;
+use shared::base::id::MemberId;
+use shared::club::classes::BookingSheet;
 use shared::club::files::admin::Upload;
 use shared::club::money::plans::MembershipPlan;
 use shared::club::results::{Event, Placing};
@@ -30,7 +31,7 @@ fn copies(record: Value, count: usize) -> impl Iterator<Item = (String, Value)> 
 async fn everyone(world: &World) -> Vec<String> {
     let club = Reader::new(&world.app, &world.operator().await).unwrap();
     let members = club.roster().await.unwrap().members();
-    members.map(|member| member.id.clone()).collect()
+    members.map(|member| member.id.to_string()).collect()
 }
 
 #[tokio::test]
@@ -88,7 +89,8 @@ async fn bookings_of_a_session() {
     world.change("class_create", json!({ "name": "Foil", "start": "2027-03-09T18:00", "capacity": 1 })).await;
     let booking = |name| json!({ "session": "Foil 2027-03-09", "match": { "query": name } });
     world.change("bookings_add", booking("Wei Chen")).await;
-    alter(&world, |sheet: &mut Sheet| sheet.seats.cancelled.extend(numbered("mem_", 4_998))).await;
+    alter(&world, |sheet: &mut BookingSheet| sheet.seats.cancelled.extend(numbered("mem_", 4_998).map(MemberId::from)))
+        .await;
 
     assert_eq!(world.change("bookings_add", booking("Maya Chen")).await["result"]["waiting"], 1);
     assert_refused(&world, "bookings_add", booking("Leo Chen"), "5000 bookings").await;
@@ -146,7 +148,7 @@ async fn results_of_an_event_and_events_of_a_file() {
     let at_the_cup = |field: &str, value: Value| json!({ "tournament": "Winter Cup", "event": "Foil", "date": "2027-02-06", field: value });
     let result = |name| at_the_cup("rows", json!([{ "name": name, "place": 1 }]));
     world.change("results_record", result("Wei Chen")).await;
-    let others = numbered("mem_", 1_498).map(|id| (id, Placing { place: 2, rating: None, by_hand: true }));
+    let others = numbered("mem_", 1_498).map(|id| (id.into(), Placing { place: 2, rating: None, by_hand: true }));
     alter(&world, |event: &mut Event| event.placings.extend(others)).await;
 
     assert_eq!(world.change("results_record", result("Maya Chen")).await["result"]["added"], 1);

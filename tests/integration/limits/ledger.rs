@@ -1,7 +1,7 @@
 //! What one payer's account can hold. Each test makes one entry through the front door, and copies it.
 
 use serde_json::{Value, json};
-use shared::club::money::ledger::{Account, Invoice, Payment};
+use shared::club::money::ledger::{Invoice, PayerAccount, Payment};
 
 use super::{alter, assert_refused, monthly_plan};
 use crate::support::World;
@@ -20,10 +20,10 @@ async fn credit_notes_and_open_invoices() {
     world.change("invoices_create", invoice()).await;
     let credit = json!({ "invoice": "INV-1001", "how": "credit", "amount_cents": 1 });
     world.change("invoice_adjust", credit.clone()).await;
-    alter(&world, |account: &mut Account| {
+    alter(&world, |account: &mut PayerAccount| {
         let first = account.invoices[0].clone();
         account.invoices[0].credit_notes.resize(49, first.credit_notes[0].clone());
-        account.invoices.extend((1..199).map(|n| Invoice { id: format!("inv_{n}"), ..first.clone() }));
+        account.invoices.extend((1..199).map(|n| Invoice { id: format!("inv_{n}").into(), ..first.clone() }));
     })
     .await;
 
@@ -44,10 +44,10 @@ async fn partial_refunds_and_unspent_payments() {
     let id = world.change("payment_record", payment()).await["result"]["id"].take();
     let refund = json!({ "payment": id, "amount_cents": 1 });
     world.change("payment_refund", refund.clone()).await;
-    alter(&world, |account: &mut Account| {
+    alter(&world, |account: &mut PayerAccount| {
         let first = account.payments[0].clone();
         account.payments[0].refunds.resize(49, first.refunds[0].clone());
-        account.payments.extend((1..199).map(|n| Payment { id: format!("pay_{n}"), ..first.clone() }));
+        account.payments.extend((1..199).map(|n| Payment { id: format!("pay_{n}").into(), ..first.clone() }));
     })
     .await;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, json};
 use shared::base::config::Config;
-use shared::club::messages::Standing;
+use shared::club::messages::MailStanding;
 use shared::platform::mail::Mail;
 use shared::platform::texts::{Sns, Texter};
 
@@ -48,7 +48,7 @@ async fn a_club_that_sends_much_is_paused_only_past_its_share_of_bounces_or_comp
 
     // One more makes 5% and 0.3% of 2,000.
     for (kind, bounces, complaints) in [("Bounce", 99, 0), ("Complaint", 0, 5)] {
-        alter(&world, |standing: &mut Standing| {
+        alter(&world, |standing: &mut MailStanding| {
             (standing.recent_emails, standing.paused_at) = (2_000, None);
             (standing.bounces, standing.complaints) = (bounces, complaints);
         })

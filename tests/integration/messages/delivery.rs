@@ -105,7 +105,7 @@ async fn a_text_reaches_a_shared_number_once_and_no_key_sees_the_number() {
     let world = World::new().await;
     let records = world.app.store.partition(&world.club.id);
     let phone = records.get::<Details>(&world.member_id("Wei Chen").await).await.unwrap().unwrap().value.phone;
-    let maya = Details { member: world.member_id("Maya Chen").await, phone, ..Details::default() };
+    let maya = Details { member: world.member_id("Maya Chen").await.into(), phone, ..Details::default() };
     world.app.store.write_each(&[records.overwrite(&maya).unwrap()]).await.unwrap();
     edit_member(&world, "Maya Chen", |member| member.textable = true).await;
     edit_member(&world, "Zoë Müller", |member| member.textable = false).await;

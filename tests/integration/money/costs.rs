@@ -1,5 +1,6 @@
 use jiff::ToSpan;
 use serde_json::json;
+use shared::base::id::MemberId;
 use shared::club::money::ledger::{Books, Line, Method, NewInvoice, NewPayment};
 use shared::club::money::plans::Interval;
 use shared::engine::action::{About, Change, Permission, Reader, Risk};
@@ -19,12 +20,12 @@ impl Change for History {
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {
-        let payer = self.payer.as_str();
+        let payer = &MemberId::from(self.payer.as_str());
         let mut books = Books::open(club, &[payer]).await?;
         for ago in (1..=self.months).rev() {
             let due = club.today() - ago.months() + 5.days();
             books.turn_to(due).await?;
-            let lines = vec![Line { member: payer.to_owned(), cents: 100 }];
+            let lines = vec![Line { member: payer.clone(), cents: 100 }];
             books.issue(NewInvoice { payer, description: "Dues".into(), plan: None, due, lines })?;
             let (invoice, reference, payment_intent) = Default::default();
             books.receive(NewPayment {

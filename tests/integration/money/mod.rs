@@ -19,7 +19,7 @@ use crate::support::{URL, World};
 async fn ids(world: &World, names: &[&str]) -> Vec<String> {
     let reader = reader(world).await;
     let roster = reader.roster().await.unwrap();
-    names.iter().map(|name| roster.find_member(name).unwrap().id.clone()).collect()
+    names.iter().map(|name| roster.find_member(name).unwrap().id.to_string()).collect()
 }
 
 async fn reader(world: &World) -> Reader {
@@ -69,7 +69,7 @@ fn plan(name: &str, interval: Interval, price_cents: i64) -> PlanSave {
 }
 
 async fn pay_link(world: &World, name: &str) -> String {
-    let link = PayLink { tenant: world.club.id.clone(), payer: ids(world, &[name]).await.remove(0) };
+    let link = PayLink { tenant: world.club.id.clone(), payer: ids(world, &[name]).await.remove(0).into() };
     world.services.signer.url(URL, &link).await.unwrap()
 }
 

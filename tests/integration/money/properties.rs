@@ -6,7 +6,7 @@ use fastrand::Rng;
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::club::money::ledger::{Account, Entry, EntryKind, Invoice, Payment};
+use shared::club::money::ledger::{EntryKind, Invoice, LedgerEntry, PayerAccount, Payment};
 use shared::club::money::revenue;
 use shared::club::money::revenue::RevenueBy;
 use shared::engine::action::Window;
@@ -63,7 +63,8 @@ async fn run(seed: u64) {
                 reply.problem(409, "token_stale");
             }
         }
-        let now: BTreeSet<String> = all::<Entry>(&world).await.iter().map(|entry| json!(entry).to_string()).collect();
+        let now: BTreeSet<String> =
+            all::<LedgerEntry>(&world).await.iter().map(|entry| json!(entry).to_string()).collect();
         assert!(now.is_superset(&entries), "an entry was changed or removed");
         entries = now;
         if round % (ROUNDS / 2) == 0 {
@@ -106,8 +107,12 @@ async fn all<T: Record>(world: &World) -> Vec<T> {
 
 /// `confirmed` holds the sums that callers were told had been made, by action.
 async fn check(world: &World, confirmed: &BTreeMap<&str, i64>) {
-    let (invoices, payments, entries, accounts) =
-        tokio::join!(all::<Invoice>(world), all::<Payment>(world), all::<Entry>(world), all::<Account>(world));
+    let (invoices, payments, entries, accounts) = tokio::join!(
+        all::<Invoice>(world),
+        all::<Payment>(world),
+        all::<LedgerEntry>(world),
+        all::<PayerAccount>(world)
+    );
     let club = reader(world).await;
     for account in &accounts {
         let ledger: i64 = entries.iter().filter(|entry| entry.payer == account.payer).map(|entry| entry.cents).sum();

@@ -134,7 +134,13 @@ impl<'a> Charity<'a> {
 
     pub async fn add_membership(&self, club: &str, contact: &str) -> String {
         let (club, contact) = (club.to_owned(), contact.to_owned());
-        self.save(&AddMembership { club, contact, state: MembershipState::Active, ambassador: true }).await
+        self.save(&AddMembership {
+            club: club.into(),
+            contact: contact.into(),
+            state: MembershipState::Active,
+            ambassador: true,
+        })
+        .await
     }
 
     pub async fn add_donation(&self, gift: Gift) -> String {
@@ -151,7 +157,7 @@ impl Change for AddDonations {
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> shared::Result<Vec<String>> {
         let mut batch = Batch::start(organisation).await?;
-        let ids = self.0.iter().map(|gift| Ok(batch.save_donation(plan, None, None, gift.clone())?.id));
+        let ids = self.0.iter().map(|gift| Ok(batch.save_donation(plan, None, None, gift.clone())?.id.into()));
         let ids = ids.collect::<shared::Result<_>>()?;
         batch.finish(plan).await?;
         Ok(ids)

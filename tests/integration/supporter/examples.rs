@@ -69,8 +69,11 @@ async fn a_membership_and_a_donation_alone_and_in_their_lists() {
     let charity = Charity::empty(&world, "riverside").await;
     let (club, contact) = (charity.add_club("Night Run 2026").await, charity.add_contact("Alys Ashdown").await);
     let membership = charity.add_membership(&club, &contact).await;
-    let credited =
-        Gift { contact: Some(contact.clone()), membership: Some(membership.clone()), ..gift(2500, world.now()) };
+    let credited = Gift {
+        contact: Some(contact.clone().into()),
+        membership: Some(membership.clone().into()),
+        ..gift(2500, world.now())
+    };
     let donation = charity.add_donation(credited).await;
     charity.add_donation(gift(1000, world.now())).await;
 
@@ -143,7 +146,8 @@ async fn an_unknown_id_and_another_organisations_are_alike_not_found() {
     let (charity, other) = (Charity::empty(&world, "riverside").await, Charity::empty(&world, "hillside").await);
     let (club, contact) = (other.add_club("Hill Walk").await, other.add_contact("Bram Birtles").await);
     let membership = other.add_membership(&club, &contact).await;
-    let donation = other.add_donation(Gift { membership: Some(membership.clone()), ..gift(100, world.now()) }).await;
+    let donation =
+        other.add_donation(Gift { membership: Some(membership.clone().into()), ..gift(100, world.now()) }).await;
     for (tool, argument, noun, theirs) in [
         ("get_club", "id", "club", &club),
         ("list_memberships", "club_id", "club", &club),

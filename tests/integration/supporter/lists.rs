@@ -53,7 +53,10 @@ async fn a_cursor_that_is_damaged_or_from_another_list_is_refused() {
     let world = World::new().await;
     let (charity, other) = (Charity::empty(&world, "riverside").await, Charity::empty(&world, "hillside").await);
     let club = charity.add_club("Night Run").await;
-    charity.apply(&AddDonations(vec![Gift { club: Some(club.clone()), ..gift(100, world.now()) }; 3])).await.unwrap();
+    charity
+        .apply(&AddDonations(vec![Gift { club: Some(club.clone().into()), ..gift(100, world.now()) }; 3]))
+        .await
+        .unwrap();
     let page = charity.data("list_donations", json!({ "limit": 1 })).await;
     let cursor = page["next_cursor"].as_str().unwrap();
     assert_eq!(ids(&charity.data("list_donations", json!({ "cursor": cursor })).await).len(), 2);
@@ -123,7 +126,7 @@ async fn a_membership_of_another_club_matches_nothing() {
     let charity = Charity::empty(&world, "riverside").await;
     let (club, other) = (charity.add_club("Night Run").await, charity.add_club("Day Walk").await);
     let membership = charity.add_membership(&club, &charity.add_contact("Alys").await).await;
-    charity.add_donation(Gift { membership: Some(membership.clone()), ..gift(100, world.now()) }).await;
+    charity.add_donation(Gift { membership: Some(membership.clone().into()), ..gift(100, world.now()) }).await;
     for (club, count) in [(club, 1), (other, 0)] {
         let page = charity.data("list_donations", json!({ "club_id": club, "membership_id": membership })).await;
         assert_eq!((ids(&page).len(), &page["summary"]["count"]), (count, &json!(count)));

@@ -20,7 +20,13 @@ async fn every_url_in_a_reply_opens_its_record_but_only_after_sign_in() {
     let charity = Charity::empty(&world, "riverside").await;
     let (club, contact) = (charity.add_club("Night Run").await, charity.add_contact("Alys <b>Ashdown").await);
     let membership = Some(charity.add_membership(&club, &contact).await);
-    let id = charity.add_donation(Gift { contact: Some(contact), membership, ..gift(2500, world.now()) }).await;
+    let id = charity
+        .add_donation(Gift {
+            contact: Some(contact.into()),
+            membership: membership.map(Into::into),
+            ..gift(2500, world.now())
+        })
+        .await;
     let donation = charity.data("get_donation", json!({ "id": id })).await;
     let organisation = charity.data("get_organisation", json!({})).await;
 
@@ -138,7 +144,13 @@ async fn a_record_that_others_build_on_cannot_be_undone_away() {
     let contact = charity.apply(&SaveContact { id: None, details }).await.unwrap();
     let club = charity.apply(&SaveClub { id: None, details: ClubDetails::new("Night Run", "GBP") }).await.unwrap();
     let id = |path: &Value| path.as_str().unwrap().rsplit('/').next().map(str::to_owned);
-    charity.add_donation(Gift { contact: id(&contact.result), club: id(&club.result), ..gift(5, world.now()) }).await;
+    charity
+        .add_donation(Gift {
+            contact: id(&contact.result).map(Into::into),
+            club: id(&club.result).map(Into::into),
+            ..gift(5, world.now())
+        })
+        .await;
     for made in [contact, club] {
         let refusal = charity.apply(&ActivityUndo { activity_id: made.activity_id }).await.unwrap_err();
         assert!(refusal.for_models().contains("Add a donation of £0.05"), "{refusal}");

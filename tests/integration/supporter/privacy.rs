@@ -36,7 +36,11 @@ async fn no_reply_and_no_record_that_a_token_can_read_holds_a_contacts_details()
         let details = ContactDetails { name: Some(name), email: Some(email), phone: Some(phone) };
         let contact = charity.save(&SaveContact { id: None, details }).await;
         let membership = charity.add_membership(&club, &contact).await;
-        let given = Gift { contact: Some(contact), membership: Some(membership.clone()), ..gift(500, world.now()) };
+        let given = Gift {
+            contact: Some(contact.into()),
+            membership: Some(membership.clone().into()),
+            ..gift(500, world.now())
+        };
         calls.push(("get_donation", json!({ "id": charity.add_donation(given).await })));
         calls.push(("get_membership", json!({ "id": membership })));
         calls.push(("list_donations", json!({ "membership_id": membership })));
@@ -95,7 +99,7 @@ async fn contact_details_that_were_stored_anyway_fail_the_whole_call() {
     let records = world.app.store.partition(&charity.id);
     for name in ["Ask alys@example.org", "Ring 020 7946 0958"] {
         let details = ClubDetails::new(name, "GBP");
-        assert!(charity.apply(&SaveClub { id: Some(id.clone()), details: details.clone() }).await.is_err());
+        assert!(charity.apply(&SaveClub { id: Some(id.clone().into()), details: details.clone() }).await.is_err());
         let mut club = records.get::<Club>(&id).await.unwrap().unwrap().value;
         club.details = details;
         world.app.store.write_each(&[records.overwrite(&club).unwrap()]).await.unwrap();

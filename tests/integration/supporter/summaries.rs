@@ -47,8 +47,9 @@ impl<'a> Giving<'a> {
         gift.amount_cents = random.i64(1..400) * 250;
         gift.state = DonationState::ALL.get(random.usize(..30)).copied().unwrap_or(gift.state);
         gift.currency = if random.u8(..8) == 0 { "EUR" } else { "GBP" }.to_owned();
-        (gift.contact, gift.club) = (random.bool().then_some(contact), (random.u8(..5) > 0).then_some(club));
-        gift.membership = (gift.club.is_some() && random.bool()).then_some(membership);
+        (gift.contact, gift.club) =
+            (random.bool().then_some(contact.into()), (random.u8(..5) > 0).then_some(club.into()));
+        gift.membership = (gift.club.is_some() && random.bool()).then_some(membership.into());
         gift
     }
 
@@ -66,7 +67,7 @@ impl<'a> Giving<'a> {
 
     async fn edit(&mut self, index: usize, gift: Gift) -> String {
         self.model[index].1 = gift.clone();
-        let change = SaveDonation { id: Some(self.model[index].0.clone()), gift };
+        let change = SaveDonation { id: Some(self.model[index].0.clone().into()), gift };
         self.charity.apply(&change).await.unwrap().activity_id
     }
 
@@ -93,11 +94,12 @@ impl<'a> Giving<'a> {
     fn expected(&self, arguments: &Value) -> (Vec<String>, Value) {
         let time = |name: &str| arguments[name].as_str().map(|text| text.parse::<Timestamp>().unwrap());
         let dates = time("since").unwrap_or(Timestamp::MIN)..=time("until").unwrap_or(Timestamp::MAX);
-        let fits =
-            |name: &str, id: &Option<String>| arguments[name].as_str().is_none_or(|one| id.as_deref() == Some(one));
+        let fits = |name: &str, id: Option<&str>| arguments[name].as_str().is_none_or(|one| id == Some(one));
         let mut found: Vec<_> = self.model.iter().filter(|(_, gift)| gift.state == DonationState::Succeeded).collect();
         found.retain(|(_, gift)| {
-            dates.contains(&gift.created_at) && fits("club_id", &gift.club) && fits("membership_id", &gift.membership)
+            dates.contains(&gift.created_at)
+                && fits("club_id", gift.club.as_deref())
+                && fits("membership_id", gift.membership.as_deref())
         });
         found.sort_by_key(|(_, gift)| gift.created_at);
         match arguments["sort"].as_str() {

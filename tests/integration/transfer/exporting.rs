@@ -31,7 +31,7 @@ async fn our_own_export_imports_again_unchanged() {
     let elsewhere = Office::empty(&world, TenantKind::Club).await;
     assert_eq!(counts(&elsewhere.import(&file).await), [people, 0, 0, 0]);
     assert_eq!(counts(&elsewhere.preview(&file).await.unwrap()), [0, 0, people, 0]);
-    assert_eq!(elsewhere.person("Maya Chen").await.0.payer(), elsewhere.person("Wei Chen").await.0.id);
+    assert_eq!(elsewhere.person("Maya Chen").await.0.payer(), &elsewhere.person("Wei Chen").await.0.id);
     assert_eq!(elsewhere.person("Renée Dufresne").await.1.custom, club.person("Renée Dufresne").await.1.custom);
 }
 

@@ -34,7 +34,7 @@ async fn families_groups_and_private_fields_arrive_and_nothing_is_sent() {
     club.import(sample("spreadsheet")).await;
     let ((child, details), (parent, _)) = (club.person("Renée Dufresne").await, club.person("Hélène Dufresne").await);
     assert_eq!((details.birthday, &*details.custom["Notes"]), (Some(date(2014, 4, 25)), "Left-handed, très keen"));
-    assert!(child.is_minor() && child.payer() == parent.id && child.link_to(&parent.id).unwrap().gets_mail);
+    assert!(child.is_minor() && *child.payer() == parent.id && child.link_to(&parent.id).unwrap().gets_mail);
     assert_eq!((parent.membership.status, parent.family.len()), (Status::Contact, 2));
     assert!(club.person("Björn Åkesson").await.0.textable);
     assert_eq!(world.member("Niamh O'Dowd").await["groups"], json!(["Adults", "Volunteers"]));
@@ -129,7 +129,7 @@ async fn parents_of_one_name_stay_apart_and_one_with_a_row_is_not_doubled() {
     assert_eq!(counts(&club.import(file).await), [6, 0, 0, 0]);
     assert_eq!(club.all::<Member>().await.len(), 9);
     assert_ne!(club.person("Ada Lee").await.0.payer(), club.person("Bo Lee").await.0.payer());
-    assert_eq!(club.person("Cy Fox").await.0.payer(), club.person("Pat Fox").await.0.id);
+    assert_eq!(club.person("Cy Fox").await.0.payer(), &club.person("Pat Fox").await.0.id);
     assert_eq!(counts(&club.import(file).await), [0, 0, 6, 0]);
 }
 

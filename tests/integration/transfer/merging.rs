@@ -25,7 +25,7 @@ async fn the_duplicates_records_move_to_the_member_who_stays() {
 
     let ((member, details), parent) = (club.person("Ottilie Vance").await, club.person("Rhea Vance").await.0);
     assert_eq!((member.email.as_deref(), details.phone.as_deref()), (Some("otti@example.org"), Some("212 555 0166")));
-    assert_eq!((member.groups.len(), member.payer(), &*parent.family[0].person), (2, &*parent.id, &*stays));
+    assert_eq!((member.groups.len(), member.payer(), &*parent.family[0].person), (2, &parent.id, &*stays));
     assert_eq!(world.lookup("checkins_list", json!({ "member_ids": [stays] })).await["total"], 1);
     assert_eq!(club.all::<Member>().await.len(), before.len() - 1);
     assert_eq!(counts(&club.preview(TWICE).await.unwrap()), [0, 0, 2, 0]);

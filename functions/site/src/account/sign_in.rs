@@ -6,7 +6,7 @@ use maud::html;
 use serde::Deserialize;
 use shared::base::error::Kind;
 use shared::base::secret::Secret;
-use shared::identity::accounts::session::{Session, Stage};
+use shared::identity::accounts::session::{BrowserSession, Stage};
 use shared::identity::accounts::{session, sign_in};
 
 use super::{code_field, email_field, password_field};
@@ -50,7 +50,7 @@ pub(super) async fn submit_code(visit: Visit, PublicForm(form): PublicForm<Crede
 }
 
 pub(super) async fn sign_out(visit: Visit, _: Form<NoFields>) -> Result<Response> {
-    Session::end(&visit.site.app, &visit.cookie(SESSION_COOKIE).unwrap_or_default()).await?;
+    BrowserSession::end(&visit.site.app, &visit.cookie(SESSION_COOKIE).unwrap_or_default()).await?;
     let response = visit.redirect(&address(&visit.parameter("next").unwrap_or_default()), "You are signed out.");
     Ok(with_session(response, &visit, "", SignedDuration::ZERO))
 }

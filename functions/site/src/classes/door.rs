@@ -58,7 +58,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Search 
         html! {
             @if members.is_empty() { (ui::empty(when_empty)) } @else {
                 ul.lines { @for member in members.iter().take(most) { li {
-                    @let booking = bookings.get(member.id.as_str()).copied();
+                    @let booking = bookings.get(&member.id).copied();
                     (admin.form(&door, line(member, session.date(), present.contains(&member.id), booking)))
                 } } }
             }
@@ -121,7 +121,7 @@ pub(super) async fn tap(admin: ClubAdmin, Path(id): Path<String>, form: Form<Tap
             format!("{name} is checked in.")
         }
         Direction::Out => {
-            admin.apply(&CheckinRemove { session, member }).await?;
+            admin.apply(&CheckinRemove { session, member: member.into() }).await?;
             format!("{name} is no longer checked in.")
         }
     };

@@ -8,9 +8,10 @@ use jiff::civil::Date;
 use maud::{Markup, Render, html};
 use serde::Deserialize;
 use shared::base::dates;
+use shared::base::id::MemberId;
 use shared::club::classes::bookings_add::BookingsAdd;
 use shared::club::classes::bookings_cancel::BookingsCancel;
-use shared::club::classes::{BookingStatus, Choice, Register, Session, SessionView};
+use shared::club::classes::{BookingStatus, CheckinRegister, Choice, Session, SessionView};
 use shared::club::members::Who;
 use shared::engine::action::{Page as Paging, Reader};
 
@@ -28,8 +29,8 @@ pub(super) struct Booking {
 }
 
 /// The ids of those who have checked in.
-pub(super) async fn present(club: &Reader, session: &Session<'_>) -> Result<BTreeSet<String>> {
-    let (registers, id) = (Register::on(club, session.date()).await?, Some(session.id()));
+pub(super) async fn present(club: &Reader, session: &Session<'_>) -> Result<BTreeSet<MemberId>> {
+    let (registers, id) = (CheckinRegister::on(club, session.date()).await?, Some(session.id()));
     Ok(registers.into_iter().filter(|it| it.session == id).flat_map(|it| it.value.arrivals.into_keys()).collect())
 }
 

@@ -31,7 +31,7 @@ pub(super) struct Filter {
 pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Result<Page> {
     let (dates, page) = (WindowInput { from: filter.from, to: filter.to }, page_at(filter.offset));
     let member = match &filter.member {
-        Some(typed) => Some(named(admin.reader.roster().await?, typed)?.id.clone()),
+        Some(typed) => Some(named(admin.reader.roster().await?, typed)?.id.to_string()),
         None => None,
     };
     let list = ActivityList { member, actor: filter.actor.clone(), action: None, dates, page };

@@ -24,7 +24,7 @@ pub(super) struct Relative {
 
 pub(super) async fn update(admin: ClubAdmin, Path(id): Path<String>, form: Form<Relative>) -> Result<Response> {
     let step = async {
-        let person = named(admin.reader.roster().await?, &form.person)?.id.clone();
+        let person = named(admin.reader.roster().await?, &form.person)?.id.to_string();
         let mut change = FamilyUpdate { member: id.clone(), ..FamilyUpdate::default() };
         let (pays, gets_mail) = (Some(form.pays), Some(form.gets_mail));
         match form.relationship {

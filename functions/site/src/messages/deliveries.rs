@@ -6,7 +6,7 @@ use serde::Deserialize;
 use shared::club::members::Who;
 use shared::club::messages::admin::LiftPause;
 use shared::club::messages::messages_list::{Delivery, MessagesList};
-use shared::club::messages::{Channel, Purpose, Standing, Status, daily_cap};
+use shared::club::messages::{Channel, MailStanding, Purpose, Status, daily_cap};
 use shared::engine::action;
 use shared::engine::action::Lookup;
 
@@ -33,7 +33,7 @@ pub async fn list(admin: ClubAdmin, Query(filter): Query<Filter>) -> Result<Page
         page: action::Page { limit: Some(ROWS), offset: filter.offset },
         ..MessagesList::default()
     };
-    let (found, (_, standing)) = tokio::try_join!(lookup.run(club), Standing::read(club))?;
+    let (found, (_, standing)) = tokio::try_join!(lookup.run(club), MailStanding::read(club))?;
     let used = |channel| {
         format!("{} of {}", standing.used(club.today(), channel), daily_cap(club.config(), channel, Purpose::Service))
     };
@@ -78,7 +78,7 @@ fn cells(admin: &ClubAdmin, row: &Delivery) -> [Markup; 4] {
     ]
 }
 
-fn pause(admin: &ClubAdmin, standing: &Standing) -> Markup {
+fn pause(admin: &ClubAdmin, standing: &MailStanding) -> Markup {
     let body = html! {
         p {
             "Of " (standing.recent_emails) " recent emails, " (standing.bounces) " bounced and "

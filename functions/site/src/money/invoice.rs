@@ -36,7 +36,7 @@ pub async fn adjust(admin: ClubAdmin, Path(id): Path<String>, form: Form<Adjustm
         admin
             .confirm_then(
                 &form,
-                &InvoiceAdjust { invoice, how, amount_cents, reason: form.reason.clone() },
+                &InvoiceAdjust { invoice: invoice.into(), how, amount_cents, reason: form.reason.clone() },
                 &back,
                 done,
             )

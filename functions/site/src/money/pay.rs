@@ -5,9 +5,10 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, Render, html};
 use serde::Deserialize;
 use shared::Error;
+use shared::base::id::{InvoiceId, MemberId};
 use shared::club::members::Who;
 use shared::club::money::invoices_list::{InvoiceView, InvoicesList};
-use shared::club::money::ledger::{Account, finding};
+use shared::club::money::ledger::{PayerAccount, finding};
 use shared::club::money::stripe::amount::chargeable;
 use shared::club::money::stripe::{Checkout, Connection};
 use shared::club::money::{amount, stripe};
@@ -20,7 +21,7 @@ use crate::shell::ui::{self, Tone};
 use crate::shell::{Failure, Page, PublicForm, Result, Visit};
 
 struct Payer {
-    id: String,
+    id: MemberId,
     club: Reader,
     path: String,
     takes_cards: bool,
@@ -28,7 +29,7 @@ struct Payer {
 
 #[derive(Deserialize)]
 pub struct Choice {
-    invoice: Option<String>,
+    invoice: Option<InvoiceId>,
 }
 
 pub async fn statement(visit: Visit, Path(token): Path<String>) -> Result<Page> {
@@ -36,7 +37,7 @@ pub async fn statement(visit: Visit, Path(token): Path<String>) -> Result<Page> 
     let club = &payer.club;
     let every_row = Rows { limit: Some(usize::MAX), offset: None };
     let lookup = InvoicesList { who: Who::ids([payer.id.clone()]), page: every_row, ..InvoicesList::default() };
-    let (found, account) = tokio::try_join!(lookup.run(club), club.get::<Account>(&payer.id))?;
+    let (found, account) = tokio::try_join!(lookup.run(club), club.get::<PayerAccount>(&payer.id))?;
     let account = account.map(|account| account.value).unwrap_or_default();
     // The lookup also finds invoices that a relative pays for them, which are the relative's own business.
     let own = found.invoices.iter().filter(|invoice| invoice.payer_id == payer.id);
@@ -77,7 +78,7 @@ pub async fn invoice(visit: Visit, Path((token, id)): Path<(String, String)>) ->
 pub async fn checkout(visit: Visit, Path(token): Path<String>, choice: PublicForm<Choice>) -> Result<Response> {
     let payer = Payer::of(&visit, &token).await?;
     let return_url = format!("{}{}", payer.club.config().url, payer.path);
-    let checkout = Checkout { payer: &payer.id, invoice: choice.0.invoice.as_deref(), return_url: &return_url };
+    let checkout = Checkout { payer: &payer.id, invoice: choice.0.invoice.as_ref(), return_url: &return_url };
     Ok(match stripe::start_checkout(&payer.club, &visit.site.services, checkout).await {
         Ok(url) => Redirect::to(&url).into_response(),
         Err(error) => statement(visit, Path(token)).await?.error(&error).into_response(),

@@ -112,7 +112,7 @@ pub async fn record(admin: ClubAdmin, form: Form<Receipt>) -> Response {
 
 pub fn form_for(admin: &ClubAdmin, invoice: &Invoice) -> Markup {
     let amount = decimal(invoice.due_cents(), &admin.tenant().currency);
-    receipt_form(admin, &Receipt { invoice: Some(invoice.id.clone()), amount, ..Receipt::default() })
+    receipt_form(admin, &Receipt { invoice: Some(invoice.id.to_string()), amount, ..Receipt::default() })
 }
 
 fn new_page(admin: &ClubAdmin, typed: &Receipt) -> Page {

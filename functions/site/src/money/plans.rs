@@ -68,7 +68,7 @@ pub async fn subscribe(admin: ClubAdmin, Path(id): Path<String>, form: Form<Join
         let (roster, plans) = tokio::try_join!(admin.reader.roster(), Plans::of(&admin.reader))?;
         let (who, plan) = (Who::ids([roster.find_member(&form.member)?.id.clone()]), plans.find(&id)?.id.clone());
         let back = format!("{PLANS}/{plan}");
-        let change = MembershipSet { who, plan: Some(plan), starts: form.starts, ..MembershipSet::default() };
+        let change = MembershipSet { who, plan: Some(plan.into()), starts: form.starts, ..MembershipSet::default() };
         admin.confirm_then(&form, &change, &back, "Saved.").await
     };
     match subscribe.await {

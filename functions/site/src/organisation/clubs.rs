@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::currency;
+use shared::base::id::ClubId;
 use shared::formats::table::decimal;
 use shared::supporter::changes::SaveClub;
 use shared::supporter::ledger::Book;
@@ -56,11 +57,11 @@ pub async fn list(admin: OrganisationAdmin) -> Result<Page> {
     Ok(page.actions(ui::link_button("New club", "/admin/clubs/new")))
 }
 
-pub async fn show(admin: OrganisationAdmin, id: Option<Path<String>>, Query(after): Query<After>) -> Result<Page> {
+pub async fn show(admin: OrganisationAdmin, id: Option<Path<ClubId>>, Query(after): Query<After>) -> Result<Page> {
     page(&admin, id.map(|id| id.0).as_deref(), None, &after).await
 }
 
-pub async fn save(admin: OrganisationAdmin, id: Option<Path<String>>, form: Form<Fields>) -> Result<Response> {
+pub async fn save(admin: OrganisationAdmin, id: Option<Path<ClubId>>, form: Form<Fields>) -> Result<Response> {
     let id = id.map(|id| id.0);
     match async { parts::saved(&admin, &SaveClub { id: id.clone(), details: form.details()? }).await }.await {
         Ok(saved) => Ok(saved),

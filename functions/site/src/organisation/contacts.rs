@@ -4,6 +4,7 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::base::id::ContactId;
 use shared::engine::action;
 use shared::supporter::changes::SaveContact;
 use shared::supporter::{Club, Contact, ContactDetails, MAX_CLUBS, Membership, find_if_given, ledger};
@@ -38,11 +39,15 @@ pub async fn list(admin: OrganisationAdmin, Query(search): Query<Search>) -> Res
     Ok(page.actions(ui::link_button("New contact", "/admin/contacts/new")))
 }
 
-pub async fn show(admin: OrganisationAdmin, id: Option<Path<String>>) -> Result<Page> {
+pub async fn show(admin: OrganisationAdmin, id: Option<Path<ContactId>>) -> Result<Page> {
     page(&admin, id.map(|id| id.0).as_deref(), None).await
 }
 
-pub async fn save(admin: OrganisationAdmin, id: Option<Path<String>>, form: Form<ContactDetails>) -> Result<Response> {
+pub async fn save(
+    admin: OrganisationAdmin,
+    id: Option<Path<ContactId>>,
+    form: Form<ContactDetails>,
+) -> Result<Response> {
     let change = SaveContact { id: id.map(|id| id.0), details: form.value };
     match parts::saved(&admin, &change).await {
         Ok(saved) => Ok(saved),

@@ -8,6 +8,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
 use shared::base::currency;
+use shared::base::id::{ClubId, ContactId, DonationId, MembershipId};
 use shared::formats::table::decimal;
 use shared::supporter::changes::SaveDonation;
 use shared::supporter::{Club, Contact, Donation, DonationState, Gift, MAX_CLUBS, Membership, find_if_given};
@@ -27,10 +28,10 @@ pub struct Fields {
     given_at: Option<String>,
     /// The exact time and the contact that the form opened with. Each holds unless its visible field was changed.
     created_at: Option<Timestamp>,
-    contact_id: Option<String>,
+    contact_id: Option<ContactId>,
     donor: Option<String>,
-    club_id: Option<String>,
-    membership_id: Option<String>,
+    club_id: Option<ClubId>,
+    membership_id: Option<MembershipId>,
 }
 
 impl Fields {
@@ -72,7 +73,7 @@ impl Fields {
         }
     }
 
-    async fn contact(&self, admin: &OrganisationAdmin) -> shared::Result<Option<String>> {
+    async fn contact(&self, admin: &OrganisationAdmin) -> shared::Result<Option<ContactId>> {
         let Some(typed) = self.donor.as_deref().filter(|typed| !typed.trim().is_empty()) else { return Ok(None) };
         Ok(Some(match find_if_given::<Contact>(&admin.reader, self.contact_id.as_deref()).await? {
             Some(unchanged) if unchanged.label() == typed => unchanged.value.id,
@@ -85,7 +86,7 @@ fn to_the_minute(admin: &OrganisationAdmin, time: Timestamp) -> String {
     admin.reader.zone().to_datetime(time).strftime("%Y-%m-%dT%H:%M").to_string()
 }
 
-pub async fn show(admin: OrganisationAdmin, id: Option<Path<String>>, Query(given): Query<Fields>) -> Result<Page> {
+pub async fn show(admin: OrganisationAdmin, id: Option<Path<DonationId>>, Query(given): Query<Fields>) -> Result<Page> {
     let donation = find_if_given::<Donation>(&admin.reader, id.map(|id| id.0).as_deref()).await?;
     let mut fields = donation.as_ref().map_or(given, |donation| Fields::of(&admin, donation.gift.clone()));
     let contact = find_if_given::<Contact>(&admin.reader, fields.contact_id.as_deref()).await?;
@@ -93,7 +94,7 @@ pub async fn show(admin: OrganisationAdmin, id: Option<Path<String>>, Query(give
     page(&admin, donation.as_deref(), &fields).await
 }
 
-pub async fn save(admin: OrganisationAdmin, id: Option<Path<String>>, form: Form<Fields>) -> Result<Response> {
+pub async fn save(admin: OrganisationAdmin, id: Option<Path<DonationId>>, form: Form<Fields>) -> Result<Response> {
     let id = id.map(|id| id.0);
     match async { parts::saved(&admin, &SaveDonation { id: id.clone(), gift: form.gift(&admin).await? }).await }.await {
         Ok(saved) => Ok(saved),

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::currency;
-use shared::supporter::ledger::{Book, Order, Question};
+use shared::base::id::{ClubId, MembershipId};
+use shared::supporter::ledger::{Book, LedgerQuery, Order};
 use shared::supporter::{Club, Donation, DonationState};
 
 use super::parts::{self, After, Names, PAGE_SIZE};
@@ -15,8 +16,8 @@ const LATEST: usize = 10;
 #[derive(Deserialize)]
 pub struct Filter {
     state: Option<DonationState>,
-    club_id: Option<String>,
-    membership_id: Option<String>,
+    club_id: Option<ClubId>,
+    membership_id: Option<MembershipId>,
 }
 
 pub async fn list(admin: OrganisationAdmin, Query(filter): Query<Filter>, Query(after): Query<After>) -> Result<Page> {
@@ -33,7 +34,7 @@ pub async fn list(admin: OrganisationAdmin, Query(filter): Query<Filter>, Query(
             (Book::State(state), admin.search_form("/admin/donations", html! { (states) (ui::button("Show").quiet()) }))
         }
     };
-    let question = Question { after: after.position(), ..Question::new(book, Order::NewestFirst, PAGE_SIZE) };
+    let question = LedgerQuery { after: after.position(), ..LedgerQuery::new(book, Order::NewestFirst, PAGE_SIZE) };
     let answer = question.ask(&admin.reader).await?;
     let list = html! { (above) (table(&admin, &answer.donations).await?) (parts::next_page(&admin, answer.next)) };
     let body = html! { (parts::totals(&answer.totals)) (ui::card("", list)) };
@@ -42,7 +43,7 @@ pub async fn list(admin: OrganisationAdmin, Query(filter): Query<Filter>, Query(
 
 /// A book's totals and its last few donations. `all` is the address of the whole list.
 pub async fn latest(admin: &OrganisationAdmin, book: Book, all: &str) -> shared::Result<Markup> {
-    let answer = Question::new(book, Order::NewestFirst, LATEST).ask(&admin.reader).await?;
+    let answer = LedgerQuery::new(book, Order::NewestFirst, LATEST).ask(&admin.reader).await?;
     let table = table(admin, &answer.donations).await?;
     let list = html! { (table) @if answer.next.is_some() { p { (admin.link(all, "See them all")) } } };
     Ok(html! { (parts::totals(&answer.totals)) (ui::card("Latest succeeded donations", list)) })

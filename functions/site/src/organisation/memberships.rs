@@ -4,6 +4,7 @@ use axum::extract::Path;
 use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::base::id::{ClubId, ContactId, MembershipId};
 use shared::supporter::changes::{AddMembership, EditMembership};
 use shared::supporter::ledger::Book;
 use shared::supporter::{Club, Contact, Membership, MembershipState, find};
@@ -16,13 +17,13 @@ use crate::shell::{Failure, Form, OrganisationAdmin, Page, Result, ui, with_quer
 pub struct Fields {
     /// Only for a new one.
     #[serde(default)]
-    club_id: String,
+    club_id: ClubId,
     state: MembershipState,
     #[serde(default)]
     ambassador: bool,
 }
 
-pub async fn show(admin: OrganisationAdmin, Path((club, id)): Path<(String, String)>) -> Result<Page> {
+pub async fn show(admin: OrganisationAdmin, Path((club, id)): Path<(ClubId, MembershipId)>) -> Result<Page> {
     let membership = find::<Membership>(&admin.reader, &id).await?;
     if membership.club != club {
         return Err(Failure::no_such_page());
@@ -45,13 +46,13 @@ pub async fn show(admin: OrganisationAdmin, Path((club, id)): Path<(String, Stri
 
 pub async fn save(
     admin: OrganisationAdmin,
-    Path((_, id)): Path<(String, String)>,
+    Path((_, id)): Path<(ClubId, MembershipId)>,
     form: Form<Fields>,
 ) -> Result<Response> {
     Ok(parts::saved(&admin, &EditMembership { id, state: form.state, ambassador: form.ambassador }).await?)
 }
 
-pub async fn add(admin: OrganisationAdmin, Path(contact): Path<String>, form: Form<Fields>) -> Result<Response> {
+pub async fn add(admin: OrganisationAdmin, Path(contact): Path<ContactId>, form: Form<Fields>) -> Result<Response> {
     let Fields { club_id: club, state, ambassador } = form.value;
     Ok(parts::saved(&admin, &AddMembership { club, contact, state, ambassador }).await?)
 }

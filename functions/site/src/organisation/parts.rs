@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
 use shared::base::currency;
+use shared::base::id::{ClubId, ContactId};
 use shared::base::text::capitalised;
 use shared::engine::pipeline::Planner;
 use shared::formats::sheet::{Amounts, currency_in};
@@ -96,14 +97,14 @@ pub struct Names<'a> {
 impl<'a> Names<'a> {
     pub async fn of(
         admin: &'a OrganisationAdmin,
-        contacts: BTreeSet<&String>,
-        clubs: BTreeSet<&String>,
+        contacts: BTreeSet<&ContactId>,
+        clubs: BTreeSet<&ClubId>,
     ) -> shared::Result<Self> {
         let (contacts, clubs) = (Vec::from_iter(contacts), Vec::from_iter(clubs));
         let (contacts, clubs) =
             tokio::try_join!(admin.reader.get_many::<Contact>(&contacts), admin.reader.get_many::<Club>(&clubs))?;
-        let contacts = contacts.iter().map(|contact| (contact.id.clone(), contact.label().to_owned()));
-        let clubs = clubs.iter().map(|club| (club.id.clone(), club.details.name.clone()));
+        let contacts = contacts.iter().map(|contact| (contact.id.to_string(), contact.label().to_owned()));
+        let clubs = clubs.iter().map(|club| (club.id.to_string(), club.details.name.clone()));
         Ok(Self { admin, names: contacts.chain(clubs).collect() })
     }
 

@@ -11,7 +11,7 @@ use shared::engine::pipeline;
 use shared::engine::pipeline::{Committed, Planner};
 use shared::engine::principal::Principal;
 use shared::engine::tenant::{Tenant, TenantKind};
-use shared::identity::accounts::session::Session;
+use shared::identity::accounts::session::BrowserSession;
 use shared::{App, Error};
 
 use super::form::CSRF_FIELD;
@@ -21,7 +21,7 @@ use super::{Failure, Page, Result, Visit, navigation, ui, with_query};
 /// Any account. A visitor is sent to sign in, and comes back.
 pub struct SignedIn {
     pub visit: Visit,
-    pub session: Session,
+    pub session: BrowserSession,
 }
 
 /// An admin of the host's organisation or, on the main address, of the club that `?club=` names.
@@ -41,7 +41,7 @@ impl SignedIn {
     pub async fn of(visit: Visit) -> Result<Self> {
         visit.refuse_other_sites()?;
         let cookie = visit.cookie(SESSION_COOKIE).unwrap_or_default();
-        match Session::find(&visit.site.app, &cookie, &visit.arrival.host).await? {
+        match BrowserSession::find(&visit.site.app, &cookie, &visit.arrival.host).await? {
             Some(session) => Ok(Self { visit, session }),
             None => Err(Failure::SignIn(if visit.method.is_safe() { visit.target() } else { visit.home() }.to_owned())),
         }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choice::Reference;
 use super::seats::MAX_BOOKINGS;
 use super::{Choice, Session, choice};
+use crate::base::id::MemberId;
 use crate::base::{dates, text};
 use crate::club::members::Who;
 use crate::club::roster::Listed;
@@ -63,13 +64,13 @@ impl Change for BookingsAdd {
             return Err(Error::too_large(format!("One call can make {MAX_AT_ONCE} bookings. Do it in parts.")));
         }
         let mut added = Added { session_count: sessions.len(), ..Added::default() };
-        let mut outcomes: HashMap<&str, Outcome> = HashMap::new();
+        let mut outcomes: HashMap<&MemberId, Outcome> = HashMap::new();
         for session in &sessions {
             let mut seats = choice.timetable.seats(session).into_owned();
-            let coach = session.setting.coach.as_deref();
-            let placed: HashSet<&str> = seats.expected().chain(coach).collect();
-            let (skipped, new): (Vec<&str>, Vec<&str>) =
-                members.iter().map(|member| member.id.as_str()).partition(|id| placed.contains(id));
+            let coach = session.setting.coach.as_ref();
+            let placed: HashSet<&MemberId> = seats.expected().chain(coach).collect();
+            let (skipped, new): (Vec<&MemberId>, Vec<&MemberId>) =
+                members.iter().map(|member| &member.id).partition(|id| placed.contains(id));
             let (booked, waiting) = new.split_at(seats.add(&new));
             if seats.bookings().count() > MAX_BOOKINGS {
                 return Err(too_many(session));
@@ -85,7 +86,7 @@ impl Change for BookingsAdd {
             choice.timetable.save_seats(plan, session, seats)?;
         }
         for member in members {
-            outcomes.remove(member.id.as_str()).unwrap_or_default().describe(plan, member, sessions.len());
+            outcomes.remove(&member.id).unwrap_or_default().describe(plan, member, sessions.len());
         }
         let (label, bookings) = (choice::label(&sessions), text::count(added.booked, "booking"));
         plan.summary(match (added.booked, added.waiting) {

@@ -8,6 +8,7 @@ use super::choice::Reference;
 use super::notices::Promotions;
 use super::{Choice, choice};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::base::{dates, text};
 use crate::club::members::Who;
 use crate::club::messages::{Gate, Told};
@@ -29,7 +30,7 @@ pub struct Released {
     /// Bookings, counted over all the sessions.
     pub cancelled: usize,
     /// The ids of the members who came off a waitlist.
-    pub promoted: Vec<String>,
+    pub promoted: Vec<MemberId>,
     pub told: Told,
 }
 
@@ -45,8 +46,8 @@ impl Change for BookingsCancel {
         let choice = Choice::find(club, Reference::parse(&self.session), self.until);
         let (choice, members, gate) = tokio::try_join!(choice, self.who.required(club), Gate::open(club))?;
         let sessions = choice.for_booking(club, plan)?;
-        let leaving: HashSet<&str> = members.iter().map(|member| member.id.as_str()).collect();
-        let (mut left, mut promotions) = (HashMap::<String, Vec<Date>>::new(), Promotions::default());
+        let leaving: HashSet<&MemberId> = members.iter().map(|member| &member.id).collect();
+        let (mut left, mut promotions) = (HashMap::<MemberId, Vec<Date>>::new(), Promotions::default());
         for session in &sessions {
             let mut seats = choice.timetable.seats(session).into_owned();
             for member in seats.cancel(&leaving) {

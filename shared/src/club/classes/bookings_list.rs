@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BookingStatus, Choice, Session, Timetable};
 use crate::Result;
+use crate::base::id::{MemberId, SessionId};
 use crate::club::members::Who;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 
@@ -33,13 +34,13 @@ pub struct Bookings {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BookingView {
-    pub member_id: String,
+    pub member_id: MemberId,
     pub name: String,
     pub status: BookingStatus,
     /// The place on the waitlist, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<usize>,
-    pub session_id: String,
+    pub session_id: SessionId,
     pub class_name: String,
     pub start: String,
 }
@@ -77,7 +78,7 @@ impl BookingsList {
         window: Window,
         timetable: &Timetable,
         sessions: &[Session<'_>],
-        members: Option<HashSet<&str>>,
+        members: Option<HashSet<&MemberId>>,
     ) -> Result<Bookings> {
         let roster = club.roster().await?;
         let all =

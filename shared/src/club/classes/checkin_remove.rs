@@ -3,8 +3,9 @@
 use jiff::{Timestamp, ToSpan};
 
 use super::times::ALL_DATES;
-use super::{Choice, Register};
+use super::{CheckinRegister, Choice};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Record, Stored};
@@ -22,7 +23,7 @@ impl Change for CheckinRemove {
         let (choice, roster) = tokio::try_join!(Choice::one(club, &self.session), club.roster())?;
         let (session, member) = (choice.session(), roster.find_member(&self.member)?);
         plan.summary(format!("Take back the check-in of {} to {}", member.mention(), session.label()));
-        let (registers, id) = (Register::on(club, session.date()).await?, Some(session.id()));
+        let (registers, id) = (CheckinRegister::on(club, session.date()).await?, Some(session.id()));
         let Some(register) = registers.iter().find(|it| it.session == id && it.arrivals.contains_key(&member.id))
         else {
             return Ok(());
@@ -36,14 +37,14 @@ impl Change for CheckinRemove {
 }
 
 /// The member's latest check-in in any other register. Most people came in the last few weeks.
-async fn last_but(club: &Reader, member: &str, removed: &Register) -> Result<Option<Timestamp>> {
+async fn last_but(club: &Reader, member: &MemberId, removed: &CheckinRegister) -> Result<Option<Timestamp>> {
     let mut latest = None;
     for from in [club.today().saturating_sub(4.weeks()), ALL_DATES.from] {
-        let mut look = |register: Stored<Register>| {
+        let mut look = |register: Stored<CheckinRegister>| {
             latest = latest.max(register.arrivals.get(member).copied().filter(|_| register.id() != removed.id()));
             Ok(())
         };
-        Register::walk(club, Window { from, to: club.today() }, &mut look).await?;
+        CheckinRegister::walk(club, Window { from, to: club.today() }, &mut look).await?;
         if latest.is_some() {
             break;
         }

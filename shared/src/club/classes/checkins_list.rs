@@ -6,8 +6,9 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Class, Register};
+use super::{CheckinRegister, Choice, Class};
 use crate::Result;
+use crate::base::id::{MemberId, SessionId};
 use crate::club::members::Who;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
 use crate::platform::store::Stored;
@@ -36,11 +37,11 @@ pub struct Checkins {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckinView {
-    pub member_id: String,
+    pub member_id: MemberId,
     pub name: String,
     pub date: Date,
     pub at: String,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
     pub class_name: Option<String>,
 }
 
@@ -56,17 +57,17 @@ impl Lookup for CheckinsList {
     async fn run(self, club: &Reader) -> Result<Checkins> {
         let ((window, only), members) = tokio::try_join!(self.reach(club), self.who.id_set(club))?;
         let mut found = Vec::new();
-        let mut keep = |register: Stored<Register>| {
-            let Register { date, session, arrivals, .. } = register.value;
+        let mut keep = |register: Stored<CheckinRegister>| {
+            let CheckinRegister { date, session, arrivals, .. } = register.value;
             if only.is_none() || session == only {
-                let session: Option<Arc<str>> = session.map(Arc::from);
-                let wanted = |(id, _): &(String, i64)| members.as_ref().is_none_or(|ids| ids.contains(id.as_str()));
+                let session: Option<Arc<SessionId>> = session.map(Arc::new);
+                let wanted = |(id, _): &(MemberId, i64)| members.as_ref().is_none_or(|ids| ids.contains(id));
                 found.extend(arrivals.into_iter().filter(wanted).map(|(id, at)| (at, id, date, session.clone())));
             }
             Ok(())
         };
         let ((), classes, roster) = tokio::try_join!(
-            Register::walk(club, window, &mut keep),
+            CheckinRegister::walk(club, window, &mut keep),
             Class::running_from(club, window.from),
             club.roster()
         )?;
@@ -80,7 +81,7 @@ impl Lookup for CheckinsList {
                 member_id,
                 date,
                 at: club.local(Timestamp::from_second(at)?),
-                session_id: session.as_deref().map(str::to_owned),
+                session_id: session.as_deref().cloned(),
                 class_name: class.map(|class| class.name.clone()),
             })
         });
@@ -90,7 +91,7 @@ impl Lookup for CheckinsList {
 
 impl CheckinsList {
     /// The dates to read, and the id of the one session to keep.
-    async fn reach(&self, club: &Reader) -> Result<(Window, Option<String>)> {
+    async fn reach(&self, club: &Reader) -> Result<(Window, Option<SessionId>)> {
         let Some(given) = &self.session else { return Ok((self.window.past(club, 30)?, None)) };
         let choice = Choice::one(club, given).await?;
         let session = choice.session();

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::choice::Reference;
 use super::register::PART_SIZE;
-use super::{Choice, Register};
+use super::{CheckinRegister, Choice};
+use crate::base::id::{MemberId, SessionId};
 use crate::base::{dates, text};
 use crate::club::members::Who;
 use crate::club::roster::Listed;
@@ -36,14 +37,14 @@ pub struct Recorded {
     pub recorded: usize,
     pub skipped: usize,
     pub date: Date,
-    pub session_id: Option<String>,
+    pub session_id: Option<SessionId>,
 }
 
 /// What the members came to.
 struct Occasion {
     date: Date,
     at: Timestamp,
-    session: Option<String>,
+    session: Option<SessionId>,
     label: String,
 }
 
@@ -69,21 +70,21 @@ impl Change for CheckinsRecord {
                 }
             },
             self.who.required(club),
-            try_join_all(likely.iter().map(|&date| Register::on(club, date)))
+            try_join_all(likely.iter().map(|&date| CheckinRegister::on(club, date)))
         )?;
         let occasion = self.occasion(club, plan, choice.as_ref())?;
         let registers = match likely.iter().zip(days).find(|(date, _)| **date == occasion.date) {
             Some((_, registers)) => registers,
-            None => Register::on(club, occasion.date).await?,
+            None => CheckinRegister::on(club, occasion.date).await?,
         };
 
         // Someone who came to any session that day has come on that date.
         let counted = registers.iter().filter(|it| occasion.session.is_none() || it.session == occasion.session);
-        let present: HashSet<&String> = counted.flat_map(|register| register.arrivals.keys()).collect();
+        let present: HashSet<&MemberId> = counted.flat_map(|register| register.arrivals.keys()).collect();
         let (repeats, new): (Vec<&Listed>, Vec<&Listed>) = members.iter().partition(|it| present.contains(&it.id));
         repeats.iter().for_each(|member| plan.skip(&member.name, "already checked in"));
         for member in &new {
-            plan.edit(member, |member| Register::credit(member, occasion.at))?;
+            plan.edit(member, |member| CheckinRegister::credit(member, occasion.at))?;
             plan.touch(&member.id);
             plan.detail(&member.name);
         }
@@ -132,11 +133,18 @@ impl CheckinsRecord {
 
 impl Occasion {
     /// Fills its registers' free places, and starts further parts as needed.
-    fn enter(&self, club: &Reader, plan: &mut Plan, day: &[Stored<Register>], members: &[&Listed]) -> Result<()> {
+    fn enter(
+        &self,
+        club: &Reader,
+        plan: &mut Plan,
+        day: &[Stored<CheckinRegister>],
+        members: &[&Listed],
+    ) -> Result<()> {
         let (mut arrivals, mut part) = (members.iter().map(|member| (member.id.clone(), self.at.as_second())), 0);
         while arrivals.len() > 0 {
             let stored = day.iter().find(|register| register.session == self.session && register.part == part);
-            let blank = Register { date: self.date, session: self.session.clone(), part, arrivals: BTreeMap::new() };
+            let blank =
+                CheckinRegister { date: self.date, session: self.session.clone(), part, arrivals: BTreeMap::new() };
             let mut register = stored.map_or(blank, |stored| stored.value.clone());
             // A new register counts as having been blank, so that undoing its first arrival leaves later ones.
             let before = serde_json::to_string(&register)?;

@@ -5,9 +5,9 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::class::SESSION_PREFIX;
 use super::times::ALL_DATES;
 use super::{Class, Session, Timetable};
+use crate::base::id::SessionId;
 use crate::base::{dates, text};
 use crate::engine::action::{Reader, Window};
 use crate::engine::pipeline::Plan;
@@ -50,7 +50,7 @@ impl<'a> Reference<'a> {
     pub(super) fn parse(given: &'a str) -> Self {
         let given = given.trim();
         let date_in = |text: &str| text.parse().ok().filter(|date| ALL_DATES.contains(*date));
-        if let Some(slot) = given.strip_prefix(SESSION_PREFIX).and_then(|rest| date_in(rest.get(..8)?)) {
+        if let Some(slot) = given.strip_prefix(SessionId::PREFIX).and_then(|rest| date_in(rest.get(..8)?)) {
             return Self::Id { id: given, slot };
         }
         match given.rsplit_once(' ').and_then(|(name, last)| Some((name.trim(), date_in(last)?))) {

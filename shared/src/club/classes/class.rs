@@ -9,25 +9,23 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_ROOM_LENGTH;
 use crate::Result;
+use crate::base::id::{ClassId, MemberId, SessionId};
 use crate::base::{dates, text};
 use crate::club::roster::{Member, Roster};
 use crate::engine::action::{Reader, Window};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Range, Record, Stored};
 
-pub const ID_PREFIX: &str = "cls_";
-pub(super) const SESSION_PREFIX: &str = "ses_";
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Class {
-    pub id: String,
+    pub id: ClassId,
     pub name: String,
     /// Its `start` is where the rule begins.
     pub usual: Setting,
     pub days: BTreeSet<Day>,
     pub until: Date,
     pub skip: BTreeSet<Date>,
-    /// For sessions that have no [`super::Sheet`].
+    /// For sessions that have no [`super::BookingSheet`].
     pub capacity: Option<usize>,
     /// No slot or session is later. It leads the key, so that a read can leave out classes that have ended.
     pub ends: Date,
@@ -40,9 +38,9 @@ pub struct Class {
 pub struct Setting {
     pub start: DateTime,
     pub minutes: u16,
-    /// A member's id.
+
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub coach: Option<String>,
+    pub coach: Option<MemberId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub room: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -85,8 +83,8 @@ impl Class {
     }
 
     /// The id of the class that a session belongs to.
-    pub fn id_of_session(session: &str) -> String {
-        format!("{ID_PREFIX}{}", session.rsplit('_').next().unwrap_or_default())
+    pub fn id_of_session(session: &SessionId) -> ClassId {
+        format!("{}{}", ClassId::PREFIX, session.rsplit('_').next().unwrap_or_default()).into()
     }
 
     pub fn has_slot(&self, date: Date) -> bool {
@@ -137,12 +135,12 @@ impl Class {
 
 impl Session<'_> {
     /// `ses_20270309_<class>`. Ids sort by slot, and say where to read.
-    pub fn id(&self) -> String {
-        format!("{}_{}", Self::id_prefix(self.slot), self.class.id.trim_start_matches(ID_PREFIX))
+    pub fn id(&self) -> SessionId {
+        format!("{}_{}", Self::id_prefix(self.slot), self.class.id.trim_start_matches(ClassId::PREFIX)).into()
     }
 
     pub(super) fn id_prefix(slot: Date) -> String {
-        format!("{SESSION_PREFIX}{}", slot.strftime("%Y%m%d"))
+        format!("{}{}", SessionId::PREFIX, slot.strftime("%Y%m%d"))
     }
 
     pub fn date(&self) -> Date {

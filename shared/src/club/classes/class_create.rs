@@ -6,9 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::times::ALL_DATES;
-use super::{
-    Class, Day, ID_PREFIX, MAX_NAME_LENGTH, Seats, Session, SessionView, Setting, choice, clashes, class, times,
-};
+use super::{Class, Day, MAX_NAME_LENGTH, Seats, Session, SessionView, Setting, choice, clashes, class, times};
+use crate::base::id::{ClassId, MemberId};
 use crate::base::{dates, text};
 use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
 use crate::engine::pipeline::Plan;
@@ -54,7 +53,7 @@ pub struct Repeat {
 #[serde(rename_all = "camelCase")]
 pub struct Created {
     /// The class's id.
-    pub id: String,
+    pub id: ClassId,
     pub name: String,
     pub session_count: usize,
     /// The first ten.
@@ -95,7 +94,8 @@ impl Change for ClassCreate {
             plan.detail(dates::moment(session.setting.start));
             plan.relies_on(&session.id());
         }
-        class.usual.coach.iter().chain([&class.id]).for_each(|id| plan.relies_on(id));
+        class.usual.coach.iter().for_each(|coach| plan.relies_on(coach));
+        plan.relies_on(&class.id);
         plan.save(None, &class)?;
 
         let seats = Seats { capacity: class.capacity, ..Seats::default() };
@@ -107,7 +107,7 @@ impl Change for ClassCreate {
 }
 
 impl ClassCreate {
-    fn class(&self, plan: &mut Plan, start: DateTime, coach: Option<String>) -> Result<Class> {
+    fn class(&self, plan: &mut Plan, start: DateTime, coach: Option<MemberId>) -> Result<Class> {
         let (first, once) = (start.date(), Repeat { until: Some(start.date()), ..Repeat::default() });
         let repeat = self.repeat.as_ref().unwrap_or(&once);
         let until = repeat.until.unwrap_or_else(|| first.saturating_add(363.days()).min(ALL_DATES.to));
@@ -117,7 +117,7 @@ impl ClassCreate {
         let days = if repeat.days.is_empty() { &[Day::of(first)] } else { &repeat.days[..] };
         let room = class::room(self.room.as_deref().unwrap_or_default())?;
         Ok(Class {
-            id: plan.new_id(ID_PREFIX),
+            id: plan.new_id(),
             name: text::line("class's name", &self.name, MAX_NAME_LENGTH)?,
             usual: Setting { start, minutes: self.minutes.unwrap_or(DEFAULT_MINUTES), coach, room, cancelled: false },
             days: days.iter().copied().collect(),

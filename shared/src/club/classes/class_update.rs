@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::choice::Reference;
 use super::notices::{News, Promotions};
 use super::{
-    Choice, Class, MAX_NAME_LENGTH, Register, Scope, Seats, Session, SessionView, Setting, choice, clashes, class,
-    times,
+    CheckinRegister, Choice, Class, MAX_NAME_LENGTH, Scope, Seats, Session, SessionView, Setting, choice, clashes,
+    class, times,
 };
+use crate::base::id::MemberId;
 use crate::base::{dates, text};
 use crate::club::messages::{Gate, Told};
 use crate::club::roster::{Member, Roster};
@@ -49,7 +50,7 @@ pub struct Updated {
     pub session: SessionView,
     pub session_count: usize,
     /// The ids of the members who came off a waitlist.
-    pub promoted: Vec<String>,
+    pub promoted: Vec<MemberId>,
     pub told: Told,
 }
 
@@ -65,14 +66,15 @@ impl Change for ClassUpdate {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Updated> {
         let (choice, todays, roster, gate) = tokio::try_join!(
             Choice::find(club, Reference::parse(&self.session), self.scope.unwrap_or_default().until()),
-            async { if self.start.is_some() { Register::on(club, club.today()).await } else { Ok(Vec::new()) } },
+            async { if self.start.is_some() { CheckinRegister::on(club, club.today()).await } else { Ok(Vec::new()) } },
             club.roster(),
             Gate::open(club)
         )?;
         let (edit, named) = (Edit::of(self, club, roster)?, choice.session());
         let before = choice.for_change(plan)?;
         let mut class = choice.class().value.clone();
-        edit.coach.flatten().map(|coach| &coach.id).into_iter().chain([&class.id]).for_each(|id| plan.relies_on(id));
+        edit.coach.flatten().iter().for_each(|coach| plan.relies_on(&coach.id));
+        plan.relies_on(&class.id);
         for session in &before {
             let setting = edit.applied_to(session, &named)?;
             check_move(club, session, &setting, &todays)?;
@@ -176,7 +178,7 @@ impl<'a> Edit<'a> {
 
     fn reseat(&self, plan: &mut Plan, session: &Session, seats: &mut Seats) -> Result<()> {
         if let Some(Some(coach)) = self.coach
-            && !seats.cancel(&HashSet::from([coach.id.as_str()])).is_empty()
+            && !seats.cancel(&HashSet::from([&coach.id])).is_empty()
         {
             plan.touch(&coach.id);
             plan.detail(format!("{} gives up their booking for {}: coaches take no seat", coach.name, session.label()));
@@ -221,7 +223,7 @@ impl<'a> Edit<'a> {
 }
 
 /// Check-ins belong to a day, so a session leaves its day only before anyone has come.
-fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<Register>]) -> Result<()> {
+fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<CheckinRegister>]) -> Result<()> {
     let (date, id) = (new.start.date(), Some(session.id()));
     if date == session.date() {
         return Ok(());

@@ -25,9 +25,9 @@ pub mod transfer;
 mod view;
 
 pub use choice::{Choice, Scope};
-pub use class::{Class, Day, ID_PREFIX, Session, Setting};
-pub use register::Register;
-pub use seats::{BookingStatus, MAX_BOOKINGS, Seats, Sheet};
+pub use class::{Class, Day, Session, Setting};
+pub use register::CheckinRegister;
+pub use seats::{BookingSheet, BookingStatus, MAX_BOOKINGS, Seats};
 pub use timetable::Timetable;
 pub use view::{SessionStatus, SessionView, today};
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Seats, Session, Timetable};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::messages::{Gate, Message, Template, Told};
 use crate::club::roster::Roster;
@@ -56,7 +57,7 @@ impl News<'_> {
 
 /// Those who came off a waitlist, with the sessions in which they did.
 #[derive(Default)]
-pub(super) struct Promotions(BTreeMap<String, Vec<String>>);
+pub(super) struct Promotions(BTreeMap<MemberId, Vec<String>>);
 
 impl Promotions {
     /// Gives a session's free seats to the first in line, unless its day has passed. A seat in one that is
@@ -69,7 +70,7 @@ impl Promotions {
         Ok(())
     }
 
-    pub(super) fn members(&self) -> Vec<String> {
+    pub(super) fn members(&self) -> Vec<MemberId> {
         self.0.keys().cloned().collect()
     }
 

@@ -8,6 +8,7 @@ use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::id::{MemberId, SessionId};
 use crate::club::roster::Member;
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::{Range, Record, Stored};
@@ -18,17 +19,17 @@ pub(super) const PART_SIZE: usize = 2000;
 const WEEKS_AT_ONCE: usize = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Register {
+pub struct CheckinRegister {
     pub date: Date,
     /// `None` for those who came to no session in particular.
-    pub session: Option<String>,
+    pub session: Option<SessionId>,
     pub part: usize,
     /// Unix seconds by member id. Each is a field of its own, so that check-ins can be undone separately.
     #[serde(flatten)]
-    pub arrivals: BTreeMap<String, i64>,
+    pub arrivals: BTreeMap<MemberId, i64>,
 }
 
-impl Record for Register {
+impl Record for CheckinRegister {
     const KIND: &'static str = "checkins";
 
     fn id(&self) -> String {
@@ -36,7 +37,7 @@ impl Record for Register {
     }
 }
 
-impl Register {
+impl CheckinRegister {
     pub async fn on(club: &Reader, date: Date) -> Result<Vec<Stored<Self>>> {
         club.list(Range::prefix(date)).await
     }

@@ -5,15 +5,16 @@ use std::collections::HashMap;
 
 use jiff::civil::Date;
 
-use super::{BookingStatus, Class, Seats, Session, Sheet};
+use super::{BookingSheet, BookingStatus, Class, Seats, Session};
 use crate::Result;
+use crate::base::id::{MemberId, SessionId};
 use crate::engine::action::{Reader, Window};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Range, Stored};
 
 pub struct Timetable {
     pub(super) classes: Vec<Stored<Class>>,
-    sheets: HashMap<String, Stored<Sheet>>,
+    sheets: HashMap<SessionId, Stored<BookingSheet>>,
     /// The slots whose sheets were all read.
     slots: Window,
 }
@@ -28,18 +29,19 @@ impl Timetable {
     }
 
     pub(super) async fn read(club: &Reader, classes_from: Date, slots: Window) -> Result<Self> {
-        let sheets = club.list::<Sheet>(Range::between(Session::id_prefix(slots.from), Session::id_prefix(slots.to)));
+        let sheets =
+            club.list::<BookingSheet>(Range::between(Session::id_prefix(slots.from), Session::id_prefix(slots.to)));
         let (classes, sheets) = tokio::try_join!(Class::running_from(club, classes_from), sheets)?;
         Ok(Self { classes, sheets: sheets.into_iter().map(|sheet| (sheet.session.clone(), sheet)).collect(), slots })
     }
 
     /// The ids of those sessions whose sheets lie outside what was read.
-    pub(super) fn unread(&self, sessions: &[Session]) -> Vec<String> {
+    pub(super) fn unread(&self, sessions: &[Session]) -> Vec<SessionId> {
         sessions.iter().filter(|session| !self.slots.contains(session.slot)).map(Session::id).collect()
     }
 
-    pub(super) async fn add_sheets(&mut self, club: &Reader, sessions: &[String]) -> Result<()> {
-        let sheets = club.get_many::<Sheet>(sessions).await?;
+    pub(super) async fn add_sheets(&mut self, club: &Reader, sessions: &[SessionId]) -> Result<()> {
+        let sheets = club.get_many::<BookingSheet>(sessions).await?;
         self.sheets.extend(sheets.into_iter().map(|sheet| (sheet.session.clone(), sheet)));
         Ok(())
     }
@@ -59,7 +61,10 @@ impl Timetable {
     }
 
     /// As [`Seats::bookings`], but all of a cancelled session's bookings count as cancelled.
-    pub fn bookings(&self, session: &Session) -> impl Iterator<Item = (&str, BookingStatus, Option<usize>)> + use<'_> {
+    pub fn bookings(
+        &self,
+        session: &Session,
+    ) -> impl Iterator<Item = (&MemberId, BookingStatus, Option<usize>)> + use<'_> {
         let cancelled = session.setting.cancelled;
         let bookings = self.sheets.get(&session.id()).into_iter().flat_map(|sheet| sheet.seats.bookings());
         bookings.map(move |booking| if cancelled { (booking.0, BookingStatus::Cancelled, None) } else { booking })
@@ -69,6 +74,6 @@ impl Timetable {
         if *self.seats(session) == seats {
             return Ok(());
         }
-        plan.save(self.sheets.get(&session.id()), &Sheet { session: session.id(), seats })
+        plan.save(self.sheets.get(&session.id()), &BookingSheet { session: session.id(), seats })
     }
 }

@@ -6,8 +6,9 @@ use jiff::Timestamp;
 
 use super::notices::Promotions;
 use super::times::ALL_DATES;
-use super::{Class, Register, Timetable};
+use super::{CheckinRegister, Class, Timetable};
 use crate::Result;
+use crate::base::id::{ClassId, MemberId};
 use crate::base::text;
 use crate::club::messages::Gate;
 use crate::club::roster::Member;
@@ -19,14 +20,14 @@ use crate::platform::store::Stored;
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
     let bookings = reassign_bookings(club, plan, &member.id, None).await?;
     let mut checkins = 0;
-    let mut remove = |register: Stored<Register>| {
+    let mut remove = |register: Stored<CheckinRegister>| {
         if register.arrivals.contains_key(&member.id) {
             checkins += 1;
             plan.edit(&register, |register| register.arrivals.remove(&member.id))?;
         }
         Ok(())
     };
-    Register::walk(club, ALL_DATES, &mut remove).await?;
+    CheckinRegister::walk(club, ALL_DATES, &mut remove).await?;
     note(plan, "Removes", bookings, checkins);
     Ok(())
 }
@@ -34,7 +35,7 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
 pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
     let bookings = reassign_bookings(club, plan, &from.id, Some(&into.id)).await?;
     let (mut to_move, mut attended) = (Vec::new(), HashSet::new());
-    let mut sort = |register: Stored<Register>| {
+    let mut sort = |register: Stored<CheckinRegister>| {
         if register.arrivals.contains_key(&into.id) {
             attended.insert((register.date, register.session.clone()));
         }
@@ -43,14 +44,14 @@ pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member)
         }
         Ok(())
     };
-    Register::walk(club, ALL_DATES, &mut sort).await?;
+    CheckinRegister::walk(club, ALL_DATES, &mut sort).await?;
     let survivor = club.roster().await?.find_member(&into.id)?;
     for (register, at) in &to_move {
         plan.edit(register, |register| register.arrivals.remove(&from.id))?;
         if !attended.contains(&(register.date, register.session.clone())) {
             let time = Timestamp::from_second(*at)?;
             plan.edit(register, |register| register.arrivals.insert(into.id.clone(), *at))?;
-            plan.edit(survivor, |member| Register::credit(member, time))?;
+            plan.edit(survivor, |member| CheckinRegister::credit(member, time))?;
         }
     }
     note(plan, "Moves", bookings, to_move.len());
@@ -65,21 +66,21 @@ fn note(plan: &mut Plan, verb: &str, bookings: usize, checkins: usize) {
 
 /// Hands a member's coaching and bookings to another, or to no one, and fills the seats that this frees.
 /// Returns how many bookings the member had.
-async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &str, into: Option<&str>) -> Result<usize> {
+async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &MemberId, into: Option<&MemberId>) -> Result<usize> {
     let (timetable, roster, gate) = tokio::try_join!(Timetable::of(club, ALL_DATES), club.roster(), Gate::open(club))?;
     let (mut bookings, mut promotions) = (0, Promotions::default());
     for stored in &timetable.classes {
         let mut class = stored.value.clone();
         let settings = class.exceptions.values_mut().chain([&mut class.usual]);
-        for setting in settings.filter(|setting| setting.coach.as_deref() == Some(from)) {
-            setting.coach = into.map(str::to_owned);
+        for setting in settings.filter(|setting| setting.coach.as_ref() == Some(from)) {
+            setting.coach = into.cloned();
         }
         class.save_over(stored, plan)?;
         for session in class.sessions(ALL_DATES) {
             let mut seats = timetable.seats(&session).into_owned();
             bookings += seats.bookings().filter(|(member, ..)| *member == from).count();
             seats.reassign(from, into);
-            seats.cancel(&session.setting.coach.as_deref().into_iter().collect());
+            seats.cancel(&session.setting.coach.as_ref().into_iter().collect());
             promotions.fill(club, &session, &mut seats)?;
             timetable.save_seats(plan, &session, seats)?;
         }
@@ -94,13 +95,21 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     for session in timetable.sessions(ALL_DATES) {
         let (setting, name, start) = (&session.setting, &session.class.name, club.local(session.instants(club)?.0));
         for (member, status, position) in timetable.bookings(&session) {
-            let (member, member_name) = (member.to_owned(), roster.name_of(member).to_owned());
+            let (member, member_name) = (member.to_string(), roster.name_of(member).to_owned());
             let status = status.name().to_owned();
-            bookings.push([session.id(), name.clone(), start.clone(), member, member_name, status, optional(position)]);
+            bookings.push([
+                session.id().into(),
+                name.clone(),
+                start.clone(),
+                member,
+                member_name,
+                status,
+                optional(position),
+            ]);
         }
         sessions.push([
-            session.id(),
-            session.class.id.clone(),
+            session.id().into(),
+            session.class.id.to_string(),
             name.clone(),
             start,
             setting.minutes.to_string(),
@@ -111,17 +120,17 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
             optional(setting.room.as_ref()),
         ]);
     }
-    let names: HashMap<&String, &String> = timetable.classes.iter().map(|class| (&class.id, &class.name)).collect();
-    let mut list = |register: Stored<Register>| {
-        let Register { session, arrivals, .. } = register.value;
-        let class = optional(session.as_deref().and_then(|session| names.get(&Class::id_of_session(session))));
+    let names: HashMap<&ClassId, &String> = timetable.classes.iter().map(|class| (&class.id, &class.name)).collect();
+    let mut list = |register: Stored<CheckinRegister>| {
+        let CheckinRegister { session, arrivals, .. } = register.value;
+        let class = optional(session.as_ref().and_then(|session| names.get(&Class::id_of_session(session))));
         for (member, at) in arrivals {
             let (at, name) = (club.local(Timestamp::from_second(at)?), roster.name_of(&member).to_owned());
-            checkins.push([at, member, name, optional(session.as_ref()), class.clone()]);
+            checkins.push([at, member.into(), name, optional(session.as_ref()), class.clone()]);
         }
         Ok(())
     };
-    Register::walk(club, ALL_DATES, &mut list).await?;
+    CheckinRegister::walk(club, ALL_DATES, &mut list).await?;
     let session_header =
         ["Session ID", "Class ID", "Class", "Start", "Minutes", "Status", "Capacity", "Coach ID", "Coach", "Room"];
     let booking_header = ["Session ID", "Class", "Start", "Member ID", "Member", "Status", "Waitlist position"];

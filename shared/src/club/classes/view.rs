@@ -6,14 +6,15 @@ use serde::Serialize;
 
 use super::{Seats, Session, Timetable};
 use crate::Result;
+use crate::base::id::{ClassId, MemberId, SessionId};
 use crate::club::roster::Roster;
 use crate::engine::action::{Reader, Window};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SessionView {
-    pub id: String,
-    pub class_id: String,
+    pub id: SessionId,
+    pub class_id: ClassId,
     pub name: String,
     /// Local time, with its offset.
     pub start: String,
@@ -40,7 +41,7 @@ pub enum SessionStatus {
 impl SessionView {
     pub fn of(session: &Session, seats: &Seats, club: &Reader, roster: &Roster) -> Result<Self> {
         let (setting, (start, _)) = (&session.setting, session.instants(club)?);
-        let count = |members: &[String]| if setting.cancelled { 0 } else { members.len() };
+        let count = |members: &[MemberId]| if setting.cancelled { 0 } else { members.len() };
         Ok(Self {
             id: session.id(),
             class_id: session.class.id.clone(),

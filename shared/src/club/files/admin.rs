@@ -3,6 +3,7 @@
 use super::File;
 use super::record::{Listing, Records};
 use crate::Result;
+use crate::base::id::FileId;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::Range;
@@ -16,10 +17,9 @@ pub struct Upload {
 
 impl Change for Upload {
     const ABOUT: About = About::new("file_upload", "Upload a file", Risk::ChangesData, Permission::Administer);
-    /// The file's id.
-    type Output = String;
+    type Output = FileId;
 
-    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<FileId> {
         let (roster, listings) = tokio::try_join!(club.roster(), club.list::<Listing>(Range::all()))?;
         let mut file = File::new(club, plan, listings.len(), &self.name, &self.bytes)?;
         file.member =

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::Found;
 use super::files_list::FileView;
 use crate::Result;
+use crate::base::id::FileId;
 use crate::engine::action::{About, Attachment, Lookup, Permission, Reader, Risk};
 
 /// Escaped or in base64, this still fits in a Lambda reply.
@@ -34,7 +35,7 @@ pub struct Fetched {
 #[serde(untagged)]
 pub enum Described {
     Shared(FileView),
-    Restricted { id: String, restricted: bool },
+    Restricted { id: FileId, restricted: bool },
 }
 
 impl Lookup for FileGet {

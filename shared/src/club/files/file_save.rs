@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::File;
 use super::record::{Listing, Records};
+use crate::base::id::FileId;
 use crate::base::text;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -34,7 +35,7 @@ pub enum Encoding {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SavedFile {
-    pub id: String,
+    pub id: FileId,
     pub name: String,
     pub size_bytes: usize,
     pub created: bool,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::File;
 use super::record::{Listing, newest_first};
 use crate::Result;
+use crate::base::id::{FileId, MemberId};
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
 use crate::platform::store::Range;
@@ -32,11 +33,11 @@ pub struct Files {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FileView {
-    pub id: String,
+    pub id: FileId,
     pub name: String,
     pub mime_type: String,
     pub size_bytes: usize,
-    pub member_id: Option<String>,
+    pub member_id: Option<MemberId>,
     pub member_name: Option<String>,
     pub added_at: String,
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cleanup;
 use super::cleanup::DeleteBytes;
+use crate::base::id::{FileId, MemberId};
 use crate::base::secret::Digest;
 use crate::base::text;
 use crate::club::roster::naming;
@@ -15,7 +16,6 @@ use crate::platform::files::Area;
 use crate::platform::store::{Range, Record, Stored, Table};
 use crate::{Error, Result};
 
-const ID_PREFIX: &str = "fil_";
 /// An upload and a download must each fit in one Lambda payload.
 const MAX_BYTES: usize = 4_000_000;
 const MAX_FILES: usize = 5_000;
@@ -31,13 +31,13 @@ const SIGNATURES: [(&str, usize, &[u8]); 5] = [
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct File {
-    pub id: String,
+    pub id: FileId,
     pub name: String,
     pub media_type: String,
     pub size: usize,
     pub digest: Digest,
     /// The member whom it is about.
-    pub member: Option<String>,
+    pub member: Option<MemberId>,
     pub added: Timestamp,
     pub shared: bool,
     /// The bytes' name in their area. It changes with the area, so a late deletion never hits newer bytes.
@@ -47,7 +47,7 @@ pub struct File {
 /// Every file has one. Of a hidden file, it says only that there is one.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Listing {
-    pub id: String,
+    pub id: FileId,
     pub file: Option<File>,
 }
 
@@ -55,7 +55,7 @@ impl Record for Listing {
     const KIND: &'static str = "file";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 
@@ -67,7 +67,7 @@ impl Record for Hidden {
     const TABLE: Table = Table::Private;
 
     fn id(&self) -> String {
-        self.0.id.clone()
+        self.0.id.to_string()
     }
 }
 
@@ -95,7 +95,7 @@ impl File {
         }
         let name = text::line("file's name", name, MAX_NAME_LENGTH)?.replace(['/', '\\'], "-");
         Ok(Self {
-            id: plan.new_id(ID_PREFIX),
+            id: plan.new_id(),
             media_type: media_type(&name, bytes).to_owned(),
             name,
             size: bytes.len(),
@@ -130,7 +130,7 @@ impl File {
     }
 
     pub(super) fn store_bytes(&mut self, club: &Reader, plan: &mut Plan, bytes: Vec<u8>) {
-        self.stored_name = cleanup::stored_name(club.now(), &plan.new_id(""));
+        self.stored_name = cleanup::stored_name(club.now(), &plan.new_name());
         plan.store_file(self.area(), &self.stored_name, bytes);
     }
 
@@ -151,14 +151,14 @@ pub enum Found {
     File(File),
     /// All that a key learns of a hidden file.
     Restricted {
-        id: String,
+        id: FileId,
     },
 }
 
 /// The file with this id, or the shared file with this name.
 pub async fn find(club: &Reader, given: &str) -> Result<Found> {
     let id = given.trim();
-    let listing = if id.starts_with(ID_PREFIX) { club.get::<Listing>(id).await? } else { None };
+    let listing = if id.starts_with(FileId::PREFIX) { club.get::<Listing>(id).await? } else { None };
     let Some(Stored { value: Listing { id, file }, .. }) = listing else {
         let listings = club.list::<Listing>(Range::all()).await?;
         let shared = listings.iter().filter_map(|listing| listing.file.as_ref());

@@ -44,7 +44,7 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let header = ["File ID", "Name", "Type", "Bytes", "Member ID", "Member", "Added", "Shared"];
     let row = |file: &File| {
         [
-            file.id.clone(),
+            file.id.to_string(),
             file.name.clone(),
             file.media_type.clone(),
             file.size.to_string(),

@@ -2,6 +2,7 @@
 
 use super::group_save::GroupSave;
 use super::moving::{Direction, move_members};
+use crate::base::id::GroupId;
 use crate::base::text;
 use crate::club::members::details::Details;
 use crate::club::roster::Group;
@@ -19,10 +20,9 @@ pub struct GroupDefine {
 
 impl Change for GroupDefine {
     const ABOUT: About = About::new("group_define", "Save a group", Risk::ChangesData, Permission::Roster);
-    /// The group's id.
-    type Output = String;
+    type Output = GroupId;
 
-    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<GroupId> {
         if self.birth_years.is_some_and(|(first, last)| !(1900..=last).contains(&first) || last > 2200) {
             return Err(Error::invalid("Write both years with four digits, the earlier one first."));
         }

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, move_members};
 use crate::Result;
+use crate::base::id::GroupId;
 use crate::base::text;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -16,7 +17,7 @@ pub struct GroupDelete {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Deleted {
-    pub id: String,
+    pub id: GroupId,
     pub name: String,
     pub member_count: usize,
 }

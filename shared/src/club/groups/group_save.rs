@@ -1,7 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ID_PREFIX, MAX_GROUPS, MAX_NAME_LENGTH};
+use super::{MAX_GROUPS, MAX_NAME_LENGTH};
+use crate::base::id::GroupId;
 use crate::base::text;
 use crate::club::roster::Group;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -17,7 +18,7 @@ pub struct GroupSave {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {
-    pub id: String,
+    pub id: GroupId,
     pub name: String,
     pub created: bool,
 }
@@ -53,7 +54,7 @@ impl Change for GroupSave {
             }
             (None, None) => {
                 plan.summary(format!("Create the group {name}"));
-                Group { id: plan.new_id(ID_PREFIX), name, birth_years: None }
+                Group { id: plan.new_id(), name, birth_years: None }
             }
         };
         let before = renamed.or(namesake);

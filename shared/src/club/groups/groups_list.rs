@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::id::GroupId;
 use crate::club::roster::Group;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
 
@@ -21,7 +22,7 @@ pub struct Groups {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GroupView {
-    pub id: String,
+    pub id: GroupId,
     pub name: String,
     pub member_count: usize,
 }

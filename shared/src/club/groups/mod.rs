@@ -11,10 +11,10 @@ mod moving;
 use std::collections::HashMap;
 
 use super::roster::{Group, Roster};
+use crate::base::id::GroupId;
 use crate::base::text;
 use crate::engine::action::Action;
 
-pub const ID_PREFIX: &str = "grp_";
 pub const MAX_GROUPS: usize = 500;
 pub const MAX_NAME_LENGTH: usize = 80;
 
@@ -26,11 +26,11 @@ pub fn by_name(roster: &Roster) -> Vec<&Group> {
 
 /// By name, each with the number of its members.
 pub fn with_sizes(roster: &Roster) -> Vec<(&Group, usize)> {
-    let mut sizes: HashMap<&str, usize> = HashMap::new();
+    let mut sizes: HashMap<&GroupId, usize> = HashMap::new();
     for id in roster.members().flat_map(|member| &member.groups) {
         *sizes.entry(id).or_default() += 1;
     }
-    by_name(roster).into_iter().map(|group| (group, sizes.get(group.id.as_str()).copied().unwrap_or(0))).collect()
+    by_name(roster).into_iter().map(|group| (group, sizes.get(&group.id).copied().unwrap_or(0))).collect()
 }
 
 pub(super) fn actions() -> Vec<Action> {

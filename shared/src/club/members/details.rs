@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::club::roster::{Group, Member, Roster};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
@@ -17,7 +18,7 @@ const AGE_OF_MAJORITY: i32 = 18;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Details {
-    pub member: String,
+    pub member: MemberId,
     /// As it was typed.
     pub phone: Option<String>,
     pub birthday: Option<Date>,
@@ -32,7 +33,7 @@ impl Record for Details {
     const TABLE: Table = Table::Private;
 
     fn id(&self) -> String {
-        self.member.clone()
+        self.member.to_string()
     }
 }
 
@@ -71,7 +72,7 @@ impl Details {
     }
 
     /// Every member's, by member id.
-    pub async fn of_everyone(club: &Reader) -> Result<HashMap<String, Self>> {
+    pub async fn of_everyone(club: &Reader) -> Result<HashMap<MemberId, Self>> {
         let all = club.list::<Self>(Range::all()).await?;
         Ok(all.into_iter().map(|details| (details.member.clone(), details.value)).collect())
     }

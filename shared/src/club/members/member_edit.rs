@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::details::{Details, save_member};
 use super::member_save::MemberSave;
+use crate::base::id::{GroupId, MemberId};
 use crate::base::secret::Digest;
 use crate::base::text;
 use crate::club::roster::{Member, Roster, Status};
@@ -28,7 +29,7 @@ pub struct MemberForm {
     pub usa_fencing_id: String,
     pub waiver: Option<Date>,
     /// Ids of groups that are kept by hand.
-    pub groups: BTreeSet<String>,
+    pub groups: BTreeSet<GroupId>,
     pub phone: String,
     pub birthday: Option<Date>,
     pub address: String,
@@ -40,7 +41,7 @@ pub struct MemberForm {
 
 impl MemberForm {
     pub fn of(member: &Member, details: &Details, roster: &Roster) -> Result<Self> {
-        let by_hand = |id: &&String| roster.group(id).is_some_and(|group| group.birth_years.is_none());
+        let by_hand = |id: &&GroupId| roster.group(id).is_some_and(|group| group.birth_years.is_none());
         let form = Self {
             name: member.name.clone(),
             email: member.email.clone().unwrap_or_default(),
@@ -97,10 +98,9 @@ pub struct MemberEdit {
 
 impl Change for MemberEdit {
     const ABOUT: About = About::new("member_edit", "Add or edit a member", Risk::MoneyOrMinors, Permission::Roster);
-    /// The member's id.
-    type Output = String;
+    type Output = MemberId;
 
-    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<MemberId> {
         let (form, id) = (&self.form, self.member.as_deref());
         let (roster, details_before) = tokio::try_join!(club.roster(), club.get::<Details>(id.unwrap_or_default()))?;
         let before = id.map(|id| roster.find_member(id)).transpose()?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::MemberView;
 use crate::base::dates::check_year;
 use crate::base::text;
-use crate::club::roster::{ID_PREFIX, Member, Roster, Status, Waiver, naming};
+use crate::club::roster::{Member, Roster, Status, Waiver, naming};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::{Error, Result};
@@ -50,7 +50,7 @@ impl Change for MemberSave {
         let before = self.member.as_deref().map(|given| roster.find_member(given)).transpose()?;
         let old = match (before, &self.name) {
             (Some(before), _) => before.value.clone(),
-            (None, Some(_)) => Member { id: plan.new_id(ID_PREFIX), joined: club.today(), ..Member::default() },
+            (None, Some(_)) => Member { id: plan.new_id(), joined: club.today(), ..Member::default() },
             (None, None) => return Err(Error::invalid("Give name to add a member, or member to edit one.")),
         };
         let new = self.applied_to(old.clone(), club.today())?;

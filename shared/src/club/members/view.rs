@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::base::id::MemberId;
 use crate::club::roster::{Member, Membership, Relationship, Roster, Waiver};
 use crate::engine::action::Reader;
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MemberView {
-    pub id: String,
+    pub id: MemberId,
     pub name: String,
     pub email: Option<String>,
     pub is_admin: bool,
@@ -23,7 +24,7 @@ pub struct MemberView {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Relative {
-    pub id: String,
+    pub id: MemberId,
     pub name: String,
     pub relationship: Relationship,
 }

@@ -7,6 +7,7 @@ use jiff::{Span, Timestamp};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::base::id::{GroupId, MemberId};
 use crate::base::text;
 use crate::club::classes::Choice;
 use crate::club::roster::{Listed, Roster, Status};
@@ -56,8 +57,8 @@ pub struct Match {
 type Test<'a> = Box<dyn Fn(&Listed) -> bool + Send + 'a>;
 
 impl Who {
-    pub fn ids(ids: impl IntoIterator<Item = String>) -> Self {
-        Self { member_ids: Some(ids.into_iter().collect()), filter: None }
+    pub fn ids(ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { member_ids: Some(ids.into_iter().map(Into::into).collect()), filter: None }
     }
 
     /// For a change: at least one member. Ids keep their order; a match is in the order of names.
@@ -72,8 +73,8 @@ impl Who {
     }
 
     /// For a lookup: the ids to keep, or `None` to keep everyone's.
-    pub async fn id_set<'a>(&self, club: &'a Reader) -> Result<Option<HashSet<&'a str>>> {
-        Ok(self.optional(club).await?.map(|members| members.into_iter().map(|member| member.id.as_str()).collect()))
+    pub async fn id_set<'a>(&self, club: &'a Reader) -> Result<Option<HashSet<&'a MemberId>>> {
+        Ok(self.optional(club).await?.map(|members| members.into_iter().map(|member| &member.id).collect()))
     }
 
     pub async fn optional<'a>(&self, club: &'a Reader) -> Result<Option<Vec<&'a Listed>>> {
@@ -107,7 +108,7 @@ impl Match {
     }
 
     /// Those with a seat in `booked_in`. They still match once it is cancelled, so that they can be written to.
-    async fn booked(&self, club: &Reader) -> Result<Option<HashSet<String>>> {
+    async fn booked(&self, club: &Reader) -> Result<Option<HashSet<MemberId>>> {
         let Some(given) = &self.booked_in else { return Ok(None) };
         let choice = Choice::one(club, given).await?;
         Ok(Some(choice.timetable.seats(&choice.session()).booked.iter().cloned().collect()))
@@ -119,10 +120,10 @@ impl Match {
             tests.push(Box::new(query_test(query)));
         }
         for (names, wanted) in [(&self.groups, true), (&self.not_groups, false)] {
-            let ids: BTreeSet<&str> =
-                names.iter().map(|name| Ok(roster.find_group(name)?.id.as_str())).collect::<Result<_>>()?;
+            let ids: BTreeSet<&GroupId> =
+                names.iter().map(|name| Ok(&roster.find_group(name)?.id)).collect::<Result<_>>()?;
             if !ids.is_empty() {
-                tests.push(Box::new(move |member| member.groups.iter().any(|id| ids.contains(id.as_str())) == wanted));
+                tests.push(Box::new(move |member| member.groups.iter().any(|id| ids.contains(id)) == wanted));
             }
         }
         if let Some(status) = self.status {
@@ -160,7 +161,7 @@ impl Match {
 pub(super) fn query_test(query: &str) -> impl Fn(&Listed) -> bool + Send + '_ {
     let (exact, folded, address) =
         (query.trim(), text::fold(query), query.contains('@').then(|| query.trim().to_lowercase()));
-    let is_code = exact.starts_with(crate::club::roster::ID_PREFIX) || exact.contains(|c: char| c.is_ascii_digit());
+    let is_code = exact.starts_with(MemberId::PREFIX) || exact.contains(|c: char| c.is_ascii_digit());
     move |member| match &address {
         Some(address) => member.email.as_ref().is_some_and(|email| email.contains(address)),
         None => {

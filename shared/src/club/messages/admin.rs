@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::opt_outs::OptOut;
-use super::{Address, Channel, Standing, Stop};
+use super::{Address, Channel, MailStanding, Stop};
 use crate::club::roster::Member;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -82,7 +82,7 @@ impl Change for LiftPause {
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
-        let (stored, mut standing) = Standing::read(club).await?;
+        let (stored, mut standing) = MailStanding::read(club).await?;
         if standing.paused_at.take().is_none() {
             return Err(Error::blocked("The club's email is not paused."));
         }

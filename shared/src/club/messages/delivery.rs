@@ -13,7 +13,8 @@ use super::opt_outs::{OptOut, OptOuts};
 use super::parcel::Parcel;
 use super::record::{Batch, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason};
 use super::routing::{Route, Router};
-use super::{Channel, Standing, Status};
+use super::{Channel, MailStanding, Status};
+use crate::base::id::MessageId;
 use crate::club::roster::Roster;
 use crate::engine::action::Reader;
 use crate::engine::queue;
@@ -29,7 +30,7 @@ const MORNING_HOUR: i8 = 8;
 /// Delivers one batch, and then queues the next in its lane.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Deliver {
-    pub message: String,
+    pub message: MessageId,
     pub batch: usize,
 }
 
@@ -92,8 +93,8 @@ impl<'a> Courier<'a> {
             return self.count_against_cap(position, stored, standing).await;
         }
         let letter = Letter { club, roster: self.roster, message, routes: &routes, lines: &copy.lines };
-        let tags = [("tenant", &club.tenant().id), ("message", &self.mailing.id)];
-        let tags = (tags.map(|(name, value)| (name, value.clone())).into_iter())
+        let tags = [("tenant", &*club.tenant().id), ("message", &*self.mailing.id)];
+        let tags = (tags.map(|(name, value)| (name, value.to_owned())).into_iter())
             .chain([("batch", self.batch.index.to_string()), ("copy", position.to_string())]);
         let parcel = match Parcel::pack(self.run, self.mailing, &letter, tags).await? {
             Ok(parcel) => parcel,
@@ -112,13 +113,16 @@ impl<'a> Courier<'a> {
     }
 
     /// The copy's routes by today's roster and this moment's opt-outs.
-    async fn route_again(&self, copy: &MessageCopy) -> Result<(Vec<Route<'a>>, (Option<Stored<Standing>>, Standing))> {
+    async fn route_again(
+        &self,
+        copy: &MessageCopy,
+    ) -> Result<(Vec<Route<'a>>, (Option<Stored<MailStanding>>, MailStanding))> {
         let (club, roster) = (self.club, self.roster);
         let router = Router::new(club, roster, &self.mailing.message);
         let about = Vec::from_iter(copy.about.iter().filter_map(|id| roster.member(id)));
         let addresses = about.iter().flat_map(|member| router.readers(member)).filter_map(|route| route.address);
         let ids = Vec::from_iter(addresses.flat_map(|address| OptOut::ids_of(&address)));
-        let (opt_outs, standing) = tokio::try_join!(club.get_many::<OptOut>(&ids), Standing::read(club))?;
+        let (opt_outs, standing) = tokio::try_join!(club.get_many::<OptOut>(&ids), MailStanding::read(club))?;
         let opt_outs = OptOuts::new(&opt_outs);
         let routes = about.into_iter().flat_map(|member| router.routes(member, &opt_outs, &standing.1));
         Ok((routes.filter(|route| route.address == copy.address).collect(), standing))
@@ -127,8 +131,8 @@ impl<'a> Courier<'a> {
     async fn count_against_cap(
         &mut self,
         position: usize,
-        stored: Option<Stored<Standing>>,
-        mut standing: Standing,
+        stored: Option<Stored<MailStanding>>,
+        mut standing: MailStanding,
     ) -> Result<Option<Timestamp>> {
         let (club, message) = (self.club, &self.mailing.message);
         let queued = self.batch.copies[position..].iter().filter(|copy| copy.status == Status::Queued).count();

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::opt_outs::{OptOut, Stop};
 use super::record::{Batch, Reason};
-use super::{Standing, Status};
+use super::{MailStanding, Status};
 use crate::platform::store::Backoff;
 use crate::{App, Result};
 
@@ -51,7 +51,7 @@ impl SesEvent {
         let (records, now, mut backoff) = (app.store.partition(tenant), app.clock.now(), Backoff::default());
         loop {
             let (stored, (before, mut standing)) =
-                tokio::try_join!(records.get::<Batch>(&batch), Standing::read(&records))?;
+                tokio::try_join!(records.get::<Batch>(&batch), MailStanding::read(&records))?;
             let Some(stored) = stored else { return Ok(()) };
             let mut batch = stored.value.clone();
             let Some(copy) = batch.copies.get_mut(position) else { return Ok(()) };

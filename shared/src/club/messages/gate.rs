@@ -10,8 +10,9 @@ use super::letter::{Letter, names};
 use super::opt_outs::{OptOut, OptOuts};
 use super::record::{Batch, KEPT_FOR, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason, add_line};
 use super::routing::{Route, Router};
-use super::{Channel, Field, Message, Standing, Status, daily_cap};
+use super::{Channel, Field, MailStanding, Message, Status, daily_cap};
 use crate::Result;
+use crate::base::id::{MemberId, MessageId};
 use crate::base::text;
 use crate::club::roster::{Member, Roster};
 use crate::engine::action::{Reader, Risk};
@@ -28,14 +29,14 @@ pub struct Gate<'a> {
     club: &'a Reader,
     roster: &'a Roster,
     opt_outs: OptOuts,
-    standing: Standing,
+    standing: MailStanding,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Told {
     /// For messages_list.
-    pub message_id: Option<String>,
+    pub message_id: Option<MessageId>,
     pub queued: usize,
     pub held_back: usize,
     /// The first copy that will leave, as it will read.
@@ -47,7 +48,7 @@ impl<'a> Gate<'a> {
     /// One wait, which needs no recipients, and so can be joined with a change's own reads.
     pub async fn open(club: &'a Reader) -> Result<Self> {
         let (roster, opt_outs, (_, standing)) =
-            tokio::try_join!(club.roster(), club.list::<OptOut>(Range::all()), Standing::read(club))?;
+            tokio::try_join!(club.roster(), club.list::<OptOut>(Range::all()), MailStanding::read(club))?;
         Ok(Self { club, roster, opt_outs: OptOuts::new(&opt_outs), standing })
     }
 
@@ -81,7 +82,7 @@ impl<'a> Gate<'a> {
         plan: &mut Plan,
         message: &Message,
         members: &[&Member],
-        lines: &BTreeMap<String, String>,
+        lines: &BTreeMap<MemberId, String>,
     ) -> Result<Told> {
         let mut told = Told::default();
         if members.is_empty() {
@@ -135,9 +136,9 @@ impl<'a> Gate<'a> {
         }
     }
 
-    fn store(&self, plan: &mut Plan, message: &Message, mut copies: Vec<MessageCopy>) -> Result<String> {
+    fn store(&self, plan: &mut Plan, message: &Message, mut copies: Vec<MessageCopy>) -> Result<MessageId> {
         let (at, order) = (self.club.now(), self.club.tenant().state.revision % 0x1_0000);
-        let id = format!("{}{order:04x}{}", Mailing::id_prefix(at), &plan.new_id("")[..5]);
+        let id = MessageId::from(format!("{}{order:04x}{}", Mailing::id_prefix(at), &plan.new_name()[..5]));
         copies.sort_by_key(|copy| copy.status);
         let mut mailing = Mailing { id: id.clone(), at, message: message.clone(), batches: Vec::new() };
         for (index, copies) in in_batches(copies)?.into_iter().enumerate() {

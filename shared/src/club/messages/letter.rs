@@ -8,6 +8,7 @@ use super::routing::{Role, Route};
 use super::{Channel, Field, Message, Purpose};
 use crate::Result;
 use crate::base::currency;
+use crate::base::id::MemberId;
 use crate::club::roster::{Member, Roster};
 use crate::club::waivers::WaiverLink;
 use crate::engine::action::Reader;
@@ -20,7 +21,7 @@ pub(super) struct Letter<'a> {
     pub message: &'a Message,
     /// All to one address.
     pub routes: &'a [Route<'a>],
-    pub lines: &'a BTreeMap<String, String>,
+    pub lines: &'a BTreeMap<MemberId, String>,
 }
 
 /// Links grant something, so they are made only as a copy leaves.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::opt_outs::Address;
 use super::record::{Batch, Mailing, MessageCopy};
 use super::{Channel, Field, Purpose, Status, Template};
+use crate::base::id::{MemberId, MessageId};
 use crate::base::text;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
@@ -50,12 +51,12 @@ pub struct Deliveries {
 #[serde(rename_all = "camelCase")]
 pub struct Delivery {
     /// The message's id, which all its recipients share.
-    pub id: String,
+    pub id: MessageId,
     pub at: String,
     pub channel: Channel,
     pub purpose: Purpose,
     pub subject: String,
-    pub member_id: Option<String>,
+    pub member_id: Option<MemberId>,
     pub to: String,
     /// Absent for a text, and once the member's address has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,7 +148,7 @@ impl<'a> Place<'a> {
 impl Delivery {
     pub(super) fn of(mailing: &Mailing, copy: &MessageCopy, club: &Reader, roster: &Roster) -> Self {
         let message = &mailing.message;
-        let names = |ids: &[String]| text::sample(ids.iter().map(|id| roster.name_of(id)), NAMES_SHOWN);
+        let names = |ids: &[MemberId]| text::sample(ids.iter().map(|id| roster.name_of(id)), NAMES_SHOWN);
         let mut readers = copy.to.iter().filter_map(|id| roster.member(id));
         let at_address = readers.find(|reader| Address::of(&club.tenant().id, reader, Channel::Email) == copy.address);
         let title = if message.subject == Template::default() { &message.body } else { &message.subject };

@@ -19,7 +19,7 @@ pub use feedback::SesEvent;
 pub use gate::{Gate, Told};
 pub use opt_outs::{Address, Stop, UnsubscribeLink};
 pub use record::{Channel, Message, Purpose, Status};
-pub use standing::{Standing, daily_cap};
+pub use standing::{MailStanding, daily_cap};
 pub use template::{Field, Template};
 
 use crate::engine::action::Action;

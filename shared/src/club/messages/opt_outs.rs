@@ -30,7 +30,7 @@ impl Address {
     }
 
     pub(super) fn phone_of(person: &Member) -> Self {
-        Self(person.id.clone())
+        Self(person.id.to_string())
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::opt_outs::Address;
 use super::{Field, Template};
+use crate::base::id::{MemberId, MessageId};
 use crate::platform::store::{Range, Record};
 
 pub(super) const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 180);
@@ -82,7 +83,7 @@ impl Message {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Mailing {
     /// Sorts in the order of commits.
-    pub id: String,
+    pub id: MessageId,
     pub at: Timestamp,
     pub message: Message,
     /// How many copies each batch holds, so that a page of them is found without reading the rest.
@@ -93,7 +94,7 @@ impl Record for Mailing {
     const KIND: &'static str = "message";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 
     fn expires(&self) -> Option<Timestamp> {
@@ -103,7 +104,7 @@ impl Record for Mailing {
 
 impl Mailing {
     pub fn id_prefix(time: Timestamp) -> String {
-        format!("msg_{:09x}", time.as_second().max(0))
+        format!("{}{:09x}", MessageId::PREFIX, time.as_second().max(0))
     }
 
     /// The messages of these seconds and those between.
@@ -114,7 +115,7 @@ impl Mailing {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Batch {
-    pub message: String,
+    pub message: MessageId,
     pub index: usize,
     pub expires: Timestamp,
     /// A copy keeps its position for good: bounces refer to it.
@@ -150,11 +151,11 @@ pub(super) struct MessageCopy {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub address: Option<Address>,
     /// The members at that address who are to read it.
-    pub to: Vec<String>,
-    pub about: Vec<String>,
+    pub to: Vec<MemberId>,
+    pub about: Vec<MemberId>,
     /// What fills `{{lines}}`, by the member that it is about.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub lines: BTreeMap<String, String>,
+    pub lines: BTreeMap<MemberId, String>,
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
@@ -168,13 +169,13 @@ impl MessageCopy {
         (self.status, self.reason, self.leaving) = (status, reason, false);
     }
 
-    pub fn people(&self) -> impl Iterator<Item = &str> {
-        self.to.iter().chain(&self.about).map(String::as_str)
+    pub fn people(&self) -> impl Iterator<Item = &MemberId> {
+        self.to.iter().chain(&self.about)
     }
 }
 
 /// Adds to what fills `{{lines}}` for a member.
-pub(super) fn add_line(lines: &mut BTreeMap<String, String>, member: &str, line: String) {
+pub(super) fn add_line(lines: &mut BTreeMap<MemberId, String>, member: &MemberId, line: String) {
     lines.entry(member.to_owned()).and_modify(|earlier| earlier.extend(["\n", &line])).or_insert(line);
 }
 

@@ -2,7 +2,7 @@
 
 use super::opt_outs::{Address, OptOuts};
 use super::record::Reason;
-use super::{Channel, Field, Message, Standing};
+use super::{Channel, Field, MailStanding, Message};
 use crate::club::roster::{Member, Roster};
 use crate::engine::action::Reader;
 
@@ -61,7 +61,7 @@ impl<'a> Router<'a> {
     }
 
     /// The readers, each with whatever holds their copy back. Never empty.
-    pub fn routes(&self, about: &'a Member, opt_outs: &OptOuts, standing: &Standing) -> Vec<Route<'a>> {
+    pub fn routes(&self, about: &'a Member, opt_outs: &OptOuts, standing: &MailStanding) -> Vec<Route<'a>> {
         let mut routes = self.readers(about);
         for route in &mut routes {
             route.held = route.address.as_ref().and_then(|address| opt_outs.against(address, self.message.purpose));
@@ -82,7 +82,7 @@ impl<'a> Router<'a> {
     }
 
     /// What stops every copy alike.
-    pub fn halt(&self, standing: &Standing) -> Option<Reason> {
+    pub fn halt(&self, standing: &MailStanding) -> Option<Reason> {
         let config = self.club.config();
         match self.message.channel {
             Channel::Email if config.mail_from.is_none() => Some(Reason::NoSender),

@@ -18,7 +18,7 @@ const COMPLAINT_LIMIT: (usize, usize) = (3, 3);
 const RECENT_EMAILS: usize = 10_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Standing {
+pub struct MailStanding {
     day: Date,
     emails_that_day: usize,
     texts_that_day: usize,
@@ -28,7 +28,7 @@ pub struct Standing {
     pub paused_at: Option<Timestamp>,
 }
 
-impl Record for Standing {
+impl Record for MailStanding {
     const KIND: &'static str = "mail-standing";
 
     fn id(&self) -> String {
@@ -45,7 +45,7 @@ pub fn daily_cap(config: &Config, channel: Channel, purpose: Purpose) -> usize {
     if purpose == Purpose::Marketing { cap - cap / 5 } else { cap }
 }
 
-impl Standing {
+impl MailStanding {
     /// The stored record, if there is one yet, and the club's standing either way.
     pub async fn read(records: &Partition) -> Result<(Option<Stored<Self>>, Self)> {
         let stored = records.get::<Self>("").await?;

@@ -8,6 +8,7 @@ use super::opt_outs::OptOut;
 use super::record::{Batch, Mailing, MessageCopy, add_line};
 use super::{Address, Channel, Stop};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::club::roster::Member;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
@@ -15,7 +16,7 @@ use crate::formats::table::{ExportTable, optional};
 use crate::platform::store::{Range, Record, Stored};
 
 /// Keeps the marketing opt-outs that an import brings, and returns the ids of the members for whom one is new.
-pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) -> Result<HashSet<String>> {
+pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) -> Result<HashSet<MemberId>> {
     let known: HashSet<_> = club.list::<OptOut>(Range::all()).await?.iter().map(|opt_out| opt_out.id()).collect();
     let mut new = HashSet::new();
     for member in members {
@@ -84,7 +85,7 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let messages = mailings.iter().map(|mailing| {
         let (message, id, at) = (&mailing.message, mailing.id.clone(), club.local(mailing.at));
         let (channel, purpose) = (message.channel.noun().to_owned(), message.purpose.name().to_owned());
-        [id, at, channel, purpose, message.subject.to_string(), message.body.to_string()]
+        [id.into(), at, channel, purpose, message.subject.to_string(), message.body.to_string()]
     });
     let by_id: HashMap<_, _> = mailings.iter().map(|mailing| (&mailing.id, &mailing.value)).collect();
     let batches = batches.iter().filter_map(|batch| Some((*by_id.get(&batch.message)?, batch)));
@@ -92,13 +93,13 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
         batch.copies.iter().map(move |copy| {
             let Delivery { id, to, email, about, status, reason, .. } = Delivery::of(mailing, copy, club, roster);
             let (to_ids, about_ids, status) = (copy.to.join(" "), copy.about.join(" "), status.label().to_owned());
-            [id, to_ids, to, optional(email), about_ids, about, status, optional(reason)]
+            [id.into(), to_ids, to, optional(email), about_ids, about, status, optional(reason)]
         })
     });
     let opt_outs = stopped.iter().flat_map(|stopped| {
         stopped.members.iter().map(move |member| {
             let (channel, stop) = (stopped.channel.noun().to_owned(), stopped.stop.explain(stopped.channel));
-            [member.id.clone(), member.name.clone(), channel, stop, club.local(stopped.at)]
+            [member.id.to_string(), member.name.clone(), channel, stop, club.local(stopped.at)]
         })
     });
     let recipient_columns = ["Message ID", "To IDs", "To", "Email", "About IDs", "About", "Status", "Reason"];
@@ -114,7 +115,7 @@ async fn opt_outs_of(club: &Reader, address: &Address) -> Result<Vec<Stored<OptO
 }
 
 async fn edit_copies(club: &Reader, plan: &mut Plan, member: &Member, edit: impl Fn(&mut MessageCopy)) -> Result<()> {
-    let is_theirs = |copy: &MessageCopy| copy.people().any(|id| id == member.id);
+    let is_theirs = |copy: &MessageCopy| copy.people().any(|id| *id == member.id);
     for batch in club.list::<Batch>(Range::all()).await?.iter().filter(|batch| batch.copies.iter().any(is_theirs)) {
         plan.edit(batch, |batch| batch.copies.iter_mut().filter(|copy| is_theirs(copy)).for_each(&edit))?;
     }

@@ -8,8 +8,9 @@ use super::amount;
 use super::invoices_create::announce;
 use super::ledger::{Books, DAYS_TO_PAY, Invoice, Line, NewInvoice};
 use super::plans::Plans;
-use super::subscription::{Period, Subscription, day_before};
+use super::subscription::{BilledPeriod, Subscription, day_before};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::roster::{Member, Membership};
 use crate::engine::action::Reader;
@@ -21,15 +22,15 @@ pub struct Billing<'a> {
     club: &'a Reader,
     pub plans: Plans,
     pub books: Books<'a>,
-    pub(super) stored: HashMap<String, Stored<Subscription>>,
+    pub(super) stored: HashMap<MemberId, Stored<Subscription>>,
     /// By period and payer, so that siblings share an invoice.
-    charges: BTreeMap<(Period, &'a str), Vec<&'a str>>,
+    charges: BTreeMap<(BilledPeriod, &'a MemberId), Vec<&'a MemberId>>,
 }
 
 impl<'a> Billing<'a> {
     pub async fn open(club: &'a Reader, members: &[&Member]) -> Result<Self> {
-        let ids: Vec<&str> = members.iter().map(|member| member.id.as_str()).collect();
-        let payers: Vec<&str> = members.iter().map(|member| member.payer()).collect();
+        let ids: Vec<&MemberId> = members.iter().map(|member| &member.id).collect();
+        let payers: Vec<&MemberId> = members.iter().map(|member| member.payer()).collect();
         let (plans, books, stored) =
             tokio::try_join!(Plans::of(club), Books::open(club, &payers), club.get_many::<Subscription>(&ids))?;
         let stored = stored.into_iter().map(|found| (found.member.clone(), found)).collect();
@@ -50,7 +51,7 @@ impl<'a> Billing<'a> {
         self.charge(member, subscription.advance(self.club.today()));
         let standing = subscription.standing(self.club.today());
         if let Some(standing) = standing.as_ref().filter(|_| standing != subscription.shown) {
-            let name = standing.plan.as_deref().map(|id| self.plans.name_of(id).to_owned());
+            let name = standing.plan.as_ref().map(|id| self.plans.name_of(id).to_owned());
             plan.edit(member, |member| member.membership = Membership { status: standing.status, plan: name })?;
         }
         subscription.shown = standing;
@@ -66,7 +67,7 @@ impl<'a> Billing<'a> {
         Ok(())
     }
 
-    pub fn charge(&mut self, member: &'a Member, periods: Vec<Period>) {
+    pub fn charge(&mut self, member: &'a Member, periods: Vec<BilledPeriod>) {
         for period in periods {
             self.charges.entry((period, member.payer())).or_default().push(&member.id);
         }

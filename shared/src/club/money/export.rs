@@ -1,6 +1,6 @@
 //! The books as tables.
 
-use super::ledger::{Entry, Invoice, Payment};
+use super::ledger::{Invoice, LedgerEntry, Payment};
 use super::plans::Plans;
 use super::subscription::Subscription;
 use super::subscriptions_list::SubscriptionView;
@@ -17,7 +17,7 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
         club.list::<Subscription>(Range::all()),
         club.list::<Invoice>(Range::all()),
         club.list::<Payment>(Range::all()),
-        club.list::<Entry>(Range::all()),
+        club.list::<LedgerEntry>(Range::all()),
     )?;
     invoices.sort_by_key(|invoice| invoice.number);
     let export = Export { club, roster };
@@ -41,7 +41,14 @@ impl Export<'_> {
     fn plans(&self, plans: &Plans) -> ExportTable {
         let rows = plans.all().iter().map(|plan| {
             let (interval, closed) = (plan.interval.name().into(), if plan.closed { "yes" } else { "no" }.into());
-            [plan.id.clone(), plan.name.clone(), interval, self.money(plan.price_cents), optional(plan.months), closed]
+            [
+                plan.id.to_string(),
+                plan.name.clone(),
+                interval,
+                self.money(plan.price_cents),
+                optional(plan.months),
+                closed,
+            ]
         });
         ExportTable::new("plans", ["Plan ID", "Plan", "Interval", "Price", "Months", "Closed"], rows)
     }
@@ -53,7 +60,7 @@ impl Export<'_> {
             let row = SubscriptionView::of(subscription, term, plans, self.roster, self.club.today());
             let [ends, next, from, until] = [row.ends, row.next_invoice, row.pause_from, row.pause_until].map(optional);
             [
-                row.member_id,
+                row.member_id.into(),
                 row.name,
                 row.plan,
                 row.status.name().into(),
@@ -77,10 +84,10 @@ impl Export<'_> {
             let (number, issued, due, status) =
                 (number.to_string(), issued.to_string(), due.to_string(), invoice.status());
             [
-                id,
+                id.into(),
                 number,
                 self.name(&payer),
-                payer,
+                payer.into(),
                 description,
                 issued,
                 due,
@@ -114,7 +121,7 @@ impl Export<'_> {
             let row = |date: jiff::civil::Date, member: &str, note: String, cents| {
                 let who = if member.is_empty() { String::new() } else { self.name(member) };
                 [
-                    invoice.id.clone(),
+                    invoice.id.to_string(),
                     invoice.number.to_string(),
                     date.to_string(),
                     member.into(),
@@ -141,9 +148,9 @@ impl Export<'_> {
             let Payment { id, payer, date, method, reference, payment_intent, .. } = payment.value.clone();
             let (method, reference) = (method.name().into(), optional(reference.or(payment_intent)));
             [
-                id,
+                id.into(),
                 self.name(&payer),
-                payer,
+                payer.into(),
                 date.to_string(),
                 method,
                 reference,
@@ -173,7 +180,7 @@ impl Export<'_> {
         let rows = refunds.map(|(payment, refund)| {
             let (status, reason) = (refund.status.name().into(), optional(refund.reason.as_ref()));
             [
-                payment.id.clone(),
+                payment.id.to_string(),
                 self.name(&payment.payer),
                 refund.date.to_string(),
                 self.money(refund.cents),
@@ -184,10 +191,10 @@ impl Export<'_> {
         ExportTable::new("refunds", ["Payment ID", "Payer", "Date", "Amount", "Status", "Reason"], rows)
     }
 
-    fn ledger(&self, entries: Vec<Stored<Entry>>) -> ExportTable {
+    fn ledger(&self, entries: Vec<Stored<LedgerEntry>>) -> ExportTable {
         let rows = entries.into_iter().map(|entry| {
-            let Entry { payer, date, kind, cents, document, .. } = entry.value;
-            [self.name(&payer), payer, date.to_string(), kind.name().into(), document, self.money(cents)]
+            let LedgerEntry { payer, date, kind, cents, document, .. } = entry.value;
+            [self.name(&payer), payer.into(), date.to_string(), kind.name().into(), document, self.money(cents)]
         });
         let header = ["Payer", "Payer ID", "Date", "Entry", "Invoice or payment ID", "Amount"];
         ExportTable::new("ledger", header, rows)

@@ -9,6 +9,7 @@ use super::invoices_list::InvoiceView;
 use super::ledger::{Books, DAYS_TO_PAY, Invoice, Line, NewInvoice};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount};
 use crate::base::dates::check_year;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
@@ -60,12 +61,12 @@ impl Change for InvoicesCreate {
         let total_cents: i64 = shares.iter().sum();
         let due = self.due.unwrap_or(club.today().checked_add(DAYS_TO_PAY.days())?);
         check_year(due)?;
-        let mut by_payer: BTreeMap<(&str, &str), Vec<Line>> = BTreeMap::new();
+        let mut by_payer: BTreeMap<(&str, &MemberId), Vec<Line>> = BTreeMap::new();
         for (member, cents) in members.iter().zip(shares) {
             let payer = (roster.name_of(member.payer()), member.payer());
             by_payer.entry(payer).or_default().push(Line { member: member.id.clone(), cents });
         }
-        let payers: Vec<&str> = by_payer.keys().map(|&(_, id)| id).collect();
+        let payers: Vec<&MemberId> = by_payer.keys().map(|&(_, id)| id).collect();
         let mut books = Books::open(club, &payers).await?;
 
         let (mut invoices, mut repeated) = (Vec::new(), Vec::new());

@@ -5,8 +5,9 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Account, Invoice, InvoiceStatus, finding};
+use super::ledger::{Invoice, InvoiceStatus, PayerAccount, finding};
 use crate::Result;
+use crate::base::id::{InvoiceId, MemberId};
 use crate::club::members::Who;
 use crate::club::roster::{Listed, Member, Roster};
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
@@ -61,10 +62,10 @@ pub struct Totals {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct InvoiceView {
-    pub id: String,
+    pub id: InvoiceId,
     pub number: String,
     pub status: InvoiceStatus,
-    pub payer_id: String,
+    pub payer_id: MemberId,
     pub payer: String,
     pub description: String,
     pub issued: Date,
@@ -107,14 +108,14 @@ impl Lookup for InvoicesList {
             async { if only_open { Ok(Vec::new()) } else { finding::invoices(club, payers.as_ref(), window).await } };
         let (accounts, history) = tokio::try_join!(finding::accounts(club, payers.as_ref()), history)?;
 
-        let open = accounts.iter().flat_map(Account::open_invoices);
+        let open = accounts.iter().flat_map(PayerAccount::open_invoices);
         let open = open.filter(|invoice| !dates_given || window.contains(invoice.issued));
         let distinct: BTreeMap<_, _> = history.iter().chain(open).map(|invoice| (invoice.number, invoice)).collect();
         let mut invoices: Vec<&Invoice> = distinct.into_values().collect();
         invoices.retain(|invoice| self.status.is_none_or(|status| status.fits(invoice, today)));
         if let Some(members) = &members {
-            let chosen: HashSet<&str> = members.iter().map(|member| member.id.as_str()).collect();
-            invoices.retain(|invoice| concerns(invoice, &chosen, roster));
+            let chosen: HashSet<&MemberId> = members.iter().map(|member| &member.id).collect();
+            invoices.retain(|invoice| is_to_or_for(invoice, &chosen, roster));
         }
         if only_open {
             invoices.sort_by_key(|invoice| invoice.due);
@@ -135,25 +136,25 @@ impl Lookup for InvoicesList {
 }
 
 /// A relative who no longer pays for a member still holds the invoices from when they did.
-fn with_relatives<'a>(members: &[&'a Listed]) -> BTreeSet<&'a str> {
-    let household = |member: &'a Member| member.family.iter().map(|link| &*link.person).chain([&*member.id]);
+fn with_relatives<'a>(members: &[&'a Listed]) -> BTreeSet<&'a MemberId> {
+    let household = |member: &'a Member| member.family.iter().map(|link| &link.person).chain([&member.id]);
     members.iter().flat_map(|&member| household(member)).collect()
 }
 
 /// The members themselves, and whoever pays for them.
-pub(super) fn with_payers<'a>(members: &[&'a Listed]) -> BTreeSet<&'a str> {
-    members.iter().flat_map(|&member| [member.id.as_str(), member.payer()]).collect()
+pub(super) fn with_payers<'a>(members: &[&'a Listed]) -> BTreeSet<&'a MemberId> {
+    members.iter().flat_map(|&member| [&member.id, member.payer()]).collect()
 }
 
-fn concerns(invoice: &Invoice, chosen: &HashSet<&str>, roster: &Roster) -> bool {
+fn is_to_or_for(invoice: &Invoice, chosen: &HashSet<&MemberId>, roster: &Roster) -> bool {
     let is_relative = |id: &str| roster.member(id).is_some_and(|member| member.link_to(&invoice.payer).is_some());
-    chosen.contains(invoice.payer.as_str())
-        || invoice.lines.iter().any(|line| chosen.contains(line.member.as_str()) && is_relative(&line.member))
+    chosen.contains(&invoice.payer)
+        || invoice.lines.iter().any(|line| chosen.contains(&line.member) && is_relative(&line.member))
 }
 
-fn credit_of(members: &[&Listed], accounts: &[Account]) -> i64 {
+fn credit_of(members: &[&Listed], accounts: &[PayerAccount]) -> i64 {
     let payers = with_payers(members);
-    accounts.iter().filter(|account| payers.contains(account.payer.as_str())).map(Account::credit_cents).sum()
+    accounts.iter().filter(|account| payers.contains(&account.payer)).map(PayerAccount::credit_cents).sum()
 }
 
 impl StatusFilter {

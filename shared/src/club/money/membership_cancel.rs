@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::subscription::Term;
 use super::{Billing, amount};
+use crate::base::id::MemberId;
 use crate::club::roster::{Member, Status};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -20,7 +21,7 @@ pub struct MembershipCancel {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Cancelled {
-    pub member_id: String,
+    pub member_id: MemberId,
     pub effective: Date,
     /// As of today.
     pub status: Status,

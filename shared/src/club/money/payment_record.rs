@@ -6,6 +6,7 @@ use super::ledger::{Books, Invoice, Method, NewPayment};
 use super::payments_list::PaymentView;
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
 use crate::base::dates::check_year;
+use crate::base::id::MemberId;
 use crate::club::roster::Member;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -55,7 +56,7 @@ impl Change for PaymentRecord {
         }
         check_year(date)?;
         let (mut books, payer, invoice) = self.open(club).await?;
-        let (roster, payer) = (club.roster().await?, payer.as_str());
+        let (roster, payer) = (club.roster().await?, &payer);
         let name = roster.name_of(payer);
         let money = amount(club, cents);
         plan.summary(format!("Record a payment of {money} ({}) from {}", method.name(), mention(payer, name)));
@@ -70,7 +71,7 @@ impl Change for PaymentRecord {
             }
         }
         books.turn_to(date).await?;
-        let invoice = invoice.as_ref().map(|invoice| invoice.id.as_str());
+        let invoice = invoice.as_ref().map(|invoice| &invoice.id);
         let payment = books.receive(NewPayment { payer, invoice, cents, method, reference, payment_intent: None })?;
         if payment.credit_cents() > 0 {
             books.account(payer)?.check_size(name)?;
@@ -85,7 +86,7 @@ impl Change for PaymentRecord {
 
 impl PaymentRecord {
     /// The books, with the payer's id and the invoice to pay first.
-    async fn open<'a>(&self, club: &'a Reader) -> Result<(Books<'a>, String, Option<Invoice>)> {
+    async fn open<'a>(&self, club: &'a Reader) -> Result<(Books<'a>, MemberId, Option<Invoice>)> {
         let roster = club.roster().await?;
         let named: Option<&Member> = match &self.payer {
             Some(given) => Some(roster.find_member(given)?),
@@ -93,11 +94,11 @@ impl PaymentRecord {
         };
         let Some(given) = &self.invoice else {
             let payer = named.ok_or_else(|| Error::invalid("Say what was paid, with invoice or payer."))?;
-            if payer.payer() != payer.id && payer.balance.is_none() {
+            if *payer.payer() != payer.id && payer.balance.is_none() {
                 let advice = format!("Their invoices go to {}: pass that id as payer.", payer.payer());
                 return Err(Error::invalid(format!("That member has no open invoice of their own. {advice}")));
             }
-            return Ok((Books::open(club, &[payer.id.as_str()]).await?, payer.id.clone(), None));
+            return Ok((Books::open(club, &[&payer.id]).await?, payer.id.clone(), None));
         };
         let (books, invoice) = Books::open_at_invoice(club, given).await?;
         let (number, payer) = (invoice.number, invoice.payer.clone());

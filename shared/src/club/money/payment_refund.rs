@@ -51,7 +51,7 @@ impl Change for PaymentRefund {
         let reason = remark("reason", self.reason.as_deref())?;
         let ((mut books, payment), connection) =
             tokio::try_join!(Books::open_at_payment(club, &self.payment), Connection::of(club))?;
-        let (roster, payer, cents) = (club.roster().await?, payment.payer.as_str(), self.cents(club, &payment)?);
+        let (roster, payer, cents) = (club.roster().await?, &payment.payer, self.cents(club, &payment)?);
         let through_stripe = payment.payment_intent.is_some() && connection.is_some() && !self.record_only;
         let (money, to) = (amount(club, cents), mention(payer, roster.name_of(payer)));
         if through_stripe {

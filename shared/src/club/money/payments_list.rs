@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::invoices_list::with_payers;
 use super::ledger::{Method, Payment, Refund, RefundStatus, finding};
 use crate::Result;
+use crate::base::id::{MemberId, PaymentId};
 use crate::club::members::Who;
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
@@ -44,8 +45,8 @@ pub struct Totals {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PaymentView {
-    pub id: String,
-    pub payer_id: String,
+    pub id: PaymentId,
+    pub payer_id: MemberId,
     pub payer: String,
     pub date: Date,
     pub method: Method,
@@ -93,7 +94,7 @@ impl Lookup for PaymentsList {
         let window = (self.invoice.is_none() || self.dates.from.or(self.dates.to).is_some()).then_some(window);
         payments.retain(|payment| {
             window.is_none_or(|window| window.contains(payment.date))
-                && payers.as_ref().is_none_or(|payers| payers.contains(payment.payer.as_str()))
+                && payers.as_ref().is_none_or(|payers| payers.contains(&payment.payer))
         });
         payments.sort_by(|a, b| b.id.cmp(&a.id));
         let totals = Totals {

@@ -1,5 +1,6 @@
 use super::MAX_CENTS;
-use super::plans::{ID_PREFIX, Interval, MembershipPlan, Plans};
+use super::plans::{Interval, MembershipPlan, Plans};
+use crate::base::id::PlanId;
 use crate::base::text;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -22,14 +23,13 @@ pub struct PlanSave {
 
 impl Change for PlanSave {
     const ABOUT: About = About::new("plan_save", "Add or edit a plan", Risk::MoneyOrMinors, Permission::Money);
-    /// The plan's id.
-    type Output = String;
+    type Output = PlanId;
 
-    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<String> {
+    async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<PlanId> {
         let (plans, roster) = tokio::try_join!(Plans::of(club), club.roster())?;
         let before = self.id.as_deref().map(|id| plans.find(id)).transpose()?;
         let saved = MembershipPlan {
-            id: before.map_or_else(|| plan.new_id(ID_PREFIX), |before| before.id.clone()),
+            id: before.map_or_else(|| plan.new_id(), |before| before.id.clone()),
             name: text::line("plan's name", &self.name, MAX_NAME_LENGTH)?,
             interval: before.map_or(self.interval, |before| before.interval),
             price_cents: self.price_cents,

@@ -4,17 +4,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::id::PlanId;
 use crate::base::text;
 use crate::club::roster::naming;
 use crate::club::roster::naming::Named;
 use crate::engine::action::Reader;
 use crate::platform::store::{Range, Record, Stored};
 
-pub const ID_PREFIX: &str = "pln_";
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MembershipPlan {
-    pub id: String,
+    pub id: PlanId,
     pub name: String,
     pub interval: Interval,
     pub price_cents: i64,
@@ -35,7 +34,7 @@ pub enum Interval {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PlanView {
-    pub id: String,
+    pub id: PlanId,
     pub name: String,
     pub interval: Interval,
     pub price_cents: i64,
@@ -55,11 +54,11 @@ impl Plans {
         &self.0
     }
 
-    pub fn get(&self, id: &str) -> Option<&MembershipPlan> {
-        self.0.iter().map(|plan| &plan.value).find(|plan| plan.id == id)
+    pub fn get(&self, id: &PlanId) -> Option<&MembershipPlan> {
+        self.0.iter().map(|plan| &plan.value).find(|plan| plan.id == *id)
     }
 
-    pub fn name_of(&self, id: &str) -> &str {
+    pub fn name_of(&self, id: &PlanId) -> &str {
         self.get(id).map_or("(removed plan)", |plan| &plan.name)
     }
 
@@ -103,7 +102,7 @@ impl Record for MembershipPlan {
     const KIND: &'static str = "plan";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

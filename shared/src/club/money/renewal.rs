@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::subscription::Subscription;
 use super::{Billing, amount};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::roster::Member;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -32,7 +33,7 @@ impl Task for DailyBilling {
         if subscriptions.is_empty() {
             return Ok(Next::Done);
         }
-        let (roster, mut households) = (club.roster().await?, BTreeMap::<&str, Vec<String>>::new());
+        let (roster, mut households) = (club.roster().await?, BTreeMap::<&MemberId, Vec<MemberId>>::new());
         for member in subscriptions.iter().filter_map(|subscription| roster.member(&subscription.member)) {
             households.entry(member.payer()).or_default().push(member.id.clone());
         }
@@ -54,7 +55,7 @@ fn is_behind(subscription: &Subscription, club: &Reader) -> bool {
 }
 
 /// Brings these members' subscriptions up to today.
-struct Renew(Vec<String>);
+struct Renew(Vec<MemberId>);
 
 impl Change for Renew {
     const ABOUT: About = About::new("billing", "Renew memberships", Risk::MoneyOrMinors, Permission::Money);

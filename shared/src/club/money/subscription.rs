@@ -5,13 +5,14 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::plans::{Interval, MembershipPlan};
+use crate::base::id::{MemberId, PlanId};
 use crate::club::roster::Status;
 use crate::platform::store::Record;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Subscription {
-    pub member: String,
+    pub member: MemberId,
     pub current: Option<Term>,
     /// Takes over on the day that it starts.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -27,7 +28,7 @@ pub struct Subscription {
 /// A stretch on one plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Term {
-    pub plan: String,
+    pub plan: PlanId,
     pub interval: Interval,
     pub starts: Date,
     /// The first day without it.
@@ -47,24 +48,24 @@ pub struct Pause {
 pub struct Standing {
     pub status: Status,
     /// The plan's id.
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
 }
 
 /// What one invoice line is for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Period {
+pub struct BilledPeriod {
     pub first: Date,
     pub last: Option<Date>,
-    pub plan: String,
+    pub plan: PlanId,
 }
 
 impl Subscription {
-    pub fn new(member: &str) -> Self {
+    pub fn new(member: &MemberId) -> Self {
         Self { member: member.to_owned(), ..Self::default() }
     }
 
     /// Returns the periods that are to be invoiced by this date, and counts them as done.
-    pub fn advance(&mut self, date: Date) -> Vec<Period> {
+    pub fn advance(&mut self, date: Date) -> Vec<BilledPeriod> {
         let mut periods = Vec::new();
         loop {
             let handover = self.next.as_ref().map(|next| next.starts);
@@ -147,10 +148,10 @@ impl Term {
     }
 
     /// The first period that is not yet done, unless the term ends before it.
-    pub fn upcoming(&self) -> Option<Period> {
+    pub fn upcoming(&self) -> Option<BilledPeriod> {
         let first = self.start_of(self.periods_done).filter(|&first| self.covers(first))?;
         let last = self.start_of(self.periods_done + 1).or(self.ends).map(day_before);
-        Some(Period { first, last, plan: self.plan.clone() })
+        Some(BilledPeriod { first, last, plan: self.plan.clone() })
     }
 
     /// Always counted from the start, so that the 31st comes back after a shorter month.
@@ -171,7 +172,7 @@ impl Pause {
 
     /// When a period is invoiced, or `None` if it is free. A month that starts in the pause is free. A longer
     /// period waits for the pause's end, and is free only if none of it is left then.
-    fn invoice_date(self, term: &Term, period: &Period, today: Date) -> Option<Date> {
+    fn invoice_date(self, term: &Term, period: &BilledPeriod, today: Date) -> Option<Date> {
         if !self.covers(period.first) {
             return Some(period.first);
         }
@@ -189,6 +190,6 @@ impl Record for Subscription {
     const KIND: &'static str = "subscription";
 
     fn id(&self) -> String {
-        self.member.clone()
+        self.member.to_string()
     }
 }

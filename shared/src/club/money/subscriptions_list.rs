@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::plans::{Interval, Plans};
 use super::subscription::{Subscription, Term};
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
@@ -43,7 +44,7 @@ pub struct Subscriptions {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SubscriptionView {
-    pub member_id: String,
+    pub member_id: MemberId,
     pub name: String,
     pub plan: String,
     pub interval: Interval,
@@ -67,7 +68,7 @@ impl Lookup for SubscriptionsList {
 
     async fn run(self, club: &Reader) -> Result<Subscriptions> {
         let (roster, today) = (club.roster().await?, club.today());
-        let ids: Option<Vec<&str>> = self.who.id_set(club).await?.map(Vec::from_iter);
+        let ids: Option<Vec<&MemberId>> = self.who.id_set(club).await?.map(Vec::from_iter);
         let stored = async {
             match &ids {
                 Some(ids) => club.get_many::<Subscription>(ids).await,

@@ -2,8 +2,9 @@
 
 use super::amount;
 pub use super::export::tables;
-use super::ledger::{Account, Entry, Invoice, Payment, Register};
+use super::ledger::{Invoice, InvoiceRegister, LedgerEntry, PayerAccount, Payment};
 use super::subscription::Subscription;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::roster::Member;
 use crate::engine::action::Reader;
@@ -15,8 +16,8 @@ use crate::{Error, Result};
 pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
     let (subscription, account, register) = tokio::try_join!(
         club.get::<Subscription>(&member.id),
-        club.get::<Account>(&member.id),
-        club.get::<Register>("")
+        club.get::<PayerAccount>(&member.id),
+        club.get::<InvoiceRegister>("")
     )?;
     if let Some(subscription) = &subscription {
         plan.note("Their plan ends, and is not billed again");
@@ -39,10 +40,10 @@ pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member)
     let (invoices, payments, accounts, entries) = tokio::try_join!(
         club.list::<Invoice>(Range::all()),
         club.list::<Payment>(Range::all()),
-        club.list::<Account>(Range::all()),
-        club.list::<Entry>(Range::prefix(format!("{}#", from.id))),
+        club.list::<PayerAccount>(Range::all()),
+        club.list::<LedgerEntry>(Range::prefix(format!("{}#", from.id))),
     )?;
-    let rename = |id: &mut String| {
+    let rename = |id: &mut MemberId| {
         if *id == from.id {
             id.clone_from(&into.id);
         }
@@ -64,11 +65,11 @@ pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member)
 
     let account_of = |member: &Member| accounts.iter().find(|account| account.payer == member.id);
     let Some(old) = account_of(from) else { return Ok(()) };
-    let mut joined = account_of(into).map_or_else(|| Account::new(&into.id), |account| account.value.clone());
+    let mut joined = account_of(into).map_or_else(|| PayerAccount::new(&into.id), |account| account.value.clone());
     for entry in &entries {
         let position = joined.entry_count + entry.position;
         plan.remove(entry)?;
-        plan.save(None, &Entry { payer: into.id.clone(), position, ..entry.value.clone() })?;
+        plan.save(None, &LedgerEntry { payer: into.id.clone(), position, ..entry.value.clone() })?;
     }
     joined.entry_count += old.entry_count;
     joined.invoices.extend(old.invoices.iter().cloned());

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use super::period::Period;
 use crate::Result;
-use crate::club::classes::{Class, Register};
+use crate::base::id::{ClassId, MemberId};
+use crate::club::classes::{CheckinRegister, Class};
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::Stored;
 
@@ -42,11 +43,11 @@ pub struct AttendanceRow {
 #[derive(Default)]
 struct Tally<'a> {
     checkins: usize,
-    members: HashSet<&'a str>,
+    members: HashSet<&'a MemberId>,
 }
 
 impl<'a> Tally<'a> {
-    fn count(&mut self, member: &'a str) {
+    fn count(&mut self, member: &'a MemberId) {
         self.checkins += 1;
         self.members.insert(member);
     }
@@ -59,13 +60,13 @@ impl<'a> Tally<'a> {
 pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Attendance, Vec<AttendanceRow>)> {
     let classes = async { if by == By::Class { Class::running_from(club, window.from).await } else { Ok(Vec::new()) } };
     let (classes, roster) = tokio::try_join!(classes, club.roster())?;
-    let class_names: HashMap<&String, &str> = classes.iter().map(|class| (&class.id, class.name.as_str())).collect();
+    let class_names: HashMap<&ClassId, &str> = classes.iter().map(|class| (&class.id, class.name.as_str())).collect();
     let (mut total, mut rows) = (Tally::default(), BTreeMap::<(String, Option<&str>), Tally>::new());
     if let By::Period(period) = by {
         rows.extend(period.starts(window).map(|start| ((period.key(start), None), Tally::default())));
     }
-    let mut count = |register: Stored<Register>| {
-        let class = register.session.as_deref().and_then(|session| class_names.get(&Class::id_of_session(session)));
+    let mut count = |register: Stored<CheckinRegister>| {
+        let class = register.session.as_ref().and_then(|session| class_names.get(&Class::id_of_session(session)));
         let key = if let By::Period(period) = by {
             period.key(register.date)
         } else {
@@ -83,7 +84,7 @@ pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Att
         }
         Ok(())
     };
-    Register::walk(club, window, &mut count).await?;
+    CheckinRegister::walk(club, window, &mut count).await?;
     let rows = rows.into_iter();
     let mut rows: Vec<_> = rows
         .map(|((key, id), tally)| AttendanceRow { key, id: id.map(str::to_owned), figures: tally.figures() })
@@ -98,10 +99,10 @@ pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Att
 pub async fn attendance_by_week(club: &Reader, weeks: i32) -> Result<Vec<(Date, usize)>> {
     let window = Period::Week.last(weeks, club.today());
     let mut counts: BTreeMap<Date, usize> = Period::Week.starts(window).map(|monday| (monday, 0)).collect();
-    let mut count = |register: Stored<Register>| {
+    let mut count = |register: Stored<CheckinRegister>| {
         *counts.entry(Period::Week.start(register.date)).or_default() += register.arrivals.len();
         Ok(())
     };
-    Register::walk(club, window, &mut count).await?;
+    CheckinRegister::walk(club, window, &mut count).await?;
     Ok(counts.into_iter().collect())
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::period::Period;
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::club::classes::Class;
 use crate::engine::action::{Reader, Window};
 
@@ -30,7 +31,7 @@ pub struct Hours {
 #[serde(rename_all = "camelCase")]
 pub struct HoursRow {
     pub key: String,
-    pub coach_id: String,
+    pub coach_id: MemberId,
     pub coach: String,
     #[serde(flatten)]
     pub figures: Hours,

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::period::Period;
 use crate::Result;
-use crate::club::classes::Register;
+use crate::base::id::MemberId;
+use crate::club::classes::CheckinRegister;
 use crate::club::roster::Status;
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::Stored;
@@ -44,19 +45,20 @@ pub struct RetentionRow {
 /// The window starts where a period does.
 pub(super) async fn report(club: &Reader, window: Window, period: Period) -> Result<(Retention, Vec<RetentionRow>)> {
     let roster = club.roster().await?;
-    let mut came: HashMap<Date, HashSet<&str>> = HashMap::new();
-    let mut note = |register: Stored<Register>| {
-        let members = register.arrivals.keys().filter_map(|id| Some(roster.member(id)?.id.as_str()));
+    let mut came: HashMap<Date, HashSet<&MemberId>> = HashMap::new();
+    let mut note = |register: Stored<CheckinRegister>| {
+        let members = register.arrivals.keys().filter_map(|id| Some(&roster.member(id)?.id));
         came.entry(period.start(register.date)).or_default().extend(members);
         Ok(())
     };
-    Register::walk(club, Window { from: window.from.saturating_sub(period.length()), ..window }, &mut note).await?;
+    CheckinRegister::walk(club, Window { from: window.from.saturating_sub(period.length()), ..window }, &mut note)
+        .await?;
     let mut joined: HashMap<Date, usize> = HashMap::new();
     for member in roster.members().filter(|it| it.membership.status != Status::Contact && window.contains(it.joined)) {
         *joined.entry(period.start(member.joined)).or_default() += 1;
     }
 
-    let (nobody, mut seen, mut rows) = (HashSet::new(), HashSet::<&str>::new(), Vec::new());
+    let (nobody, mut seen, mut rows) = (HashSet::new(), HashSet::<&MemberId>::new(), Vec::new());
     let known_before = window.to.tomorrow()?.min(club.today());
     for start in period.starts(window) {
         let [before, now] = [start.saturating_sub(period.length()), start].map(|it| came.get(&it).unwrap_or(&nobody));
@@ -73,6 +75,6 @@ pub(super) async fn report(club: &Reader, window: Window, period: Period) -> Res
         });
     }
     let current = || roster.members().filter(|member| member.membership.status.is_current());
-    let current_not_seen = current().filter(|member| !seen.contains(member.id.as_str())).count();
+    let current_not_seen = current().filter(|member| !seen.contains(&member.id)).count();
     Ok((Retention { attended: seen.len(), current_members: current().count(), current_not_seen }, rows))
 }

@@ -4,13 +4,13 @@ use jiff::civil::Date;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::Weapon;
-use super::standings::{Entry, Number, Standings, Told, filled, place, short};
+use super::standings::{EventHints, Finisher, Number, Standings, filled, place, short};
 use crate::formats::sheet::quoted;
 use crate::{Error, Result};
 
 const ROOT: &str = "CompetitionIndividuelle";
 
-pub(super) fn read(xml: &str, told: Told) -> Result<Standings> {
+pub(super) fn read(xml: &str, told: EventHints) -> Result<Standings> {
     // Real files name a document type but declare nothing in it, and entities can expand without bound.
     if xml.contains("<!ENTITY") {
         return Err(Error::invalid("The XML declares entities, which FIE results never do. Export it again."));
@@ -32,7 +32,7 @@ pub(super) fn read(xml: &str, told: Told) -> Result<Standings> {
     }
     let weapon = attribute(root, "Arme").and_then(Weapon::named_in);
     let event = event_name(root, weapon);
-    let in_file = Told {
+    let in_file = EventHints {
         date: attribute(root, "Date").filter(|_| told.date.is_none()).map(date).transpose()?,
         tournament: attribute(root, "TitreLong").or(attribute(root, "TitreCourt")),
         event: filled(&event),
@@ -73,13 +73,13 @@ fn event_name(root: Node, weapon: Option<Weapon>) -> String {
     [category, gender, weapon.map(Weapon::name)].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-fn entry(fencer: Node) -> Entry {
+fn entry(fencer: Node) -> Finisher {
     let text = |name| attribute(fencer, name).unwrap_or_default();
-    Entry {
+    Finisher {
         name: short(&format!("{}, {}", text("Nom"), text("Prenom"))),
         number: attribute(fencer, "Licence").map(|licence| Number::Licence(licence.to_owned())),
         club: short(text("Club")),
         place: place(text("Classement")),
-        ..Entry::default()
+        ..Finisher::default()
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::standings::{Entry, Number};
+use super::standings::{Finisher, Number};
 use crate::base::text;
 use crate::club::roster::{Member, Roster};
 use crate::{Error, Result};
 
 type Candidates<'a> = Vec<&'a Member>;
 
-pub(super) enum Match<'a> {
+pub(super) enum Identified<'a> {
     /// `proven` means by id or federation number, and not by name alone.
     Member {
         member: &'a Member,
@@ -49,30 +49,30 @@ impl<'a> Index<'a> {
     }
 
     /// One match for each entry. A member who fits two places gets neither, unless one is proven theirs.
-    pub fn match_all(&self, entries: &[Entry]) -> Result<Vec<Match<'a>>> {
+    pub fn match_all(&self, entries: &[Finisher]) -> Result<Vec<Identified<'a>>> {
         let mut matches = entries.iter().map(|entry| self.find(entry)).collect::<Result<Vec<_>>>()?;
         let mut claims: HashMap<(&str, bool), (Option<u32>, bool)> = HashMap::new();
         for (entry, found) in entries.iter().zip(&matches) {
-            if let Match::Member { member, proven } = *found {
+            if let Identified::Member { member, proven } = *found {
                 let (place, disputed) = claims.entry((&member.id, proven)).or_insert((entry.place, false));
                 *disputed |= *place != entry.place;
             }
         }
         for found in &mut matches {
-            let Match::Member { member, proven } = *found else { continue };
+            let Identified::Member { member, proven } = *found else { continue };
             let id = member.id.as_str();
             if claims[&(id, proven)].1 || (!proven && claims.contains_key(&(id, true))) {
-                *found = Match::Unsure { why: "listed more than once", candidates: vec![member] };
+                *found = Identified::Unsure { why: "listed more than once", candidates: vec![member] };
             }
         }
         Ok(matches)
     }
 
-    fn find(&self, entry: &Entry) -> Result<Match<'a>> {
+    fn find(&self, entry: &Finisher) -> Result<Identified<'a>> {
         if let Some(id) = &entry.member_id {
             let unknown = || Error::not_found(format!("No member has the id \"{id}\". Call members_search for ids."));
             let member: &Member = self.roster.member(id.trim()).ok_or_else(unknown)?;
-            return Ok(Match::Member { member, proven: true });
+            return Ok(Identified::Member { member, proven: true });
         }
         let number =
             entry.number.as_ref().and_then(|(Number::UsaFencing(number) | Number::Licence(number))| number_key(number));
@@ -80,11 +80,11 @@ impl<'a> Index<'a> {
         let named: Candidates =
             holders.iter().copied().filter(|holder| shares_a_word(&entry.name, &holder.name)).collect();
         if let [member] = named[..] {
-            return Ok(Match::Member { member, proven: true });
+            return Ok(Identified::Member { member, proven: true });
         }
         let is_usa_number = number.is_some() && matches!(entry.number, Some(Number::UsaFencing(_)));
         if is_usa_number && !holders.is_empty() {
-            return Ok(Match::Unsure {
+            return Ok(Identified::Unsure {
                 why: "the number and the name do not point to one member",
                 candidates: holders.to_vec(),
             });
@@ -103,13 +103,13 @@ impl<'a> Index<'a> {
         let candidates = lookup(&self.by_name, |name| name.replace(' ', ""));
         Ok(match candidates[..] {
             [member] if is_usa_number && member.usa_fencing_id.is_some() => {
-                Match::Unsure { why: "a member's name with another USA Fencing number", candidates }
+                Identified::Unsure { why: "a member's name with another USA Fencing number", candidates }
             }
-            [member] => Match::Member { member, proven: false },
-            [_, _, ..] => Match::Unsure { why: "more than one member has that name", candidates },
+            [member] => Identified::Member { member, proven: false },
+            [_, _, ..] => Identified::Unsure { why: "more than one member has that name", candidates },
             [] => match lookup(&self.by_outline, outline) {
-                candidates if candidates.is_empty() => Match::Stranger,
-                candidates => Match::Unsure { why: "only resembles a member's name", candidates },
+                candidates if candidates.is_empty() => Identified::Stranger,
+                candidates => Identified::Unsure { why: "only resembles a member's name", candidates },
             },
         })
     }

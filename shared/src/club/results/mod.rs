@@ -15,6 +15,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::id::{EventId, MemberId};
 use crate::base::text;
 use crate::engine::action::Action;
 use crate::platform::store::Record;
@@ -24,15 +25,14 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// It starts with the date, so that a season is one range.
-    pub id: String,
+    pub id: EventId,
     pub date: Date,
     pub tournament: String,
     pub name: String,
     pub weapon: Option<Weapon>,
     /// How many fenced, members or not.
     pub size: Option<u32>,
-    /// By member id.
-    pub placings: BTreeMap<String, Placing>,
+    pub placings: BTreeMap<MemberId, Placing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ impl Record for Event {
     const KIND: &'static str = "event";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::matching::{Index, Match};
+use super::matching::{Identified, Index};
 use super::standings::{Heading, Number, Standings, filled};
 use super::{Event, Placing};
+use crate::base::id::{EventId, MemberId};
 use crate::club::roster::{Roster, naming};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::Stored;
 use crate::{Error, Result};
 
-const ID_PREFIX: &str = "evt_";
 /// Keeps an event's record under 100 KB.
 const MAX_PLACINGS: usize = 1500;
 const NAMES_REPORTED: usize = 100;
@@ -44,7 +44,7 @@ pub struct Ambiguous {
     pub event: String,
     pub place: Option<u32>,
     pub reason: &'static str,
-    pub member_ids: Vec<String>,
+    pub member_ids: Vec<MemberId>,
 }
 
 pub(super) fn title(heading: &Heading) -> String {
@@ -67,7 +67,7 @@ impl Recorder<'_> {
         let before = self.take_stored(heading, namesakes)?;
         let (listed, in_doubt) = self.placings(source)?;
         let mut event = before.map(|before| before.value.clone()).unwrap_or_else(|| Event {
-            id: format!("{}-{}", heading.date, self.plan.new_id(ID_PREFIX)),
+            id: format!("{}-{}", heading.date, self.plan.new_id::<EventId>()).into(),
             date: heading.date,
             tournament: heading.tournament.clone(),
             name: heading.event.clone(),
@@ -135,25 +135,25 @@ impl Recorder<'_> {
     }
 
     /// Each member's placing with the club that they are listed under, and the members in doubt.
-    fn placings<'s>(&mut self, source: &'s Standings) -> Result<(Listed<'s>, BTreeSet<String>)> {
-        let (mut listed, mut in_doubt) = (Listed::new(), BTreeSet::new());
+    fn placings<'s>(&mut self, source: &'s Standings) -> Result<(Placings<'s>, BTreeSet<MemberId>)> {
+        let (mut listed, mut in_doubt) = (Placings::new(), BTreeSet::new());
         for (entry, found) in source.entries.iter().zip(self.index.match_all(&source.entries)?) {
             let name = match (&entry.number, &entry.member_id) {
                 (Some(Number::UsaFencing(label)), _) | (_, Some(label)) if entry.name.is_empty() => label,
                 _ => &entry.name,
             };
             match (found, entry.place) {
-                (Match::Member { member, .. }, Some(place)) => {
+                (Identified::Member { member, .. }, Some(place)) => {
                     let placing = Placing { place, rating: entry.rating.clone(), by_hand: !self.from_file };
                     listed.insert(member.id.clone(), (placing, entry.club.as_str()));
                 }
-                (Match::Member { member, .. }, None) => self.plan.skip(&member.name, "has no place"),
-                (Match::Stranger, _) => {
+                (Identified::Member { member, .. }, None) => self.plan.skip(&member.name, "has no place"),
+                (Identified::Stranger, _) => {
                     self.plan.skip(name, "no member has that name");
                     self.tally.unmatched_count += 1;
                     self.tally.unmatched.extend((self.tally.unmatched.len() < NAMES_REPORTED).then(|| name.clone()));
                 }
-                (Match::Unsure { why, candidates }, place) => {
+                (Identified::Unsure { why, candidates }, place) => {
                     let reason = format!("{why}; to record one, pass a row with its member_id");
                     self.plan.skip(&format!("{name} [{}]", naming::with_ids(&candidates)), reason);
                     let member_ids: Vec<_> =
@@ -174,7 +174,7 @@ impl Recorder<'_> {
         Ok((listed, in_doubt))
     }
 
-    fn place(&mut self, event: &mut Event, heading: &Heading, id: String, mut placing: Placing, club: &str) {
+    fn place(&mut self, event: &mut Event, heading: &Heading, id: MemberId, mut placing: Placing, club: &str) {
         let old = event.placings.get(&id);
         let same_place = old.filter(|old| old.place == placing.place);
         placing.rating = placing.rating.or_else(|| same_place?.rating.clone());
@@ -199,4 +199,4 @@ impl Recorder<'_> {
     }
 }
 
-type Listed<'s> = BTreeMap<String, (Placing, &'s str)>;
+type Placings<'s> = BTreeMap<MemberId, (Placing, &'s str)>;

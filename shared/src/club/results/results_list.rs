@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Event, Weapon, weapon_argument};
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::members::Who;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
@@ -42,7 +43,7 @@ pub struct Results {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ResultView {
-    pub member_id: String,
+    pub member_id: MemberId,
     pub member_name: String,
     pub place: u32,
     pub event_size: Option<u32>,
@@ -75,8 +76,7 @@ impl Lookup for ResultsList {
         });
 
         let rows = events.iter().flat_map(|event| {
-            let mut placings: Vec<_> =
-                event.placings.iter().map(|(id, placing)| (event, id.as_str(), placing)).collect();
+            let mut placings: Vec<_> = event.placings.iter().map(|(id, placing)| (event, id, placing)).collect();
             placings.retain(|(_, id, placing)| {
                 members.as_ref().is_none_or(|members| members.contains(id))
                     && placing.place <= self.max_place.unwrap_or(u32::MAX)

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::matching::Index;
 use super::recorder::{NEAR_DAYS, Recorded, Recorder, title};
-use super::standings::{Entry, Heading, Number, Standings, Told, filled, short};
+use super::standings::{EventHints, Finisher, Heading, Number, Standings, filled, short};
 use super::{Event, standings, weapon_argument};
 use crate::base::text;
 use crate::club::files;
@@ -97,7 +97,7 @@ impl Change for ResultsRecord {
 
 impl ResultsRecord {
     async fn standings(&self, club: &Reader, plan: &mut Plan) -> Result<Vec<Standings>> {
-        let told = Told {
+        let told = EventHints {
             date: self.date,
             tournament: self.tournament.as_deref().and_then(filled),
             event: self.event.as_deref().and_then(filled),
@@ -121,13 +121,13 @@ impl ResultsRecord {
 }
 
 impl ResultRow {
-    fn entry(&self) -> Result<Entry> {
+    fn entry(&self) -> Result<Finisher> {
         let [member_id, name, number, rating] = [&self.member_id, &self.name, &self.usa_fencing_id, &self.rating]
             .map(|field| field.as_deref().and_then(filled).map(short));
         if member_id.is_none() && name.is_none() && number.is_none() {
             return Err(Error::invalid("Each row needs a member_id, a name or a usa_fencing_id."));
         }
         let (name, number) = (name.unwrap_or_default(), number.map(Number::UsaFencing));
-        Ok(Entry { member_id, name, number, place: Some(self.place), rating, ..Entry::default() })
+        Ok(Finisher { member_id, name, number, place: Some(self.place), rating, ..Finisher::default() })
     }
 }

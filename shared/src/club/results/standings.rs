@@ -16,7 +16,7 @@ const UNPLACED: u32 = 9999;
 pub(super) struct Standings {
     pub heading: Heading,
     pub size: Option<u32>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Finisher>,
 }
 
 pub(super) struct Heading {
@@ -28,7 +28,7 @@ pub(super) struct Heading {
 
 /// What the caller or a file says of an event.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Told<'a> {
+pub(super) struct EventHints<'a> {
     pub date: Option<Date>,
     pub tournament: Option<&'a str>,
     pub event: Option<&'a str>,
@@ -36,7 +36,7 @@ pub(super) struct Told<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Entry {
+pub(super) struct Finisher {
     pub member_id: Option<String>,
     /// As listed; "Surname, Given" if the source keeps the two apart.
     pub name: String,
@@ -52,7 +52,7 @@ pub(super) enum Number {
     Licence(String),
 }
 
-pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
+pub(super) fn read(bytes: &[u8], told: EventHints, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
     // FIE files are in one of these two, and one saved through file_save is UTF-8 whatever it declares.
     let (text, ..) = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
     let mut events = match text.trim_start() {
@@ -69,7 +69,7 @@ pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Da
     Ok(events)
 }
 
-impl Told<'_> {
+impl EventHints<'_> {
     pub fn or(self, other: Self) -> Self {
         Self {
             date: self.date.or(other.date),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::Weapon;
-use super::standings::{Entry, Heading, Number, Standings, Told, filled, place, short};
+use super::standings::{EventHints, Finisher, Heading, Number, Standings, filled, place, short};
 use crate::base::text;
 use crate::formats::sheet::{DateOrder, Question, Row, Sheet, quoted};
 use crate::{Error, Result};
@@ -27,7 +27,7 @@ const WEAPON: Keys = &["weapon"];
 const KNOWN: [Keys; 12] =
     [PLACE, NAME, SURNAME, GIVEN_NAME, NUMBER, CLUB, RATING, SIZE, DATE, TOURNAMENT, EVENT, WEAPON];
 
-pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
+pub(super) fn read(bytes: &[u8], told: EventHints, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
     let mut sheet = Sheet::read(bytes, &|key| KNOWN.iter().any(|keys| keys.contains(&key)))?;
     sheet.decode_entities();
     let columns = Columns::of(&sheet)?;
@@ -51,7 +51,7 @@ pub(super) fn read(bytes: &[u8], told: Told, order: Option<DateOrder>, today: Da
         sheet.check(row).map_err(at_row)?;
         let Some(entry) = columns.entry(row) else { continue };
         let date = dates.and_then(|(column, dates)| Some(dates.date(filled(row.get(column))?)));
-        let in_row = Told {
+        let in_row = EventHints {
             date: date.transpose().map_err(at_row)?,
             tournament: filled(row.get(tournaments)),
             event: filled(row.get(names)),
@@ -112,9 +112,9 @@ impl Columns {
     }
 
     /// `None` for a row without a fencer, such as a footnote.
-    fn entry(&self, row: &Row) -> Option<Entry> {
+    fn entry(&self, row: &Row) -> Option<Finisher> {
         let parts = self.name_parts.map(|(surname, given)| format!("{}, {}", row.get(surname), row.get(given)));
-        Some(Entry {
+        Some(Finisher {
             member_id: None,
             name: short(parts.as_deref().and_then(filled).or(filled(row.get(self.name)))?),
             number: filled(row.get(self.number)).map(|number| Number::UsaFencing(number.to_owned())),

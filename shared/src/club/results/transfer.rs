@@ -46,7 +46,7 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
                 optional(event.weapon.map(Weapon::name)),
                 optional(event.size),
                 placing.place.to_string(),
-                id.clone(),
+                id.to_string(),
                 roster.name_of(id).to_owned(),
                 optional(placing.rating.as_ref()),
             ]

@@ -9,6 +9,7 @@ use lru::LruCache;
 use super::Roster;
 use crate::Result;
 use crate::base::id;
+use crate::base::id::MemberId;
 use crate::club::roster::{Group, Member};
 use crate::engine::tenant::Tenant;
 use crate::platform::store::{Item, Range, Record, Store, Table, Write};
@@ -102,7 +103,7 @@ impl Cached {
 
 async fn load(store: &Store, head: &Tenant) -> Result<Roster> {
     let parts = usize::try_from(head.state.roster_items / ITEMS_PER_PART + 1).unwrap_or(usize::MAX);
-    let prefix = format!("{}#{}", Member::KIND, super::ID_PREFIX);
+    let prefix = format!("{}#{}", Member::KIND, MemberId::PREFIX);
     let reads = id::spans(&prefix, parts).enumerate().map(|(part, (first, last))| {
         // Groups sort just before members, so the first part brings them too.
         let range = Range::between(if part == 0 { Group::KIND.to_owned() } else { first }, last);

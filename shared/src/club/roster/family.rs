@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Member;
+use crate::base::id::MemberId;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FamilyLink {
-    pub person: String,
+    pub person: MemberId,
     /// What `person` is to the member who holds the link.
     pub relationship: Relationship,
     /// `person` gets the member's invoices.
@@ -74,7 +75,7 @@ impl Member {
     }
 
     /// Makes this member's side agree with a link that `holder` has to them.
-    pub fn mirror_link(&mut self, holder: &str, relationship: Relationship) {
+    pub fn mirror_link(&mut self, holder: &MemberId, relationship: Relationship) {
         let old = self.link_to(holder);
         if old
             .is_some_and(|old| old.relationship == relationship.inverse() || old.relationship.inverse() == relationship)

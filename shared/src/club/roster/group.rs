@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::naming::Named;
+use crate::base::id::GroupId;
 use crate::platform::store::Record;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Group {
-    pub id: String,
+    pub id: GroupId,
     pub name: String,
     /// The first and last year of birth, for a group that the club keeps by age. Keys never see them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -18,7 +19,7 @@ impl Record for Group {
     const KIND: &'static str = "roster#group";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

@@ -8,24 +8,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::FamilyLink;
+use crate::base::id::{GroupId, MemberId};
 use crate::club::roster::naming::Named;
 use crate::engine::pipeline::mention::mention;
 use crate::platform::store::Record;
-
-pub const ID_PREFIX: &str = "mem_";
 
 /// Empty fields are left out of the store, where a roster's size is what a cold start pays for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Member {
-    pub id: String,
+    pub id: MemberId,
     pub name: String,
     /// Not an identity: families share one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub email: Option<String>,
-    /// Group ids.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub groups: BTreeSet<String>,
+    pub groups: BTreeSet<GroupId>,
     pub membership: Membership,
     pub joined: Date,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -131,7 +129,7 @@ impl Member {
     }
 
     /// The id of whoever gets this member's invoices.
-    pub fn payer(&self) -> &str {
+    pub fn payer(&self) -> &MemberId {
         self.family.iter().find(|link| link.pays).map_or(&self.id, |link| &link.person)
     }
 
@@ -144,7 +142,7 @@ impl Record for Member {
     const KIND: &'static str = "roster#member";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

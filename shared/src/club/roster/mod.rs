@@ -14,9 +14,10 @@ use std::sync::Arc;
 pub(crate) use cache::RosterCache;
 pub use family::{FamilyLink, Relationship};
 pub use group::Group;
-pub use member::{Balance, ID_PREFIX, Member, Membership, Status, Waiver};
+pub use member::{Balance, Member, Membership, Status, Waiver};
 
 use crate::base::error::Kind;
+use crate::base::id::{GroupId, MemberId};
 use crate::base::text;
 use crate::platform::store::{Item, Key, Stored};
 use crate::{Error, Result};
@@ -30,9 +31,9 @@ pub struct Listed {
 
 #[derive(Clone, Debug, Default)]
 pub struct Roster {
-    by_id: HashMap<String, Arc<Listed>>,
+    by_id: HashMap<MemberId, Arc<Listed>>,
     by_name: BTreeSet<Arc<Listed>>,
-    groups: BTreeMap<String, Stored<Group>>,
+    groups: BTreeMap<GroupId, Stored<Group>>,
     /// To compare with the head's `roster_sum`.
     sum: u64,
 }
@@ -109,13 +110,13 @@ impl Roster {
             if item.document.is_some() {
                 let member: Stored<Member> = item.parse()?;
                 let entry = Arc::new(Listed { folded_name: text::fold(&member.name), member });
-                self.by_id.insert(id.to_owned(), entry.clone());
+                self.by_id.insert(id.into(), entry.clone());
                 self.by_name.insert(entry);
             }
             old.map(|old| old.version)
         } else if let Some(id) = item.key.id_as::<Group>() {
             let old = if item.document.is_some() {
-                self.groups.insert(id.to_owned(), item.parse()?)
+                self.groups.insert(id.into(), item.parse()?)
             } else {
                 self.groups.remove(id)
             };

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::text::WaiverText;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::roster::{Listed, Member, Waiver};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -21,8 +22,8 @@ const NAME_CHARACTERS: usize = 120;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaiverLink {
     pub tenant: String,
-    member: String,
-    signer: String,
+    member: MemberId,
+    signer: MemberId,
     /// Unix seconds. Any later signature spends the link.
     made: i64,
 }
@@ -34,9 +35,9 @@ impl Link for WaiverLink {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Signature {
-    pub member: String,
+    pub member: MemberId,
     /// The member themselves, or their guardian.
-    pub signer: String,
+    pub signer: MemberId,
     pub typed_name: String,
     pub version: u32,
     pub at: Timestamp,

@@ -3,6 +3,7 @@
 use super::signing::Signature;
 use super::text::WaiverText;
 use crate::Result;
+use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::roster::Member;
 use crate::engine::action::Reader;
@@ -29,7 +30,7 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
 
 pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
     let signatures = club.list::<Signature>(Range::all()).await?;
-    let moved = |id: &String| if *id == from.id { into.id.clone() } else { id.clone() };
+    let moved = |id: &MemberId| if *id == from.id { into.id.clone() } else { id.clone() };
     for old in signatures.iter().filter(|old| old.member == from.id || old.signer == from.id) {
         let new = Signature { member: moved(&old.member), signer: moved(&old.signer), ..old.value.clone() };
         plan.remove(old)?;
@@ -45,7 +46,7 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let signatures = signatures.into_iter().map(|signature| {
         let Signature { member, signer, typed_name, version, at, source_ip } = signature.value;
         let name = roster.name_of(&member).to_owned();
-        [member, name, signer, typed_name, version.to_string(), club.local(at), optional(source_ip)]
+        [member.into(), name, signer.into(), typed_name, version.to_string(), club.local(at), optional(source_ip)]
     });
     let columns = ["Member ID", "Member", "Signer ID", "Signed as", "Version", "Time", "IP address"];
     Ok(vec![

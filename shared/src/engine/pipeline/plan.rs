@@ -151,9 +151,14 @@ impl Plan {
 /// The writes. A plan commits only if no other change to the tenant came after its reads.
 impl Plan {
     /// A fresh id, which comes out the same when the change is planned again.
-    pub fn new_id(&mut self, prefix: &str) -> String {
+    pub fn new_id<I: id::Id>(&mut self) -> I {
+        format!("{}{}", I::PREFIX, self.new_name()).into()
+    }
+
+    /// As [`Self::new_id`], for what is not a record's id.
+    pub fn new_name(&mut self) -> String {
         self.ids_made += 1;
-        id::from_bytes(prefix, &Sha256::digest(format!("{}#{}", self.seed, self.ids_made)))
+        id::from_bytes("", &Sha256::digest(format!("{}#{}", self.seed, self.ids_made)))
     }
 
     /// Stores a record in place of `before`, which is `None` if there was none. Keep records under 100 KB.
@@ -204,7 +209,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Stores a file just before the commit. Name it after a [`Self::new_id`].
+    /// Stores a file just before the commit. Name it after a [`Self::new_name`].
     pub fn store_file(&mut self, area: Area, name: &str, bytes: Vec<u8>) {
         self.files.push((area.path(&self.head.id, name), bytes));
     }

@@ -8,7 +8,7 @@ use totp_rs::Totp;
 use url::form_urlencoded::byte_serialize;
 
 use super::Account;
-use super::session::Session;
+use super::session::BrowserSession;
 use super::sign_in::{QUARTER_HOUR, guess, prove_again};
 use crate::base::id;
 use crate::base::secret::Secret;
@@ -37,7 +37,7 @@ pub struct Enrolment {
 
 impl Enrolment {
     /// `salt` continues an enrolment that has begun.
-    pub async fn of(services: &Services, session: &Session, salt: Option<&str>) -> Result<Self> {
+    pub async fn of(services: &Services, session: &BrowserSession, salt: Option<&str>) -> Result<Self> {
         let account = &session.account;
         if account.has_second_factor() {
             return Err(Error::blocked("Two-step sign-in is already on. Turn it off first to use another app."));
@@ -62,7 +62,7 @@ impl Enrolment {
 /// What turning codes on or off takes.
 pub struct Proof<'a> {
     pub arrival: &'a Arrival,
-    pub session: &'a Session,
+    pub session: &'a BrowserSession,
     pub password: &'a str,
     pub code: &'a str,
 }

@@ -47,11 +47,11 @@ impl Record for SessionRecord {
 
 /// Proof that a browser is signed in.
 #[derive(Clone)]
-pub struct Session {
+pub struct BrowserSession {
     pub account: Account,
 }
 
-impl Session {
+impl BrowserSession {
     /// Returns the cookie's value.
     pub(super) async fn start(app: &App, account: &Account, host: &str, stage: Stage) -> Result<Secret> {
         let secret = Secret::generate(PREFIX);

@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 
 use super::account::email_digest;
 use super::password::PasswordHash;
-use super::session::{Session, Stage};
+use super::session::{BrowserSession, Stage};
 use super::{Account, password, second_factor};
 use crate::base::error::Kind;
 use crate::base::secret::{Digest, Secret};
@@ -24,27 +24,33 @@ const WRONG_FOR_ANY_ADDRESS: Limit = Limit { most: 100, window_seconds: QUARTER_
 pub async fn with_password(app: &App, arrival: &Arrival, email: &str, password: &str) -> Result<(Secret, Stage)> {
     let account = prove_password(app, arrival, email, password).await?;
     let stage = if account.has_second_factor() { Stage::AwaitsCode } else { Stage::SignedIn };
-    Ok((Session::start(app, &account, &arrival.host, stage).await?, stage))
+    Ok((BrowserSession::start(app, &account, &arrival.host, stage).await?, stage))
 }
 
 /// The second step. Returns a new cookie.
 pub async fn with_code(app: &App, services: &Services, host: &str, cookie: &str, code: &str) -> Result<Secret> {
-    let account = Session::account_at(Stage::AwaitsCode, app, cookie, host).await?;
+    let account = BrowserSession::account_at(Stage::AwaitsCode, app, cookie, host).await?;
     let account = account.ok_or_else(|| Error::new(Kind::Unauthenticated, "That took too long. Sign in again."))?;
     second_factor::spend_code(app, services, &account, code).await?;
-    Session::end(app, cookie).await?;
-    Session::start(app, &account, host, Stage::SignedIn).await
+    BrowserSession::end(app, cookie).await?;
+    BrowserSession::start(app, &account, host, Stage::SignedIn).await
 }
 
 /// Signs every other browser out, and returns this one's new cookie.
-pub async fn change_password(app: &App, arrival: &Arrival, session: &Session, old: &str, new: &str) -> Result<Secret> {
+pub async fn change_password(
+    app: &App,
+    arrival: &Arrival,
+    session: &BrowserSession,
+    old: &str,
+    new: &str,
+) -> Result<Secret> {
     prove_again(app, arrival, session, old).await?;
     let hash = PasswordHash::of_chosen(new).await?;
     session.renew(app, &arrival.host, |account| account.password = Some(hash.clone())).await
 }
 
 /// A browser left signed in is not enough to change how the account signs in.
-pub(super) async fn prove_again(app: &App, arrival: &Arrival, session: &Session, password: &str) -> Result<()> {
+pub(super) async fn prove_again(app: &App, arrival: &Arrival, session: &BrowserSession, password: &str) -> Result<()> {
     match prove_password(app, arrival, &session.account.email, password).await {
         Err(error) if error.kind == Kind::Invalid => Err(Error::invalid("Your current password is wrong.")),
         proven => proven.map(drop),

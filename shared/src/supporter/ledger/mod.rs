@@ -13,19 +13,20 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 pub(super) use posting::Postings;
-pub use question::{Answer, Order, Question, given_by};
+pub use question::{LedgerPage, LedgerQuery, Order, given_by};
 use serde::{Deserialize, Serialize};
 
 use super::{Donation, DonationState};
+use crate::base::id::{ClubId, MembershipId};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Book {
     /// The organisation's donations in one state.
     State(DonationState),
     /// A club's succeeded donations.
-    Club(String),
+    Club(ClubId),
     /// A membership's succeeded donations.
-    Membership(String),
+    Membership(MembershipId),
     /// The succeeded donations of all contacts whose ids start alike. A book for each would double an import's writes.
     Donors(char),
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::Book;
-use super::sheet::{Contents, Cover, MAX_ROWS, Row, Sheet};
+use super::sheet::{Contents, Cover, LedgerSheet, MAX_ROWS, Row};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Record, Stored};
@@ -15,11 +15,11 @@ use crate::{Error, Result};
 const BOOKS_AT_ONCE: usize = 16;
 
 /// What each position is to hold; `None` takes its row out.
-type Entries = BTreeMap<Position, Option<Row>>;
-type Opened = Vec<(Stored<Cover>, Stored<Sheet>)>;
+type RowsToPost = BTreeMap<Position, Option<Row>>;
+type Opened = Vec<(Stored<Cover>, Stored<LedgerSheet>)>;
 
 #[derive(Default)]
-pub(in crate::supporter) struct Postings(BTreeMap<Book, Entries>);
+pub(in crate::supporter) struct Postings(BTreeMap<Book, RowsToPost>);
 
 impl Postings {
     pub(in crate::supporter) fn post(&mut self, before: Option<&Donation>, after: &Donation) {
@@ -52,11 +52,11 @@ impl Postings {
 }
 
 /// The sheets that the entries fall in: none only if the book is new.
-async fn open(organisation: &Reader, book: &Book, entries: &Entries) -> Result<Opened> {
+async fn open(organisation: &Reader, book: &Book, entries: &RowsToPost) -> Result<Opened> {
     let mut covers = Cover::all(organisation, book).await?;
     covers.retain(|cover| entries.range(cover.span.clone()).next().is_some());
     let ids: Vec<String> = covers.iter().map(|cover| cover.id()).collect();
-    let mut sheets = organisation.get_many::<Sheet>(&ids).await?;
+    let mut sheets = organisation.get_many::<LedgerSheet>(&ids).await?;
     if sheets.len() != covers.len() {
         return Err(Error::blocked("The donations changed while this was being saved. Try again."));
     }
@@ -67,16 +67,16 @@ async fn open(organisation: &Reader, book: &Book, entries: &Entries) -> Result<O
 fn rewrite(
     plan: &mut Plan,
     book: &Book,
-    mut stored: Option<&(Stored<Cover>, Stored<Sheet>)>,
+    mut stored: Option<&(Stored<Cover>, Stored<LedgerSheet>)>,
     old: &Contents,
-    entries: &Entries,
+    entries: &RowsToPost,
 ) -> Result<()> {
     let kept = old.rows.iter().filter(|row| !entries.contains_key(&row.position()));
     let entered = entries.range(old.span.clone()).filter_map(|(_, row)| row.as_ref());
     let mut rows: Vec<Row> = kept.chain(entered).cloned().collect();
     rows.sort_by_key(Row::position);
     for contents in split(Contents { span: old.span.clone(), rows }) {
-        let sheet = Sheet { book: book.to_string(), contents };
+        let sheet = LedgerSheet { book: book.to_string(), contents };
         // The first part keeps the old sheet's start, and so its id.
         let (cover_before, sheet_before) = stored.take().map(|(cover, sheet)| (cover, sheet)).unzip();
         plan.save(cover_before, &sheet.cover())?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::sheet::{Cover, Row, Sheet};
+use super::sheet::{Cover, LedgerSheet, Row};
 use super::{Book, Totals};
 use crate::engine::action::Reader;
 use crate::engine::tenant::{State, Tenant};
@@ -30,7 +30,7 @@ pub enum Order {
 }
 
 #[derive(Clone, Debug)]
-pub struct Question {
+pub struct LedgerQuery {
     pub book: Book,
     /// The first and last Unix second, both included.
     pub since: Option<i64>,
@@ -42,7 +42,7 @@ pub struct Question {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct LedgerPage {
     /// Without their external ids.
     pub donations: Vec<Donation>,
     /// Of all that match, on this page or not.
@@ -51,13 +51,13 @@ pub struct Answer {
     pub next: Option<Position>,
 }
 
-impl Question {
+impl LedgerQuery {
     pub fn new(book: Book, order: Order, limit: usize) -> Self {
         Self { book, since: None, until: None, order, after: None, limit }
     }
 
     /// The answer is the ledger as one revision left it. A change that comes between the reads makes them start again.
-    pub async fn ask(&self, organisation: &Reader) -> Result<Answer> {
+    pub async fn ask(&self, organisation: &Reader) -> Result<LedgerPage> {
         let mut state = organisation.tenant().state.clone();
         for attempt in 0..ATTEMPTS {
             let (answer, state_after) = self.read(organisation).await?;
@@ -73,7 +73,7 @@ impl Question {
     }
 
     /// The head that is read after the covers vouches for them, and they vouch for the sheets.
-    async fn read(&self, organisation: &Reader) -> Result<(Option<Answer>, State)> {
+    async fn read(&self, organisation: &Reader) -> Result<(Option<LedgerPage>, State)> {
         let dates = self.dates();
         let stored = Cover::all(organisation, &self.book).await?.into_iter().map(|cover| cover.value);
         let covers: Vec<Cover> = stored.filter(|cover| overlaps(cover, &dates) && cover.totals.count() > 0).collect();
@@ -81,7 +81,8 @@ impl Question {
         let wanted: BTreeMap<String, &Cover> =
             cut.chain(self.sheets_of_page(&covers)).map(|cover| (cover.id(), cover)).collect();
         let ids: Vec<&String> = wanted.keys().collect();
-        let (sheets, head) = tokio::try_join!(organisation.get_many::<Sheet>(&ids), organisation.get::<Tenant>(""))?;
+        let (sheets, head) =
+            tokio::try_join!(organisation.get_many::<LedgerSheet>(&ids), organisation.get::<Tenant>(""))?;
         let state = head.map(|head| head.value.state).unwrap_or_default();
         if sheets.len() != ids.len() || sheets.iter().any(|sheet| wanted.get(&sheet.id()) != Some(&&sheet.cover())) {
             return Ok((None, state));
@@ -138,7 +139,7 @@ impl Question {
         covers
     }
 
-    fn page(&self, mut rows: Vec<Row>, totals: Totals) -> Answer {
+    fn page(&self, mut rows: Vec<Row>, totals: Totals) -> LedgerPage {
         let remaining = self.remaining();
         rows.retain(|row| remaining.contains(&row.position()));
         match self.order {
@@ -149,19 +150,23 @@ impl Question {
         let has_next = rows.len() > self.limit && self.order != Order::AmountDesc;
         rows.truncate(self.limit);
         let next = rows.last().filter(|_| has_next).map(Row::position);
-        Answer { donations: rows.into_iter().map(|row| row.into_donation(self.book.state())).collect(), totals, next }
+        LedgerPage {
+            donations: rows.into_iter().map(|row| row.into_donation(self.book.state())).collect(),
+            totals,
+            next,
+        }
     }
 }
 
 /// All of a contact's succeeded donations, newest first.
-pub async fn given_by(organisation: &Reader, contact: &str) -> Result<Answer> {
+pub async fn given_by(organisation: &Reader, contact: &str) -> Result<LedgerPage> {
     let book = Book::of_donor(contact);
-    let sheets = organisation.list::<Sheet>(store::Range::prefix(format!("{book}#"))).await?;
+    let sheets = organisation.list::<LedgerSheet>(store::Range::prefix(format!("{book}#"))).await?;
     let mut rows: Vec<Row> = sheets.into_iter().flat_map(|sheet| sheet.value.contents.rows).collect();
     rows.retain(|row| row.contact() == Some(contact));
     let mut totals = Totals::default();
     rows.iter().for_each(|row| row.add_to(&mut totals));
-    Ok(Question::new(book, Order::NewestFirst, rows.len()).page(rows, totals))
+    Ok(LedgerQuery::new(book, Order::NewestFirst, rows.len()).page(rows, totals))
 }
 
 fn overlaps(cover: &Cover, range: &Range<Position>) -> bool {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Book, Total, Totals};
 use crate::Result;
+use crate::base::id::{ClubId, ContactId, DonationId, MembershipId};
 use crate::engine::action::Reader;
 use crate::platform::store;
 use crate::platform::store::{Record, Stored};
@@ -16,7 +17,7 @@ pub(super) const MAX_ROWS: usize = 200;
 /// A donation as a list shows it: position, id, amount, currency, contact, club and membership. Field names
 /// would double a sheet's size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Row(Position, String, i64, String, Option<String>, Option<String>, Option<String>);
+pub(super) struct Row(Position, DonationId, i64, String, Option<ContactId>, Option<ClubId>, Option<MembershipId>);
 
 impl Row {
     pub(super) fn of(donation: &Donation) -> Self {
@@ -48,7 +49,7 @@ impl Row {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Sheet {
+pub(super) struct LedgerSheet {
     pub book: String,
     /// One field, so that undo is refused once either the rows or the span have changed again.
     pub contents: Contents,
@@ -60,7 +61,7 @@ pub(super) struct Contents {
     pub rows: Vec<Row>,
 }
 
-impl Record for Sheet {
+impl Record for LedgerSheet {
     const KIND: &'static str = "ledger-sheet";
 
     fn id(&self) -> String {
@@ -68,7 +69,7 @@ impl Record for Sheet {
     }
 }
 
-impl Sheet {
+impl LedgerSheet {
     pub(super) fn cover(&self) -> Cover {
         let Contents { span, rows } = &self.contents;
         let mut totals = Totals::default();

@@ -9,18 +9,19 @@ use super::DEFAULT_LIMIT;
 use super::cursor::Cursors;
 use super::views::{DonationView, guarded};
 use crate::base::error::Kind;
+use crate::base::id::{ClubId, MembershipId};
 use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 use crate::supporter::contact_details::pattern;
-use crate::supporter::ledger::{Answer, Book, Order, Question, Totals};
+use crate::supporter::ledger::{Book, LedgerPage, LedgerQuery, Order, Totals};
 use crate::supporter::{Club, DonationState, Membership, access, find_if_given};
 use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListDonations {
     /// Only this club's donations.
-    club_id: Option<String>,
+    club_id: Option<ClubId>,
     /// Only those credited to this membership.
-    membership_id: Option<String>,
+    membership_id: Option<MembershipId>,
     /// Only those made at or after this time, such as 2027-01-01T00:00:00Z.
     #[schemars(extend("format" = "date-time"))]
     since: Option<String>,
@@ -84,7 +85,7 @@ impl Lookup for ListDonations {
             .or(self.club_id.clone().map(Book::Club))
             .unwrap_or(Book::State(DonationState::Succeeded));
         let cursors = Cursors::of(organisation, (&book, since, until, order));
-        let question = Question {
+        let question = LedgerQuery {
             book,
             // Donations are dated in whole seconds.
             since: since.map(|(second, is_past_it)| second + i64::from(is_past_it)),
@@ -99,7 +100,7 @@ impl Lookup for ListDonations {
             question.ask(organisation),
         );
         let filters_disagree = club?.zip(membership?).is_some_and(|(club, membership)| membership.club != club.id);
-        let answer = if filters_disagree { Answer::default() } else { answer? };
+        let answer = if filters_disagree { LedgerPage::default() } else { answer? };
         guarded(Donations {
             items: answer.donations.iter().map(|donation| DonationView::of(organisation, donation)).collect(),
             summary: Summary::of(answer.totals, &organisation.tenant().currency),

@@ -33,10 +33,11 @@ impl Identity {
             tenant.list::<Details>(Range::all()),
             tenant.list::<Contact>(Range::all())
         )?;
+        let is_other = |id: &str| ids.iter().all(|own| own != id);
         let mut others = Self::default();
-        roster.members().filter(|other| !ids.contains(&other.id)).for_each(|other| others.add_member(other));
-        details.iter().filter(|other| !ids.contains(&other.member)).for_each(|other| others.add_details(other));
-        contacts.iter().filter(|other| !ids.contains(&other.id)).for_each(|other| others.add_contact(other));
+        roster.members().filter(|other| is_other(&other.id)).for_each(|other| others.add_member(other));
+        details.iter().filter(|other| is_other(&other.member)).for_each(|other| others.add_details(other));
+        contacts.iter().filter(|other| is_other(&other.id)).for_each(|other| others.add_contact(other));
         Ok(others)
     }
 

@@ -63,7 +63,7 @@ impl Change for EraseMember {
         invitations::withdraw_for_member(club, plan, &member.id).await?;
         plan.remove(member)?;
 
-        let (mut ids, mut person) = (vec![member.id.clone()], Identity::default());
+        let (mut ids, mut person) = (vec![member.id.to_string()], Identity::default());
         person.add_member(member);
         if let Some(details) = &details {
             plan.remove(details)?;
@@ -99,7 +99,7 @@ impl Change for EraseContact {
         person.add_contact(&contact);
         let (name, everyone) = (text::fold(contact.label()), organisation.list::<Contact>(Range::all()).await?);
         let has_namesake = everyone.iter().any(|other| other.id != contact.id && text::fold(other.label()) == name);
-        start_sweep(plan, &Search::new(vec![contact.id.clone()], person), has_namesake)
+        start_sweep(plan, &Search::new(vec![contact.id.to_string()], person), has_namesake)
     }
 }
 

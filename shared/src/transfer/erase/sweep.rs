@@ -114,7 +114,7 @@ async fn clean_text_files(app: &App, club: &Reader, traces: &Traces) -> Result<(
     for file in files::all(club).await?.into_iter().filter(is_text) {
         let Some(bytes) = club.file(file.area(), &file.stored_name).await? else { continue };
         if let Some(cleaned) = sheet::decode(&bytes).ok().and_then(|text| traces.out_of_text(&text)) {
-            pipeline::apply_if_needed(app, club.principal(), &CleanFile { id: file.id, cleaned }).await?;
+            pipeline::apply_if_needed(app, club.principal(), &CleanFile { id: file.id.into(), cleaned }).await?;
         }
     }
     Ok(())

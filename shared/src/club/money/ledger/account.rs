@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Invoice, Payment, Share};
+use crate::base::id::{InvoiceId, MemberId, PaymentId};
 use crate::club::roster::Balance;
 use crate::platform::store::Record;
 use crate::{Error, Result};
@@ -14,8 +15,8 @@ const MAX_UNSETTLED: usize = 200;
 
 /// It never has credit and an open invoice at once: [`Self::spend_credit`] follows each movement.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Account {
-    pub payer: String,
+pub struct PayerAccount {
+    pub payer: MemberId,
     pub entry_count: u32,
     /// Every open invoice, and the latest others.
     pub invoices: Vec<Invoice>,
@@ -23,8 +24,8 @@ pub struct Account {
     pub payments: Vec<Payment>,
 }
 
-impl Account {
-    pub fn new(payer: &str) -> Self {
+impl PayerAccount {
+    pub fn new(payer: &MemberId) -> Self {
         Self { payer: payer.to_owned(), ..Self::default() }
     }
 
@@ -46,12 +47,12 @@ impl Account {
         Some(Balance { due_cents: self.due_cents(), oldest_due })
     }
 
-    pub fn invoice(&self, id: &str) -> Result<&Invoice> {
-        self.invoices.iter().find(|invoice| invoice.id == id).ok_or_else(not_at_hand)
+    pub fn invoice(&self, id: &InvoiceId) -> Result<&Invoice> {
+        self.invoices.iter().find(|invoice| invoice.id == *id).ok_or_else(not_at_hand)
     }
 
-    pub fn payment(&self, id: &str) -> Result<&Payment> {
-        self.payments.iter().find(|payment| payment.id == id).ok_or_else(not_at_hand)
+    pub fn payment(&self, id: &PaymentId) -> Result<&Payment> {
+        self.payments.iter().find(|payment| payment.id == *id).ok_or_else(not_at_hand)
     }
 
     /// For what people ask for. Billing and card payments are never refused.
@@ -65,18 +66,18 @@ impl Account {
         Ok(())
     }
 
-    pub(super) fn invoice_mut(&mut self, id: &str) -> Result<&mut Invoice> {
-        self.invoices.iter_mut().find(|invoice| invoice.id == id).ok_or_else(not_at_hand)
+    pub(super) fn invoice_mut(&mut self, id: &InvoiceId) -> Result<&mut Invoice> {
+        self.invoices.iter_mut().find(|invoice| invoice.id == *id).ok_or_else(not_at_hand)
     }
 
-    pub(super) fn payment_mut(&mut self, id: &str) -> Result<&mut Payment> {
-        self.payments.iter_mut().find(|payment| payment.id == id).ok_or_else(not_at_hand)
+    pub(super) fn payment_mut(&mut self, id: &PaymentId) -> Result<&mut Payment> {
+        self.payments.iter_mut().find(|payment| payment.id == *id).ok_or_else(not_at_hand)
     }
 
     /// Puts a new payment to what it was paid for: one invoice, or else all that are open.
-    pub(super) fn take_in(&mut self, mut payment: Payment, only: Option<&str>) {
+    pub(super) fn take_in(&mut self, mut payment: Payment, only: Option<&InvoiceId>) {
         for invoice in oldest_due_first(&mut self.invoices) {
-            if only.is_none_or(|id| id == invoice.id) {
+            if only.is_none_or(|id| *id == invoice.id) {
                 pay(invoice, &mut payment, false);
             }
         }
@@ -93,11 +94,11 @@ impl Account {
     }
 
     /// Turns whatever an invoice is overpaid by back into credit, from its latest payments first.
-    pub(super) fn release_excess(&mut self, invoice: &str) -> Result<()> {
+    pub(super) fn release_excess(&mut self, invoice: &InvoiceId) -> Result<()> {
         let mut excess = -self.invoice(invoice)?.due_cents();
         for payment in self.invoice(invoice)?.payments.clone().iter().rev() {
             while excess > 0
-                && let Some(share) = self.payment(payment)?.shares.iter().rposition(|share| share.invoice == invoice)
+                && let Some(share) = self.payment(payment)?.shares.iter().rposition(|share| share.invoice == *invoice)
             {
                 excess -= self.take_back(payment, share, excess)?.cents;
             }
@@ -106,7 +107,7 @@ impl Account {
     }
 
     /// Takes up to `most` of a payment's share off its invoice, and returns what it took.
-    pub(super) fn take_back(&mut self, payment: &str, share: usize, most: i64) -> Result<Share> {
+    pub(super) fn take_back(&mut self, payment: &PaymentId, share: usize, most: i64) -> Result<Share> {
         let shares = &mut self.payment_mut(payment)?.shares;
         let taken = Share { cents: shares[share].cents.min(most), ..shares[share].clone() };
         shares[share].cents -= taken.cents;
@@ -153,10 +154,10 @@ fn not_at_hand() -> Error {
     Error::blocked("The club's books changed while this was being worked out, so nothing was changed. Try again.")
 }
 
-impl Record for Account {
+impl Record for PayerAccount {
     const KIND: &'static str = "payer";
 
     fn id(&self) -> String {
-        self.payer.clone()
+        self.payer.to_string()
     }
 }

@@ -6,8 +6,9 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 use super::invoice::Numbered;
-use super::{Account, Entry, Invoice, Payment, Takings, finding, ids};
+use super::{Invoice, LedgerEntry, PayerAccount, Payment, Takings, finding, ids};
 use crate::Result;
+use crate::base::id::{InvoiceId, MemberId, PaymentId};
 use crate::club::money::amount;
 use crate::club::roster::Roster;
 use crate::engine::action::Reader;
@@ -16,13 +17,13 @@ use crate::platform::store::Record;
 
 /// What the books keep for the club as a whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Register {
+pub struct InvoiceRegister {
     pub(super) invoices_issued: u64,
     /// Payers who were erased with invoices open. The roster no longer leads to their accounts.
-    pub erased_debtors: BTreeSet<String>,
+    pub erased_debtors: BTreeSet<MemberId>,
 }
 
-impl Record for Register {
+impl Record for InvoiceRegister {
     const KIND: &'static str = "invoice-register";
 
     fn id(&self) -> String {
@@ -30,72 +31,82 @@ impl Record for Register {
     }
 }
 
-pub(super) struct Folio {
-    as_read: Account,
-    pub account: Account,
+/// A payer's account as it was read, and as the change leaves it.
+pub(super) struct AccountDraft {
+    as_read: PayerAccount,
+    pub account: PayerAccount,
 }
 
 pub struct Books<'a> {
     club: &'a Reader,
     roster: &'a Roster,
-    pub(super) register: Register,
-    pub(super) folios: BTreeMap<String, Folio>,
+    pub(super) register: InvoiceRegister,
+    pub(super) drafts: BTreeMap<MemberId, AccountDraft>,
     /// The day that new entries are dated, and its sums.
     pub(super) day: Takings,
     other_days: BTreeMap<Date, Takings>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<LedgerEntry>,
 }
 
 impl<'a> Books<'a> {
     /// Opens these payers' accounts at today's page, in one wait.
-    pub async fn open(club: &'a Reader, payers: &[&str]) -> Result<Self> {
-        let (roster, register, day, folios) =
-            tokio::try_join!(club.roster(), club.get::<Register>(""), day(club, club.today()), folios(club, payers))?;
+    pub async fn open(club: &'a Reader, payers: &[&MemberId]) -> Result<Self> {
+        let (roster, register, day, drafts) = tokio::try_join!(
+            club.roster(),
+            club.get::<InvoiceRegister>(""),
+            day(club, club.today()),
+            drafts(club, payers)
+        )?;
         let register = register.map(|register| register.value).unwrap_or_default();
-        Ok(Self { club, roster, register, folios, day, other_days: BTreeMap::new(), entries: Vec::new() })
+        Ok(Self { club, roster, register, drafts, day, other_days: BTreeMap::new(), entries: Vec::new() })
     }
 
     /// Opens the account of the invoice with this id or number.
     pub async fn open_at_invoice(club: &'a Reader, given: &str) -> Result<(Self, Invoice)> {
         let id = finding::invoice_id(club, given).await?;
         let (mut books, invoice) = tokio::try_join!(Self::open_by_hint(club, &id), finding::invoice(club, &id))?;
-        let folio = books.folio_of(&invoice.payer).await?;
-        folio.add_invoice(invoice);
+        let draft = books.draft_of(&invoice.payer).await?;
+        draft.add_invoice(invoice);
         // The account's copy agrees with the rest of the account, even if a change came between the two reads.
-        let invoice = folio.account.invoice(&id)?.clone();
+        let invoice = draft.account.invoice(&id)?.clone();
         Ok((books, invoice))
     }
 
     pub async fn open_at_payment(club: &'a Reader, given: &str) -> Result<(Self, Payment)> {
-        let id = given.trim();
+        let id = &PaymentId::from(given.trim());
         let (mut books, payment) = tokio::try_join!(Self::open_by_hint(club, id), finding::payment(club, id))?;
-        let folio = books.folio_of(&payment.payer).await?;
-        folio.add_payment(payment);
-        let payment = folio.account.payment(id)?.clone();
+        let draft = books.draft_of(&payment.payer).await?;
+        draft.add_payment(payment);
+        let payment = draft.account.payment(id)?.clone();
         Ok((books, payment))
     }
 
     async fn open_by_hint(club: &'a Reader, id: &str) -> Result<Self> {
         let payer = ids::first_payer(id);
-        Self::open(club, payer.as_deref().as_slice()).await
+        Self::open(club, payer.as_ref().as_slice()).await
     }
 
-    async fn folio_of(&mut self, payer: &str) -> Result<&mut Folio> {
-        if !self.folios.contains_key(payer) {
-            self.folios.extend(folios(self.club, &[payer]).await?);
+    async fn draft_of(&mut self, payer: &MemberId) -> Result<&mut AccountDraft> {
+        if !self.drafts.contains_key(payer) {
+            self.drafts.extend(drafts(self.club, &[payer]).await?);
         }
-        self.folio_mut(payer)
+        self.draft_mut(payer)
     }
 
     /// Reads those of a payer's invoices and payments that the account has no copy of.
-    pub(super) async fn fetch(&mut self, payer: &str, invoices: &[String], payments: &[String]) -> Result<()> {
-        let (club, folio) = (self.club, self.folio_mut(payer)?);
-        let invoices: Vec<&String> = invoices.iter().filter(|id| folio.account.invoice(id).is_err()).collect();
-        let payments: Vec<&String> = payments.iter().filter(|id| folio.account.payment(id).is_err()).collect();
+    pub(super) async fn fetch(
+        &mut self,
+        payer: &MemberId,
+        invoices: &[InvoiceId],
+        payments: &[PaymentId],
+    ) -> Result<()> {
+        let (club, draft) = (self.club, self.draft_mut(payer)?);
+        let invoices: Vec<&InvoiceId> = invoices.iter().filter(|id| draft.account.invoice(id).is_err()).collect();
+        let payments: Vec<&PaymentId> = payments.iter().filter(|id| draft.account.payment(id).is_err()).collect();
         let (invoices, payments) =
             tokio::try_join!(club.get_many::<Invoice>(&invoices), club.get_many::<Payment>(&payments))?;
-        invoices.into_iter().for_each(|invoice| folio.add_invoice(invoice.value));
-        payments.into_iter().for_each(|payment| folio.add_payment(payment.value));
+        invoices.into_iter().for_each(|invoice| draft.add_invoice(invoice.value));
+        payments.into_iter().for_each(|payment| draft.add_payment(payment.value));
         Ok(())
     }
 
@@ -116,18 +127,18 @@ impl<'a> Books<'a> {
         self.day.date
     }
 
-    pub fn account(&self, payer: &str) -> Result<&Account> {
-        self.folios.get(payer).map(|folio| &folio.account).ok_or_else(not_open)
+    pub fn account(&self, payer: &MemberId) -> Result<&PayerAccount> {
+        self.drafts.get(payer).map(|draft| &draft.account).ok_or_else(not_open)
     }
 
-    pub(super) fn folio_mut(&mut self, payer: &str) -> Result<&mut Folio> {
-        self.folios.get_mut(payer).ok_or_else(not_open)
+    pub(super) fn draft_mut(&mut self, payer: &MemberId) -> Result<&mut AccountDraft> {
+        self.drafts.get_mut(payer).ok_or_else(not_open)
     }
 
     /// Says what has become of the payer's invoices and credit. It leaves out the rest of the account, so that
     /// a change to that does not make the preview stale.
-    pub fn describe(&self, payer: &str, plan: &mut Plan) -> Result<()> {
-        let Folio { as_read, account } = self.folios.get(payer).ok_or_else(not_open)?;
+    pub fn describe(&self, payer: &MemberId, plan: &mut Plan) -> Result<()> {
+        let AccountDraft { as_read, account } = self.drafts.get(payer).ok_or_else(not_open)?;
         let money = |cents: i64| amount(self.club, cents.abs());
         let mut invoices: Vec<&Invoice> = account.invoices.iter().collect();
         invoices.sort_by_key(|invoice| invoice.number);
@@ -160,7 +171,9 @@ impl<'a> Books<'a> {
         for day in self.other_days.values().chain([&self.day]).filter(|day| dates.contains(&day.date)) {
             plan.write_without_undo(club.overwrite(day)?);
         }
-        for Folio { as_read, mut account } in self.folios.into_values().filter(|folio| folio.account != folio.as_read) {
+        for AccountDraft { as_read, mut account } in
+            self.drafts.into_values().filter(|draft| draft.account != draft.as_read)
+        {
             for invoice in account.invoices.iter().filter(|invoice| !as_read.invoices.contains(invoice)) {
                 plan.write_without_undo(club.overwrite(invoice)?);
                 if as_read.invoice(&invoice.id).is_err() {
@@ -190,7 +203,7 @@ impl<'a> Books<'a> {
     }
 }
 
-impl Folio {
+impl AccountDraft {
     fn add_invoice(&mut self, invoice: Invoice) {
         if self.account.invoice(&invoice.id).is_err() {
             self.as_read.invoices.push(invoice.clone());
@@ -206,14 +219,15 @@ impl Folio {
     }
 }
 
-async fn folios(club: &Reader, payers: &[&str]) -> Result<BTreeMap<String, Folio>> {
-    let stored = club.get_many::<Account>(payers).await?;
-    let accounts = payers.iter().map(|payer| Account::new(payer)).chain(stored.into_iter().map(|found| found.value));
-    let mut folios = BTreeMap::new();
+async fn drafts(club: &Reader, payers: &[&MemberId]) -> Result<BTreeMap<MemberId, AccountDraft>> {
+    let stored = club.get_many::<PayerAccount>(payers).await?;
+    let accounts =
+        payers.iter().map(|payer| PayerAccount::new(payer)).chain(stored.into_iter().map(|found| found.value));
+    let mut drafts = BTreeMap::new();
     for account in accounts {
-        folios.insert(account.payer.clone(), Folio { as_read: account.clone(), account });
+        drafts.insert(account.payer.clone(), AccountDraft { as_read: account.clone(), account });
     }
-    Ok(folios)
+    Ok(drafts)
 }
 
 async fn day(club: &Reader, date: Date) -> Result<Takings> {

@@ -1,13 +1,14 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::base::id::MemberId;
 use crate::engine::action::Window;
 use crate::platform::store::{Range, Record};
 
 /// One movement on a payer's account. It is written once.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Entry {
-    pub payer: String,
+pub struct LedgerEntry {
+    pub payer: MemberId,
     pub date: Date,
     /// Counts from 1 for each payer.
     pub position: u32,
@@ -28,8 +29,8 @@ pub enum EntryKind {
     FailedRefund,
 }
 
-impl Entry {
-    pub fn range(payer: &str, window: Window) -> Range {
+impl LedgerEntry {
+    pub fn range(payer: &MemberId, window: Window) -> Range {
         Range::between(format!("{payer}#{}", window.from), format!("{payer}#{}", window.to))
     }
 }
@@ -46,7 +47,7 @@ impl EntryKind {
     }
 }
 
-impl Record for Entry {
+impl Record for LedgerEntry {
     const KIND: &'static str = "ledger";
 
     fn id(&self) -> String {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use futures_util::future::try_join_all;
 
 use super::invoice::Numbered;
-use super::{Account, Entry, EntryKind, Invoice, Number, Payment, Register, ids};
+use super::{EntryKind, Invoice, InvoiceRegister, LedgerEntry, Number, PayerAccount, Payment, ids};
 use crate::base::id;
-use crate::club::roster::ID_PREFIX as MEMBER;
+use crate::base::id::{InvoiceId, MemberId, PaymentId};
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::{Range, Record};
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ const MOST_READ_BY_KEY: usize = 6_400;
 const ACCOUNTS_PER_PAGE: usize = 400;
 
 /// The payers to read, or `None` for all of them.
-pub type Payers<'a> = Option<&'a BTreeSet<&'a str>>;
+pub type Payers<'a> = Option<&'a BTreeSet<&'a MemberId>>;
 
 /// The invoice with this id or number.
 pub async fn invoice(club: &Reader, given: &str) -> Result<Invoice> {
@@ -28,8 +28,8 @@ pub async fn invoice(club: &Reader, given: &str) -> Result<Invoice> {
     found.map(|found| found.value).ok_or_else(|| no_invoice(given))
 }
 
-pub(super) async fn invoice_id(club: &Reader, given: &str) -> Result<String> {
-    let Some(number) = Number::parse(given.trim()) else { return Ok(given.trim().to_owned()) };
+pub(super) async fn invoice_id(club: &Reader, given: &str) -> Result<InvoiceId> {
+    let Some(number) = Number::parse(given.trim()) else { return Ok(given.trim().into()) };
     let found = club.get::<Numbered>(&number.to_string()).await?;
     found.map(|found| found.value.invoice).ok_or_else(|| no_invoice(given))
 }
@@ -40,44 +40,45 @@ pub async fn payment(club: &Reader, id: &str) -> Result<Payment> {
 }
 
 /// Of all payers, it gives only those who owe.
-pub async fn accounts(club: &Reader, payers: Payers<'_>) -> Result<Vec<Account>> {
+pub async fn accounts(club: &Reader, payers: Payers<'_>) -> Result<Vec<PayerAccount>> {
     if let Some(payers) = payers {
         return many(club, payers.iter().copied().collect()).await;
     }
-    let (mut accounts, register) = tokio::try_join!(owing_members(club), club.get::<Register>(""))?;
+    let (mut accounts, register) = tokio::try_join!(owing_members(club), club.get::<InvoiceRegister>(""))?;
     let erased = register.map(|register| register.value.erased_debtors).unwrap_or_default();
-    accounts.extend(many::<Account>(club, erased.iter().map(String::as_str).collect()).await?);
+    accounts.extend(many::<PayerAccount>(club, erased.iter().collect()).await?);
     Ok(accounts)
 }
 
-async fn owing_members(club: &Reader) -> Result<Vec<Account>> {
+async fn owing_members(club: &Reader) -> Result<Vec<PayerAccount>> {
     let roster = club.roster().await?;
     let owing = roster.members().filter(|member| member.balance.is_some());
-    let debtors: BTreeSet<&str> = owing.map(|member| member.id.as_str()).collect();
+    let debtors: BTreeSet<&MemberId> = owing.map(|member| &member.id).collect();
     // A key costs a unit however small its record, so once many owe it is cheaper to read every account.
     if debtors.len() <= (roster.members().len() / 3).clamp(ONE_BATCH, MOST_READ_BY_KEY) {
         return many(club, debtors.into_iter().collect()).await;
     }
-    let of_span = async |(first, last)| -> Result<Vec<Account>> {
-        let accounts = club.list::<Account>(Range::between(first, last)).await?.into_iter().map(|found| found.value);
-        Ok(accounts.filter(|account| debtors.contains(account.payer.as_str())).collect())
+    let of_span = async |(first, last)| -> Result<Vec<PayerAccount>> {
+        let accounts =
+            club.list::<PayerAccount>(Range::between(first, last)).await?.into_iter().map(|found| found.value);
+        Ok(accounts.filter(|account| debtors.contains(&account.payer)).collect())
     };
-    let reads: Vec<_> = id::spans(MEMBER, debtors.len() / ACCOUNTS_PER_PAGE + 1).map(of_span).collect();
+    let reads: Vec<_> = id::spans(MemberId::PREFIX, debtors.len() / ACCOUNTS_PER_PAGE + 1).map(of_span).collect();
     Ok(try_join_all(reads).await?.into_iter().flatten().collect())
 }
 
 /// The payers' invoices that were issued on these dates, and perhaps others'.
 pub async fn invoices(club: &Reader, payers: Payers<'_>, window: Window) -> Result<Vec<Invoice>> {
-    dated(club, payers, window, EntryKind::Invoice, ids::INVOICE).await
+    dated(club, payers, window, EntryKind::Invoice, InvoiceId::PREFIX).await
 }
 
 /// The payers' payments that were received on these dates, and perhaps others'.
 pub async fn payments(club: &Reader, payers: Payers<'_>, window: Window) -> Result<Vec<Payment>> {
-    dated(club, payers, window, EntryKind::Payment, ids::PAYMENT).await
+    dated(club, payers, window, EntryKind::Payment, PaymentId::PREFIX).await
 }
 
 pub async fn payments_of(club: &Reader, invoice: &Invoice) -> Result<Vec<Payment>> {
-    many(club, invoice.payments.iter().map(String::as_str).collect()).await
+    many(club, invoice.payments.iter().collect()).await
 }
 
 /// How far back a list goes unless told: a year for a few payers, else a quarter.
@@ -99,13 +100,15 @@ async fn dated<T: Record>(
     let Some(payers) = few(payers) else {
         return Ok(club.list::<T>(ids::range(prefix, window)).await?.into_iter().map(|found| found.value).collect());
     };
-    let ledgers: Vec<_> = payers.iter().map(|payer| club.list::<Entry>(Entry::range(payer, window))).collect();
+    let ledgers: Vec<_> =
+        payers.iter().map(|payer| club.list::<LedgerEntry>(LedgerEntry::range(payer, window))).collect();
     let ledgers = try_join_all(ledgers).await?;
-    let ids = ledgers.iter().flatten().filter(|entry| entry.kind == kind).map(|entry| &*entry.document).collect();
+    let ids: Vec<_> =
+        ledgers.iter().flatten().filter(|entry| entry.kind == kind).map(|entry| &*entry.document).collect();
     many(club, ids).await
 }
 
-async fn many<T: Record>(club: &Reader, ids: Vec<&str>) -> Result<Vec<T>> {
+async fn many<T: Record>(club: &Reader, ids: Vec<impl AsRef<str> + Sync>) -> Result<Vec<T>> {
     Ok(club.get_many::<T>(&ids).await?.into_iter().map(|found| found.value).collect())
 }
 

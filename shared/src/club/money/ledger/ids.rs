@@ -4,15 +4,12 @@
 
 use jiff::civil::Date;
 
-use crate::club::roster::ID_PREFIX as MEMBER;
+use crate::base::id::{Id, MemberId};
 use crate::engine::action::Window;
 use crate::platform::store::Range;
 
-pub const INVOICE: &str = "inv_";
-pub const PAYMENT: &str = "pay_";
-
-pub fn new(prefix: &str, date: Date, payer: &str, position: u32) -> String {
-    format!("{}_{}_{position:03}", day(prefix, date), payer.trim_start_matches(MEMBER))
+pub fn new<I: Id>(date: Date, payer: &MemberId, position: u32) -> I {
+    format!("{}_{}_{position:03}", day(I::PREFIX, date), payer.trim_start_matches(MemberId::PREFIX)).into()
 }
 
 pub fn range(prefix: &str, window: Window) -> Range {
@@ -20,8 +17,8 @@ pub fn range(prefix: &str, window: Window) -> Range {
 }
 
 /// Only a hint, since a merge of members moves records to another payer.
-pub fn first_payer(id: &str) -> Option<String> {
-    id.split('_').nth(2).map(|tail| format!("{MEMBER}{tail}"))
+pub fn first_payer(id: &str) -> Option<MemberId> {
+    id.split('_').nth(2).map(|tail| format!("{}{tail}", MemberId::PREFIX).into())
 }
 
 fn day(prefix: &str, date: Date) -> String {

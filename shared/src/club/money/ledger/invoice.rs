@@ -5,6 +5,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::id::{InvoiceId, MemberId, PaymentId, PlanId};
 use crate::platform::store::Record;
 
 /// How long a payer has, unless an invoice is given a due date.
@@ -16,13 +17,13 @@ pub struct Number(pub(super) u64);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Invoice {
-    pub id: String,
+    pub id: InvoiceId,
     pub number: Number,
-    pub payer: String,
+    pub payer: MemberId,
     pub description: String,
     /// The id of the plan whose period it bills.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     pub issued: Date,
     pub due: Date,
     pub lines: Vec<Line>,
@@ -31,12 +32,12 @@ pub struct Invoice {
     pub paid_cents: i64,
     /// The ids of all payments that have ever gone to it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub payments: BTreeSet<String>,
+    pub payments: BTreeSet<PaymentId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
-    pub member: String,
+    pub member: MemberId,
     pub cents: i64,
 }
 
@@ -62,7 +63,7 @@ pub enum InvoiceStatus {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Numbered {
     pub number: Number,
-    pub invoice: String,
+    pub invoice: InvoiceId,
 }
 
 impl Invoice {
@@ -132,7 +133,7 @@ impl Record for Invoice {
     const KIND: &'static str = "invoice";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 

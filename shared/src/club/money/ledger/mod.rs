@@ -1,8 +1,8 @@
 //! The club's books.
 //!
-//! Each movement of money appends an [`Entry`], and a payer's balance is the sum of theirs. An [`Invoice`] or
+//! Each movement of money appends an [`LedgerEntry`], and a payer's balance is the sum of theirs. An [`Invoice`] or
 //! [`Payment`] never changes what it first said, but keeps a running account of what has settled it since.
-//! A payer's [`Account`] holds copies of those that the next change is likely to need, so that a change
+//! A payer's [`PayerAccount`] holds copies of those that the next change is likely to need, so that a change
 //! reads once, however long the history. [`Books`] is the only writer of all four, and keeps them in step.
 
 mod account;
@@ -15,9 +15,9 @@ mod payment;
 mod posting;
 mod takings;
 
-pub use account::Account;
-pub use books::{Books, Register};
-pub use entry::{Entry, EntryKind};
+pub use account::PayerAccount;
+pub use books::{Books, InvoiceRegister};
+pub use entry::{EntryKind, LedgerEntry};
 pub use invoice::{CreditNote, DAYS_TO_PAY, Invoice, InvoiceStatus, Line, Number};
 pub use payment::{Method, Payment, Refund, RefundStatus, Share};
 pub use posting::{NewInvoice, NewPayment, NewRefund};

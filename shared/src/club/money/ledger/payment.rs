@@ -3,12 +3,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Number;
+use crate::base::id::{InvoiceId, MemberId, PaymentId};
 use crate::platform::store::Record;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Payment {
-    pub id: String,
-    pub payer: String,
+    pub id: PaymentId,
+    pub payer: MemberId,
     pub date: Date,
     pub cents: i64,
     pub method: Method,
@@ -37,7 +38,7 @@ pub enum Method {
 /// The part of a payment that pays one invoice.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Share {
-    pub invoice: String,
+    pub invoice: InvoiceId,
     pub number: Number,
     pub cents: i64,
     /// The money was left over, and not paid for this invoice.
@@ -109,6 +110,6 @@ impl Record for Payment {
     const KIND: &'static str = "payment";
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }

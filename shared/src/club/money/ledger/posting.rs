@@ -5,24 +5,26 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use super::{
-    Account, Books, CreditNote, Entry, EntryKind, Invoice, Line, Method, Number, Payment, Refund, RefundStatus, ids,
+    Books, CreditNote, EntryKind, Invoice, LedgerEntry, Line, Method, Number, PayerAccount, Payment, Refund,
+    RefundStatus, ids,
 };
+use crate::base::id::{Id, InvoiceId, MemberId, PaymentId, PlanId};
 use crate::{Error, Result};
 
 const FIRST_NUMBER: u64 = 1001;
 
 pub struct NewInvoice<'a> {
-    pub payer: &'a str,
+    pub payer: &'a MemberId,
     pub description: String,
-    pub plan: Option<String>,
+    pub plan: Option<PlanId>,
     pub due: Date,
     pub lines: Vec<Line>,
 }
 
 pub struct NewPayment<'a> {
-    pub payer: &'a str,
+    pub payer: &'a MemberId,
     /// The id of the invoice that it is for. Without one it is for all that are open.
-    pub invoice: Option<&'a str>,
+    pub invoice: Option<&'a InvoiceId>,
     pub cents: i64,
     pub method: Method,
     pub reference: Option<String>,
@@ -44,7 +46,7 @@ impl Books<'_> {
     pub fn issue(&mut self, new: NewInvoice<'_>) -> Result<Invoice> {
         let NewInvoice { payer, description, plan, due, lines } = new;
         let invoice = Invoice {
-            id: self.next_id(ids::INVOICE, payer)?,
+            id: self.next_id(payer)?,
             number: Number(FIRST_NUMBER + self.register.invoices_issued),
             payer: payer.to_owned(),
             description,
@@ -80,7 +82,7 @@ impl Books<'_> {
     /// Returns the payment as it stands once it is spread.
     pub fn receive(&mut self, new: NewPayment<'_>) -> Result<Payment> {
         let NewPayment { payer, invoice, cents, method, reference, payment_intent } = new;
-        let id = self.next_id(ids::PAYMENT, payer)?;
+        let id: PaymentId = self.next_id(payer)?;
         let payment = Payment {
             id: id.clone(),
             payer: payer.to_owned(),
@@ -100,7 +102,7 @@ impl Books<'_> {
     }
 
     /// Gives money back: from the payer's credit first, and then from the invoices that the payment paid.
-    pub async fn refund(&mut self, payer: &str, id: &str, new: NewRefund) -> Result<Refund> {
+    pub async fn refund(&mut self, payer: &MemberId, id: &PaymentId, new: NewRefund) -> Result<Refund> {
         let payment = self.account(payer)?.payment(id)?.clone();
         if !(1..=payment.refundable_cents()).contains(&new.cents) {
             return Err(Error::internal("a refund would exceed its payment"));
@@ -112,7 +114,7 @@ impl Books<'_> {
             self.fetch(payer, &Vec::from_iter(payment.shares.iter().map(|share| share.invoice.clone())), &[]).await?;
         }
         while wanted > 0 {
-            let account = &mut self.folio_mut(payer)?.account;
+            let account = &mut self.draft_mut(payer)?.account;
             let shares = &account.payment(id)?.shares;
             let share = shares.iter().rposition(|share| share.from_credit).unwrap_or(shares.len() - 1);
             let taken = account.take_back(id, share, wanted)?;
@@ -141,8 +143,8 @@ impl Books<'_> {
     }
 
     /// Stores what Stripe says of a refund. The money of a failed one is the payer's credit again.
-    pub fn update_refund(&mut self, payer: &str, id: &str, now: &Refund) -> Result<()> {
-        let payment = self.folio_mut(payer)?.account.payment_mut(id)?;
+    pub fn update_refund(&mut self, payer: &MemberId, id: &PaymentId, now: &Refund) -> Result<()> {
+        let payment = self.draft_mut(payer)?.account.payment_mut(id)?;
         let (refunded, method) = (payment.refunded_cents(), payment.method);
         payment.refunds.iter_mut().filter(|refund| refund.id == now.id).for_each(|refund| refund.clone_from(now));
         let returned = refunded - payment.refunded_cents();
@@ -153,7 +155,12 @@ impl Books<'_> {
         Ok(())
     }
 
-    fn add_credit_note(&mut self, payer: &str, invoice: &str, note: CreditNote) -> Result<&mut Account> {
+    fn add_credit_note(
+        &mut self,
+        payer: &MemberId,
+        invoice: &InvoiceId,
+        note: CreditNote,
+    ) -> Result<&mut PayerAccount> {
         let plan = self.account(payer)?.invoice(invoice)?.plan.clone();
         self.day.billed.entry(plan.unwrap_or_default()).or_default().credited_cents += note.cents;
         let account = self.append(payer, EntryKind::CreditNote, -note.cents, invoice)?;
@@ -161,13 +168,13 @@ impl Books<'_> {
         Ok(account)
     }
 
-    fn next_id(&self, prefix: &str, payer: &str) -> Result<String> {
-        Ok(ids::new(prefix, self.date(), payer, self.account(payer)?.entry_count + 1))
+    fn next_id<I: Id>(&self, payer: &MemberId) -> Result<I> {
+        Ok(ids::new(self.date(), payer, self.account(payer)?.entry_count + 1))
     }
 
-    fn append(&mut self, payer: &str, kind: EntryKind, cents: i64, document: &str) -> Result<&mut Account> {
+    fn append(&mut self, payer: &MemberId, kind: EntryKind, cents: i64, document: &str) -> Result<&mut PayerAccount> {
         let (date, position) = (self.date(), self.account(payer)?.entry_count + 1);
-        self.entries.push(Entry {
+        self.entries.push(LedgerEntry {
             payer: payer.to_owned(),
             date,
             position,
@@ -175,7 +182,7 @@ impl Books<'_> {
             cents,
             document: document.to_owned(),
         });
-        let account = &mut self.folio_mut(payer)?.account;
+        let account = &mut self.draft_mut(payer)?.account;
         account.entry_count = position;
         Ok(account)
     }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Method;
+use crate::base::id::PlanId;
 use crate::platform::store::Record;
 
 /// The sums of one day's entries, so that a report reads one small record a day whatever the club's size.
@@ -13,7 +14,7 @@ use crate::platform::store::Record;
 pub struct Takings {
     pub date: Date,
     /// By the plan's id, which is empty for other invoices.
-    pub billed: BTreeMap<String, Billed>,
+    pub billed: BTreeMap<PlanId, Billed>,
     pub cash: BTreeMap<Method, Cash>,
 }
 

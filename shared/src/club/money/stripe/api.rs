@@ -20,7 +20,7 @@ pub(super) struct Stripe {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Session {
+pub(super) struct CheckoutSession {
     pub url: Option<String>,
     pub payment_status: String,
     pub payment_intent: Option<String>,
@@ -64,7 +64,7 @@ impl Stripe {
     }
 
     /// Stripe replays a key's failure too. That gave no payer a session, so the next key of a series is tried.
-    pub async fn create_session(&self, form: &[(&str, String)], idempotency_key: &str) -> Answer<Session> {
+    pub async fn create_session(&self, form: &[(&str, String)], idempotency_key: &str) -> Answer<CheckoutSession> {
         const KEYS: usize = 10;
         for key in (0..KEYS).map(|place| format!("{idempotency_key}-{place}")) {
             let reply = self.send(self.post("/v1/checkout/sessions", form, &key)).await?;
@@ -75,7 +75,7 @@ impl Stripe {
         Err(Error::internal("Stripe failed for every key of a session"))
     }
 
-    pub async fn session(&self, id: &str) -> Result<Session> {
+    pub async fn session(&self, id: &str) -> Result<CheckoutSession> {
         Ok(self.get(&format!("/v1/checkout/sessions/{id}"), &[]).await??)
     }
 

@@ -3,6 +3,7 @@
 use super::amount::from_stripe;
 use super::api::Dispute;
 use crate::Result;
+use crate::base::id::PaymentId;
 use crate::club::money::amount;
 use crate::club::money::ledger::{Books, NewRefund, Refund, RefundStatus};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -11,7 +12,7 @@ use crate::engine::pipeline::mention::mention;
 
 /// A lost dispute is a refund that leaves its invoices due. If it is won after all, that refund fails.
 pub(super) struct Chargeback {
-    pub payment: String,
+    pub payment: PaymentId,
     pub dispute: Dispute,
 }
 
@@ -21,7 +22,7 @@ impl Change for Chargeback {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let (mut books, payment) = Books::open_at_payment(club, &self.payment).await?;
-        let (payer, id, dispute) = (payment.payer.as_str(), payment.id.as_str(), &self.dispute);
+        let (payer, id, dispute) = (&payment.payer, &payment.id, &self.dispute);
         let recorded = payment.refunds.iter().find(|refund| refund.stripe_id.as_ref() == Some(&dispute.id));
         // Exchange rates can make a dispute larger than its payment.
         let lost_cents = from_stripe(dispute.amount, &club.tenant().currency).min(payment.refundable_cents());

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::amount::{chargeable, from_stripe, to_stripe};
-use super::api::{Refusal, Session};
+use super::api::{CheckoutSession, Refusal};
 use super::connection::Credentials;
+use crate::base::id::{InvoiceId, MemberId, PaymentId};
 use crate::base::secret::Digest;
 use crate::base::text;
 use crate::club::money::amount;
-use crate::club::money::ledger::{Account, Books, Invoice, Method, NewPayment, finding};
+use crate::club::money::ledger::{Books, Invoice, Method, NewPayment, PayerAccount, finding};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::engine::pipeline::mention::mention;
@@ -20,9 +21,9 @@ use crate::{Error, Result};
 const SAME_SESSION_SECONDS: i64 = 3600;
 
 pub struct Checkout<'a> {
-    pub payer: &'a str,
+    pub payer: &'a MemberId,
     /// The id of the invoice to pay. Without one, all that are open.
-    pub invoice: Option<&'a str>,
+    pub invoice: Option<&'a InvoiceId>,
     /// Where the payer comes back to; `?paid` is added once they have.
     pub return_url: &'a str,
 }
@@ -30,10 +31,10 @@ pub struct Checkout<'a> {
 /// Returns the address of Stripe's page.
 pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checkout<'_>) -> Result<String> {
     let (credentials, account) =
-        tokio::try_join!(Credentials::of(club, services), club.get::<Account>(checkout.payer))?;
+        tokio::try_join!(Credentials::of(club, services), club.get::<PayerAccount>(checkout.payer))?;
     let (tenant, account) = (club.tenant(), account.map(|account| account.value).unwrap_or_default());
     let invoices: Vec<&Invoice> =
-        account.open_invoices().filter(|invoice| checkout.invoice.is_none_or(|id| id == invoice.id)).collect();
+        account.open_invoices().filter(|invoice| checkout.invoice.is_none_or(|id| *id == invoice.id)).collect();
     if invoices.is_empty() {
         return Err(Error::blocked("Nothing is left to pay."));
     }
@@ -52,13 +53,13 @@ pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checko
         ("success_url", format!("{}?paid", checkout.return_url)),
         ("cancel_url", checkout.return_url.to_owned()),
         ("metadata[club]", tenant.id.clone()),
-        ("metadata[first_invoice]", invoices[0].id.clone()),
+        ("metadata[first_invoice]", invoices[0].id.to_string()),
     ];
-    form.extend(checkout.invoice.map(|id| ("metadata[invoice]", id.to_owned())));
+    form.extend(checkout.invoice.map(|id| ("metadata[invoice]", id.to_string())));
     let attempt = (&form, account.entry_count, club.now().as_second() / SAME_SESSION_SECONDS);
     let key = Digest::of(serde_json::to_vec(&attempt)?);
     match credentials.client(services)?.create_session(&form, key.as_str()).await {
-        Ok(Ok(Session { url: Some(url), .. })) => Ok(url),
+        Ok(Ok(CheckoutSession { url: Some(url), .. })) => Ok(url),
         Ok(Err(Refusal(code))) => Err(Error::blocked(format!(
             "Stripe cannot take this payment ({code}), and nothing was charged. Ask the club for another way to pay."
         ))),
@@ -70,7 +71,7 @@ pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checko
 #[derive(Serialize, Deserialize)]
 pub(super) struct CardPayment {
     payment_intent: String,
-    pub payment: String,
+    pub payment: PaymentId,
 }
 
 impl Record for CardPayment {
@@ -86,13 +87,13 @@ pub(super) struct RecordCardPayment {
     cents: i64,
     live: bool,
     /// An invoice tells who the payer is now, even if members were merged while they paid.
-    first_invoice: String,
+    first_invoice: InvoiceId,
     only_that_invoice: bool,
 }
 
 impl RecordCardPayment {
     /// `None` if the session is not paid yet, or is something else that the Stripe account sells.
-    pub fn of(session: Session, club: &Reader) -> Option<Self> {
+    pub fn of(session: CheckoutSession, club: &Reader) -> Option<Self> {
         let (mut metadata, tenant) = (session.metadata?, club.tenant());
         let is_ours =
             metadata.get("club") == Some(&tenant.id) && session.currency?.eq_ignore_ascii_case(&tenant.currency);
@@ -100,7 +101,7 @@ impl RecordCardPayment {
             payment_intent: session.payment_intent?,
             cents: from_stripe(session.amount_total?, &tenant.currency),
             live: session.livemode,
-            first_invoice: metadata.remove("first_invoice")?,
+            first_invoice: metadata.remove("first_invoice")?.into(),
             only_that_invoice: metadata.contains_key("invoice"),
         };
         (is_ours && session.payment_status == "paid" && payment.cents > 0).then_some(payment)
@@ -119,11 +120,11 @@ impl Change for RecordCardPayment {
         if recorded.is_some() {
             return Err(Error::blocked("That card payment is already recorded."));
         }
-        let payer = invoice.payer.as_str();
+        let payer = &invoice.payer;
         let mut books = Books::open(club, &[payer]).await?;
         let payment = books.receive(NewPayment {
             payer,
-            invoice: self.only_that_invoice.then_some(invoice.id.as_str()),
+            invoice: self.only_that_invoice.then_some(&invoice.id),
             cents: self.cents,
             method: Method::Card,
             reference: (!self.live).then(|| "Stripe test mode".to_owned()),

@@ -7,6 +7,7 @@ use super::amount::{from_stripe, to_stripe};
 use super::api::{Refusal, StripeRefund};
 use super::connection::Credentials;
 use crate::Result;
+use crate::base::id::PaymentId;
 use crate::club::money::amount;
 use crate::club::money::ledger::{Books, NewRefund, Refund, RefundStatus, finding};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -20,7 +21,7 @@ const ASK_AGAIN: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Serialize, Deserialize)]
 pub struct SendRefund {
-    pub payment: String,
+    pub payment: PaymentId,
     pub refund: String,
 }
 
@@ -82,7 +83,7 @@ impl StripeRefund {
 /// Takes in Stripe's refunds of one payment, those made in its dashboard too. A refund's status only moves
 /// forward, so a list that is out of date by now does no harm.
 pub(super) struct Reconcile {
-    pub payment: String,
+    pub payment: PaymentId,
     pub at_stripe: Vec<StripeRefund>,
     /// The id of a refund that Stripe would not make, and its reason.
     pub refused: Option<(String, String)>,
@@ -110,7 +111,7 @@ impl Change for Reconcile {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let (mut books, payment) = Books::open_at_payment(club, &self.payment).await?;
-        let (payer, id, mut changed) = (payment.payer.as_str(), payment.id.as_str(), Vec::new());
+        let (payer, id, mut changed) = (&payment.payer, &payment.id, Vec::new());
         for ours in &payment.refunds {
             let now = self.news_of(ours);
             if now != *ours {

@@ -10,7 +10,7 @@ use crate::engine::tenant::{Admin, Tenant};
 use crate::identity::accounts::Account;
 use crate::identity::accounts::admins::Appoint;
 use crate::identity::accounts::password::PasswordHash;
-use crate::identity::accounts::session::{Session, Stage};
+use crate::identity::accounts::session::{BrowserSession, Stage};
 use crate::identity::accounts::ticket::{Purpose, Ticket};
 use crate::platform::services::Services;
 use crate::platform::store::{Record, Stored, Write};
@@ -53,10 +53,10 @@ impl Opened {
         account.set_password(Some(PasswordHash::of_chosen(password).await?));
         account.unproven = self.shown;
         self.accept(app, account.clone()).await?;
-        Session::start(app, &account, host, Stage::SignedIn).await
+        BrowserSession::start(app, &account, host, Stage::SignedIn).await
     }
 
-    pub async fn accept_as(&self, app: &App, services: &Services, session: &Session) -> Result<()> {
+    pub async fn accept_as(&self, app: &App, services: &Services, session: &BrowserSession) -> Result<()> {
         let invited = self.account.as_deref().filter(|account| account.id == session.account.id);
         let other =
             || Error::forbidden("This invitation is for another address. Sign out, then sign in with that one.");

@@ -88,13 +88,13 @@ impl Invite {
         if let Some(member) = namesakes.first() {
             plan.note(format!("They will act as the member {}", member.name));
             plan.touch(&member.id);
-            return Ok((member.id.clone(), member.name.clone()));
+            return Ok((member.id.to_string(), member.name.clone()));
         }
         plan.note("No member has that name, so one is added");
         let (name, email) = (Some(self.name.clone()), Some(self.email.clone()));
         let save = MemberSave { name, email, status: Some(Status::Contact), ..MemberSave::default() };
         let added = save.plan(club, plan).await?.member;
-        Ok((added.id, added.name))
+        Ok((added.id.into(), added.name))
     }
 }
 

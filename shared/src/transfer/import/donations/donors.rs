@@ -37,7 +37,7 @@ impl Donors {
             if !contact.erased {
                 donors.remember(&contact.id, &contact.details, "");
             }
-            donors.stored.insert(contact.id.clone(), contact);
+            donors.stored.insert(contact.id.to_string(), contact);
         }
         donors
     }
@@ -69,7 +69,7 @@ impl Donors {
         let Some(id) = known else {
             let contact = batch.save_contact(plan, None, given.clone())?;
             self.remember(&contact.id, given, donor_id);
-            return Ok((contact.id, false));
+            return Ok((contact.id.into(), false));
         };
         // An erased contact stays so.
         let Some(old) = self.current.get(id).cloned() else { return Ok((id.to_owned(), false)) };

@@ -31,7 +31,7 @@ const MOVEMENTS: [&str; 10] = [
     "fee",
 ];
 
-pub(super) struct Entry {
+pub(super) struct DonationRow {
     pub row: usize,
     pub own_id: Option<String>,
     /// The donation's external id.
@@ -54,7 +54,7 @@ pub(super) enum Role {
     Refund,
 }
 
-pub(super) struct Entries<'a> {
+pub(super) struct DonationRows<'a> {
     sheet: &'a Sheet,
     mapping: &'a Mapping,
     zone: TimeZone,
@@ -67,7 +67,7 @@ pub(super) struct Entries<'a> {
     repeats: HashMap<Digest, usize>,
 }
 
-impl<'a> Entries<'a> {
+impl<'a> DonationRows<'a> {
     pub fn new(import: &'a Import, mapping: &'a Mapping, organisation: &Reader) -> Result<Self> {
         let (sheet, options, source) = (&*import.sheet, &import.options, mapping.source);
         let (date, amount) = (mapping.required(sheet, Field::Date)?, mapping.required(sheet, Field::Amount)?);
@@ -90,7 +90,7 @@ impl<'a> Entries<'a> {
         })
     }
 
-    pub fn read(&mut self, row: &Row) -> Result<Entry> {
+    pub fn read(&mut self, row: &Row) -> Result<DonationRow> {
         self.sheet.check(row)?;
         let (at, cell) = ((self.sheet, self.mapping, row), |field| self.mapping.cell(row, field));
         let kind = text::fold(cell(Field::Kind));
@@ -153,7 +153,17 @@ impl<'a> Entries<'a> {
             let most = MAX_REFERENCE_LENGTH - source.len() - ":".len();
             return Err(Error::invalid(format!("The id is too long. Keep it to {most} characters.")));
         }
-        Ok(Entry { row: row.number, own_id, reference, role, gift, has_state: state.is_some(), donor, donor_id, club })
+        Ok(DonationRow {
+            row: row.number,
+            own_id,
+            reference,
+            role,
+            gift,
+            has_state: state.is_some(),
+            donor,
+            donor_id,
+            club,
+        })
     }
 
     fn currency(&self, row: &Row) -> Result<String> {

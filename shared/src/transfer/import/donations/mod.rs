@@ -8,11 +8,12 @@ use std::collections::{BTreeMap, HashMap};
 
 pub(super) use columns::VOCABULARY;
 use donors::Donors;
-use entry::{Entries, Entry, Role};
+use entry::{DonationRow, DonationRows, Role};
 
 use super::mapping::{Field, OWN_EXPORT, SPREADSHEET};
 use super::report::Tally;
 use super::{Import, Mapping, Report};
+use crate::base::id::{ClubId, ContactId, DonationId};
 use crate::base::{currency, text};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
@@ -22,7 +23,7 @@ use crate::{Error, Result};
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Reader, plan: &mut Plan) -> Result<Report> {
     let (mut reader, mut tally, mut entries) =
-        (Entries::new(import, mapping, organisation)?, Tally::default(), Vec::new());
+        (DonationRows::new(import, mapping, organisation)?, Tally::default(), Vec::new());
     for row in &import.sheet.rows {
         match reader.read(row) {
             Ok(entry) => entries.push(entry),
@@ -31,9 +32,11 @@ pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Read
     }
     // A file may list a refund above its gift.
     entries.sort_by_key(|entry| entry.role == Role::Refund);
-    let id_of = |entry: &Entry| Donation::id_for(organisation.tenant(), &entry.reference);
-    let ids: Vec<String> =
-        entries.iter().flat_map(|entry| entry.own_id.clone().into_iter().chain([id_of(entry)])).collect();
+    let id_of = |entry: &DonationRow| Donation::id_for(organisation.tenant(), &entry.reference);
+    let ids: Vec<DonationId> = entries
+        .iter()
+        .flat_map(|entry| entry.own_id.clone().map(DonationId::from).into_iter().chain([id_of(entry)]))
+        .collect();
     let (batch, stored, contacts) = tokio::try_join!(
         Batch::start(organisation),
         organisation.get_many::<Donation>(&ids),
@@ -46,9 +49,14 @@ pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Read
 
     // Each donation's first row, its place in `gifts`, and so the order in which they are saved.
     let (mut places, mut gifts) =
-        (HashMap::<String, usize>::new(), Vec::<(&Entry, Option<&Stored<Donation>>, Gift)>::new());
+        (HashMap::<DonationId, usize>::new(), Vec::<(&DonationRow, Option<&Stored<Donation>>, Gift)>::new());
     for entry in &entries {
-        let id = entry.own_id.clone().filter(|id| stored.contains_key(id)).unwrap_or_else(|| id_of(entry));
+        let id = entry
+            .own_id
+            .clone()
+            .map(DonationId::from)
+            .filter(|id| stored.contains_key(id))
+            .unwrap_or_else(|| id_of(entry));
         let (before, place) = (stored.get(&id), places.get(&id).copied());
         let old = place.map(|place| &gifts[place].2).or(before.map(|before| &before.gift));
         let outcome = match (entry.role, place) {
@@ -98,7 +106,7 @@ pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Read
     Ok(tally.finish())
 }
 
-fn refunded(refund: &Entry, gift: Option<&Gift>) -> Result<Gift> {
+fn refunded(refund: &DonationRow, gift: Option<&Gift>) -> Result<Gift> {
     match gift {
         Some(gift) if (gift.amount_cents, &gift.currency) == (refund.gift.amount_cents, &refund.gift.currency) => {
             Ok(Gift { state: DonationState::Refunded, ..gift.clone() })
@@ -118,13 +126,13 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// The gift as the row leaves it, and whether the row told more of its donor. An error changes nothing.
-    fn gift(&mut self, entry: &Entry, old: Option<&Gift>, plan: &mut Plan) -> Result<(Gift, bool)> {
+    fn gift(&mut self, entry: &DonationRow, old: Option<&Gift>, plan: &mut Plan) -> Result<(Gift, bool)> {
         let mut gift = match old {
             Some(old) => self.updated(old, entry)?,
             None => entry.gift.clone(),
         };
         if let Some(name) = &entry.club {
-            let named = |id: &String| {
+            let named = |id: &ClubId| {
                 let club = self.batch.clubs().iter().find(|club| club.id == *id);
                 club.is_some_and(|club| club.details.name == *name)
             };
@@ -139,12 +147,12 @@ impl Run<'_> {
             }
         }
         let Some(donor) = &entry.donor else { return Ok((gift, false)) };
-        let known = gift.contact.clone().or_else(|| self.donors.find(donor, &entry.donor_id));
+        let known = gift.contact.clone().or_else(|| self.donors.find(donor, &entry.donor_id).map(ContactId::from));
         let (contact, changed) = self.donors.save(known.as_deref(), donor, &entry.donor_id, &mut self.batch, plan)?;
-        Ok((Gift { contact: Some(contact), ..gift }, changed))
+        Ok((Gift { contact: Some(contact.into()), ..gift }, changed))
     }
 
-    fn updated(&self, old: &Gift, entry: &Entry) -> Result<Gift> {
+    fn updated(&self, old: &Gift, entry: &DonationRow) -> Result<Gift> {
         let new = &entry.gift;
         if entry.role == Role::Echo {
             return Ok(old.clone());

@@ -32,7 +32,7 @@ pub(super) struct Contact {
 }
 
 #[derive(Default)]
-pub(super) struct Entry {
+pub(super) struct MemberRow {
     pub contact: Contact,
     /// By the source's id.
     pub ids: BTreeMap<&'static str, String>,
@@ -52,7 +52,7 @@ pub(super) struct Entry {
     pub relatives: Vec<FamilyLink>,
 }
 
-pub(super) struct Entries<'a> {
+pub(super) struct MemberRows<'a> {
     sheet: &'a Sheet,
     mapping: &'a Mapping,
     today: Date,
@@ -61,7 +61,7 @@ pub(super) struct Entries<'a> {
     surname_first: bool,
 }
 
-impl<'a> Entries<'a> {
+impl<'a> MemberRows<'a> {
     pub fn new(import: &'a Import, mapping: &'a Mapping, today: Date) -> Result<Self> {
         let sheet = &*import.sheet;
         if mapping.column(Field::Person(Part::FirstName)).or(mapping.column(Field::Person(Part::LastName))).is_none() {
@@ -90,7 +90,7 @@ impl<'a> Entries<'a> {
         })
     }
 
-    pub fn read(&self, row: &Row) -> Result<Entry> {
+    pub fn read(&self, row: &Row) -> Result<MemberRow> {
         self.sheet.check(row)?;
         if row.cells().map(|cell| cell.chars().count()).sum::<usize>() > MAX_ROW_LENGTH {
             return Err(Error::invalid("The row holds more than 20,000 characters. Shorten its longest cell."));
@@ -121,7 +121,7 @@ impl<'a> Entries<'a> {
         for &(column, source) in self.id_columns.iter().filter(|(column, _)| !row.get(*column).is_empty()) {
             ids.entry(source).or_insert(identifier(row.get(column), MAX_ID_LENGTH)?);
         }
-        Ok(Entry {
+        Ok(MemberRow {
             contact,
             ids,
             fencing_id: read_cell(at, Field::FencingId, |cell| identifier(cell, 30))?,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::entry::{Contact, Entry};
+use super::entry::{Contact, MemberRow};
 use super::people::{Clue, Found, People, Person};
 use crate::base::text;
 use crate::club::members::family_update::MAX_LINKS;
@@ -39,7 +39,7 @@ pub(super) fn read_relatives(cell: &str) -> Result<Vec<FamilyLink>> {
         let words: Vec<&str> = line.split(':').next()?.split([' ', ',']).filter(|word| !word.is_empty()).collect();
         let relationship = Relationship::ALL.into_iter().find(|known| words.get(1) == Some(&known.name()))?;
         let (pays, gets_mail) = (words.contains(&"pays"), words.contains(&"mail"));
-        Some(FamilyLink { person: words[0].to_owned(), relationship, pays, gets_mail })
+        Some(FamilyLink { person: words[0].into(), relationship, pays, gets_mail })
     };
     let unclear = |line| Error::invalid(format!("{} is not a relative as our export writes one.", quoted(line)));
     cell.lines().map(|line| link(line).ok_or_else(|| unclear(line))).collect()
@@ -48,7 +48,7 @@ pub(super) fn read_relatives(cell: &str) -> Result<Vec<FamilyLink>> {
 impl People {
     /// Who a row's parent is, if they are known. A mistake here would send a child's mail to a stranger, so
     /// a name alone is enough only where it hands nobody's mail to a new address.
-    pub fn find_parent(&self, child: usize, entry: &Entry, parent: &Contact, today: Date) -> Option<usize> {
+    pub fn find_parent(&self, child: usize, entry: &MemberRow, parent: &Contact, today: Date) -> Option<usize> {
         let name = text::name_key(parent.name_or_email());
         let is_them = |at: &usize| {
             let member = &self.all[*at].member;
@@ -85,7 +85,7 @@ impl People {
             return false;
         }
         let gets_mail = relationship.is_guardian();
-        let pays = gets_mail && holder.guardians().next().is_none() && holder.payer() == holder.id;
+        let pays = gets_mail && holder.guardians().next().is_none() && *holder.payer() == holder.id;
         holder.set_link(FamilyLink { person: relative.id.clone(), relationship, pays, gets_mail });
         relative.mirror_link(&holder.id, relationship);
         true
@@ -108,7 +108,7 @@ impl People {
     }
 
     /// Links everyone who shares a family key. Returns how many people could not be linked.
-    pub fn link_households(&mut self, rows: &[(usize, Entry)], today: Date) -> usize {
+    pub fn link_households(&mut self, rows: &[(usize, MemberRow)], today: Date) -> usize {
         let mut households = BTreeMap::<String, Vec<usize>>::new();
         for (at, key) in rows.iter().filter_map(|(at, entry)| Some((*at, entry.family.as_ref()?))) {
             households.entry(key.to_lowercase()).or_default().push(at);

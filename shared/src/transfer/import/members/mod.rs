@@ -12,7 +12,7 @@ pub(super) use columns::VOCABULARY;
 use columns::WILD_APRICOT;
 pub use columns::{CUSTOM_PREFIX, SOURCES};
 pub use entry::FURTHER;
-use entry::{Entries, Entry};
+use entry::{MemberRow, MemberRows};
 pub use family::relatives_cell;
 use people::{Found, People, Person};
 pub use people::{merged_key, split_source_key};
@@ -20,13 +20,14 @@ pub use people::{merged_key, split_source_key};
 use super::mapping::Field;
 use super::report::Tally;
 use super::{Import, Mapping, Report};
+use crate::base::id::{GroupId, MemberId};
 use crate::base::text;
 use crate::club::groups::MAX_GROUPS;
 use crate::club::members::details;
 use crate::club::members::details::Details;
 use crate::club::money::subscription::Subscription;
 use crate::club::roster::{Group, Member, Relationship, Roster, Status};
-use crate::club::{groups, members, messages};
+use crate::club::{members, messages};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::formats::sheet::{Question, Row};
@@ -36,7 +37,7 @@ use crate::{Error, Result};
 const NAMES_SHOWN: usize = 10;
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, club: &Reader, plan: &mut Plan) -> Result<Report> {
-    let entries = Entries::new(import, mapping, club.today())?;
+    let entries = MemberRows::new(import, mapping, club.today())?;
     let only_club = club_filter(import, mapping, club)?;
     let (roster, details, subscriptions) =
         tokio::try_join!(club.roster(), club.list::<Details>(Range::all()), club.list::<Subscription>(Range::all()))?;
@@ -84,7 +85,7 @@ fn club_filter(import: &Import, mapping: &Mapping, club: &Reader) -> Result<Opti
 struct Run<'a> {
     club: &'a Reader,
     roster: &'a Roster,
-    details: HashMap<String, Stored<Details>>,
+    details: HashMap<MemberId, Stored<Details>>,
     people: People,
     /// By the keys of their names.
     groups: HashMap<String, Group>,
@@ -93,7 +94,7 @@ struct Run<'a> {
     /// The people on a plan, which alone names their membership type.
     billed: HashSet<usize>,
     /// Each row that was taken, with its person.
-    rows: Vec<(usize, Entry)>,
+    rows: Vec<(usize, MemberRow)>,
     tally: Tally,
     by_name_alone: Vec<String>,
     namesakes: Vec<String>,
@@ -118,7 +119,7 @@ impl<'a> Run<'a> {
     }
 
     /// An error leaves everything as it was.
-    fn take(&mut self, row: usize, mut entry: Entry, plan: &mut Plan) -> Result<()> {
+    fn take(&mut self, row: usize, mut entry: MemberRow, plan: &mut Plan) -> Result<()> {
         let found = self.people.find(&entry)?;
         let known = match found {
             Found::ById(at) | Found::ByClues(at) | Found::ByNameAlone(at) => Some(at),
@@ -164,14 +165,14 @@ impl<'a> Run<'a> {
     }
 
     fn add_person(&mut self, name: &str, status: Status, plan: &mut Plan) -> usize {
-        let (id, name) = (plan.new_id(crate::club::roster::ID_PREFIX), name.to_owned());
+        let (id, name) = (plan.new_id(), name.to_owned());
         let mut member = Member { id, name, joined: self.club.today(), ..Member::default() };
         member.membership.status = status;
         self.people.add(member, None)
     }
 
     /// Makes the groups that are missing. Those kept by birth year choose their own members.
-    fn group_ids(&mut self, names: &[String], plan: &mut Plan) -> Result<Vec<String>> {
+    fn group_ids(&mut self, names: &[String], plan: &mut Plan) -> Result<Vec<GroupId>> {
         let keys: Vec<String> = names.iter().map(|name| text::name_key(name)).collect();
         let missing: HashSet<&String> = keys.iter().filter(|key| !self.groups.contains_key(*key)).collect();
         if !missing.is_empty() && self.groups.len() + missing.len() > MAX_GROUPS {
@@ -179,7 +180,7 @@ impl<'a> Run<'a> {
         }
         let mut ids = Vec::new();
         for (key, name) in keys.into_iter().zip(names) {
-            let new = || Group { id: plan.new_id(groups::ID_PREFIX), name: name.clone(), ..Group::default() };
+            let new = || Group { id: plan.new_id(), name: name.clone(), ..Group::default() };
             let group = self.groups.entry(key).or_insert_with(new);
             ids.extend(group.birth_years.is_none().then(|| group.id.clone()));
         }

@@ -8,7 +8,7 @@ use std::mem::discriminant;
 
 use jiff::civil::Date;
 
-use super::entry::{Contact, Entry, FAMILY_FIELD};
+use super::entry::{Contact, FAMILY_FIELD, MemberRow};
 use crate::base::text;
 use crate::club::members::details::Details;
 use crate::club::roster::Member;
@@ -76,7 +76,7 @@ impl Contact {
     }
 }
 
-impl Entry {
+impl MemberRow {
     /// What a whole household may have in common.
     pub fn household_clues(&self) -> impl Iterator<Item = Clue> {
         self.contact.clues().chain(self.address.as_deref().map(|address| Clue::Address(text::name_key(address))))
@@ -97,7 +97,7 @@ fn phone_clue(phone: &str) -> Option<Clue> {
 impl People {
     pub fn add(&mut self, member: Member, details: Option<Details>) -> usize {
         let details = details.unwrap_or_else(|| Details { member: member.id.clone(), ..Details::default() });
-        self.by_member_id.insert(member.id.clone(), self.all.len());
+        self.by_member_id.insert(member.id.to_string(), self.all.len());
         self.all.push(Person { member, details, row: None, clues: Vec::new() });
         self.all.len() - 1
     }
@@ -141,7 +141,7 @@ impl People {
         own.or_else(|| self.by_source_id.get(&(source.to_owned(), id.to_owned())).copied())
     }
 
-    pub fn find(&self, entry: &Entry) -> Result<Found> {
+    pub fn find(&self, entry: &MemberRow) -> Result<Found> {
         let own_id = entry.ids.get_key_value(OWN_EXPORT.id);
         let by_id =
             own_id.into_iter().chain(&entry.ids).find_map(|(source, id)| Some((*source, self.with_id(source, id)?)));
@@ -207,7 +207,7 @@ impl People {
 impl Person {
     /// Whether a row with this person's id is plausibly theirs. A surname may change, or a birthday be
     /// corrected, but not everything at once.
-    fn could_be(&self, entry: &Entry) -> bool {
+    fn could_be(&self, entry: &MemberRow) -> bool {
         let (ours, theirs) = (text::fold(&self.member.name), text::fold(&entry.contact.name));
         let (born, born_in_row) = (self.details.birthday, entry.birthday);
         if differ(born, born_in_row) {
@@ -219,7 +219,7 @@ impl Person {
     }
 
     /// Whether the row is surely of a namesake.
-    fn cannot_be(&self, entry: &Entry) -> bool {
+    fn cannot_be(&self, entry: &MemberRow) -> bool {
         let other_id = |(source, id): (&&str, &String)| {
             *source != OWN_EXPORT.id
                 && differ(self.details.source_ids.get(*source).map(|id| unpadded(id)), Some(unpadded(id)))

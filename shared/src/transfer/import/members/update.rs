@@ -1,6 +1,6 @@
 //! What a row changes in a person.
 
-use super::entry::{Contact, Entry};
+use super::entry::{Contact, MemberRow};
 use super::people::{Person, unpadded};
 use crate::club::members::details::Details;
 use crate::club::roster::{Member, Waiver};
@@ -8,7 +8,7 @@ use crate::transfer::import::mapping::OWN_EXPORT;
 
 impl Person {
     /// A blank cell wipes nothing.
-    pub fn update(&mut self, entry: &Entry) {
+    pub fn update(&mut self, entry: &MemberRow) {
         let Self { member, details, .. } = self;
         overwrite(&mut member.email, &entry.contact.email);
         overwrite(&mut member.usa_fencing_id, &entry.fencing_id);
@@ -32,7 +32,9 @@ impl Person {
                 own => drop(details.custom.insert(own.map_or(name, |(own, _)| own).clone(), value.clone())),
             }
         }
-        for (&source, id) in entry.ids.iter().filter(|(source, id)| (**source, *id) != (OWN_EXPORT.id, &member.id)) {
+        for (&source, id) in
+            entry.ids.iter().filter(|(source, id)| (**source, id.as_str()) != (OWN_EXPORT.id, member.id.as_str()))
+        {
             let own = details.source_ids.entry(source.to_owned()).or_default();
             if own.len() < id.len() || unpadded(own) != unpadded(id) {
                 own.clone_from(id);
