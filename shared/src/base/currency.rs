@@ -9,7 +9,8 @@ pub fn decimals(code: &str) -> u32 {
 
 /// `$1,250.50`, `¥3,000`, `CHF 12.00`.
 pub fn format(minor_units: i64, code: &str) -> String {
-    let (decimals, size) = (decimals(code) as usize, minor_units.unsigned_abs());
+    let decimals = decimals(code) as usize;
+    let size = minor_units.unsigned_abs();
     let scale = 10_u64.pow(decimals as u32);
     let mut digits = (size / scale).to_string();
     for position in (1..digits.len()).rev().skip(2).step_by(3) {

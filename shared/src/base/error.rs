@@ -60,13 +60,15 @@ pub struct Error {
     words: Words,
     /// The argument at fault, so that a form can put the reason beside its field.
     pub argument: Option<Box<str>>,
+    /// The path of the admin page that does what a tool cannot.
+    pub page: Option<Box<str>>,
     /// What was involved, for transports that report it.
     pub ids: Vec<(&'static str, String)>,
 }
 
 impl Error {
     pub fn new(kind: Kind, words: impl Into<Words>) -> Self {
-        Self { kind, words: words.into(), argument: None, ids: Vec::new() }
+        Self { kind, words: words.into(), argument: None, page: None, ids: Vec::new() }
     }
 
     pub fn invalid(words: impl Into<Words>) -> Self {
@@ -81,6 +83,14 @@ impl Error {
         Self::new(Kind::NotFound, words)
     }
 
+    /// `lister` is the tool that gives such ids. A person followed a link or a list that is out of date.
+    pub fn unknown_id(noun: &str, id: &str, lister: &str) -> Self {
+        Self::not_found(Part::either(
+            format!("No {noun} has the id \"{id}\". Call {lister} for ids."),
+            format!("That {noun} is not on record. Reload the page, and choose again."),
+        ))
+    }
+
     pub fn blocked(words: impl Into<Words>) -> Self {
         Self::new(Kind::Blocked, words)
     }
@@ -92,10 +102,8 @@ impl Error {
     /// A failure on our side. The cause reaches only the log, so it must hold no personal data.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!(%cause, "internal failure");
-        let (models, people) = (
-            "The tool failed. Try again, or narrow the request.",
-            "Something went wrong on our side. Try again in a moment.",
-        );
+        let models = "The tool failed. Try again, or narrow the request.";
+        let people = "Something went wrong on our side. Try again in a moment.";
         Self::new(Kind::Internal, Part::either(models, people))
     }
 
@@ -110,8 +118,24 @@ impl Error {
         Self { words: place.into().then(self.words), ..self }
     }
 
+    /// Names the argument at fault. A failure that no input causes keeps none.
     pub fn at(self, argument: &str) -> Self {
-        Self { argument: Some(argument.into()), ..self }
+        let is_about_input =
+            matches!(self.kind, Kind::Arguments | Kind::Invalid | Kind::NotFound | Kind::Blocked | Kind::TooLarge);
+        Self { argument: is_about_input.then(|| argument.into()), ..self }
+    }
+
+    /// Says that only an admin, on the page at this path, can do what is needed.
+    pub fn needs_page(self, path: &str) -> Self {
+        Self { page: Some(path.into()), ..self }
+    }
+
+    /// Gives a model the address of the page that [`Self::needs_page`] named, to pass on.
+    pub fn with_page_url(self, url_of: impl FnOnce(&str) -> String) -> Self {
+        match self.page.as_deref().map(url_of) {
+            Some(url) => self.advise(format!("An admin can do that at {url}."), ""),
+            None => self,
+        }
     }
 
     pub fn with_id(mut self, name: &'static str, value: impl Into<String>) -> Self {
@@ -131,6 +155,17 @@ impl Error {
 
     pub fn for_people(&self) -> String {
         self.words.for_people()
+    }
+}
+
+/// [`Error::at`], for a result.
+pub trait At {
+    fn at(self, argument: &str) -> Self;
+}
+
+impl<T> At for Result<T> {
+    fn at(self, argument: &str) -> Self {
+        self.map_err(|error| error.at(argument))
     }
 }
 

@@ -109,6 +109,12 @@ id_type!(DonationId, "");
 pub const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const LENGTH: usize = 10;
 
+/// Whether the text starts as an id does, of whatever kind.
+pub fn has_prefix(text: &str) -> bool {
+    text.split_once('_')
+        .is_some_and(|(prefix, _)| prefix.len() == 3 && prefix.bytes().all(|byte| byte.is_ascii_lowercase()))
+}
+
 pub fn random(prefix: &str) -> String {
     from_bytes(prefix, &rand::random::<[u8; LENGTH]>())
 }

@@ -1,6 +1,12 @@
 //! A sentence as data, so that a model and a person each read it in their own terms.
 
-use super::currency;
+use super::{currency, id};
+
+/// Joins text and [`Part`]s into [`Words`].
+#[macro_export]
+macro_rules! words {
+    ($($part:expr),+ $(,)?) => { $crate::base::words::Words::default()$(.then($part))+ };
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Words(Vec<Part>);
@@ -30,6 +36,17 @@ impl Part {
         Self::Either { models: models.into(), people: people.into() }
     }
 
+    /// What a person has no use for, such as an id.
+    pub fn for_models(text: impl Into<String>) -> Self {
+        Self::either(text, "")
+    }
+
+    /// What the caller gave to name a record, in quotes. Where that is an id, a person picked it and never saw it.
+    pub fn given(text: &str) -> Self {
+        let quoted = format!("\"{text}\"");
+        Self::either(&quoted, if id::has_prefix(text.trim()) { "that" } else { &quoted })
+    }
+
     pub fn amount(minor_units: i64, currency: &str) -> Self {
         Self::Amount { minor_units, currency: currency.to_owned() }
     }
@@ -40,6 +57,14 @@ impl Part {
 }
 
 impl Words {
+    /// The first few items, then how many more there are.
+    pub fn sample(items: impl ExactSizeIterator<Item = impl Into<Self>>, most: usize) -> Self {
+        let left_out = items.len().saturating_sub(most);
+        let shown =
+            items.take(most).map(Into::into).reduce(|all: Self, next| all.then(", ").then(next)).unwrap_or_default();
+        if left_out == 0 { shown } else { shown.then(format!(" and {left_out} more")) }
+    }
+
     pub fn then(mut self, more: impl Into<Self>) -> Self {
         self.0.extend(more.into().0);
         self

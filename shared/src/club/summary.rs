@@ -58,7 +58,8 @@ impl Lookup for ClubSummary {
     async fn run(self, club: &Reader) -> Result<Summary> {
         let (roster, plans, todays_classes) =
             tokio::try_join!(club.roster(), plans::offered(club), classes::today(club))?;
-        let (tenant, today) = (club.tenant(), club.today());
+        let tenant = club.tenant();
+        let today = club.today();
         let mut by_status = BTreeMap::new();
         for member in roster.members() {
             *by_status.entry(member.membership.status).or_default() += 1;

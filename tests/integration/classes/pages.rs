@@ -35,7 +35,7 @@ async fn a_class_is_added_booked_moved_and_cancelled_on_the_site() {
     assert_eq!(listed(&world, "start").await, ["2027-03-10T18:00:00-05:00", "2027-03-17T18:00:00-04:00"]);
     assert_eq!(listed(&world, "status").await, ["cancelled", "scheduled"]);
     assert_eq!(sent(&world).await.len(), 3);
-    browser.get("/dashboard/schedule/ses_20270309_x").await.says(404, "No session has the id");
+    browser.get("/dashboard/schedule/ses_20270309_x").await.says(404, "That session is not on record");
     browser.get("/dashboard/schedule?week=9999-12-31").await.says(200, "No classes this week.");
 }
 

@@ -8,12 +8,13 @@ use super::choice::Reference;
 use super::seats::MAX_BOOKINGS;
 use super::{Choice, Session, choice};
 use crate::base::id::MemberId;
+use crate::base::words::Part;
 use crate::base::{dates, text};
 use crate::club::members::Who;
 use crate::club::roster::Listed;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 /// Members times sessions.
 const MAX_AT_ONCE: usize = 100_000;
@@ -61,7 +62,10 @@ impl Change for BookingsAdd {
         let sessions = choice.for_booking(club, plan)?;
         plan.relies_on(&choice.class().id);
         if members.len() * sessions.len() > MAX_AT_ONCE {
-            return Err(Error::too_large(format!("One call can make {MAX_AT_ONCE} bookings. Do it in parts.")));
+            return Err(Error::too_large(words![
+                Part::either("One call", "One change"),
+                format!(" can make {MAX_AT_ONCE} bookings. Do it in parts.")
+            ]));
         }
         let mut added = Added { session_count: sessions.len(), ..Added::default() };
         let mut outcomes: HashMap<&MemberId, Outcome> = HashMap::new();
@@ -88,7 +92,8 @@ impl Change for BookingsAdd {
         for member in members {
             outcomes.remove(&member.id).unwrap_or_default().describe(plan, member, sessions.len());
         }
-        let (label, bookings) = (choice::label(&sessions), text::count(added.booked, "booking"));
+        let label = choice::label(&sessions);
+        let bookings = text::count(added.booked, "booking");
         plan.summary(match (added.booked, added.waiting) {
             (_, 0) => format!("Make {bookings} for {label}"),
             (0, waiting) => format!("Put {waiting} on the waitlist for {label}"),

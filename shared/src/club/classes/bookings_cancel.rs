@@ -47,7 +47,8 @@ impl Change for BookingsCancel {
         let (choice, members, gate) = tokio::try_join!(choice, self.who.required(club), Gate::open(club))?;
         let sessions = choice.for_booking(club, plan)?;
         let leaving: HashSet<&MemberId> = members.iter().map(|member| &member.id).collect();
-        let (mut left, mut promotions) = (HashMap::<MemberId, Vec<Date>>::new(), Promotions::default());
+        let mut left = HashMap::<MemberId, Vec<Date>>::new();
+        let mut promotions = Promotions::default();
         for session in &sessions {
             let mut seats = choice.timetable.seats(session).into_owned();
             for member in seats.cancel(&leaving) {

@@ -5,6 +5,7 @@ use jiff::{Timestamp, ToSpan};
 use super::times::ALL_DATES;
 use super::{CheckinRegister, Choice};
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::MemberId;
 use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
 use crate::engine::pipeline::Plan;
@@ -21,9 +22,11 @@ impl Change for CheckinRemove {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let (choice, roster) = tokio::try_join!(Choice::one(club, &self.session), club.roster())?;
-        let (session, member) = (choice.session(), roster.find_member(&self.member)?);
+        let session = choice.session();
+        let member = roster.find_member(&self.member).at("member")?;
         plan.summary(format!("Take back the check-in of {} to {}", member.mention(), session.label()));
-        let (registers, id) = (CheckinRegister::on(club, session.date()).await?, Some(session.id()));
+        let registers = CheckinRegister::on(club, session.date()).await?;
+        let id = Some(session.id());
         let Some(register) = registers.iter().find(|it| it.session == id && it.arrivals.contains_key(&member.id))
         else {
             return Ok(());

@@ -58,7 +58,8 @@ impl Change for CheckinsRecord {
     type Output = Recorded;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Recorded> {
-        let (today, date) = (club.today(), self.date.unwrap_or(club.today()));
+        let today = club.today();
+        let date = self.date.unwrap_or(club.today());
         let reference = self.session.as_deref().map(|given| Reference::parse(given).or_on(date));
         // The session's date is known only once it is read, so the likely days are read beside it.
         let likely = BTreeSet::from([date, reference.map_or(date, |reference| reference.dates(today).from)]);
@@ -107,10 +108,9 @@ impl CheckinsRecord {
             let session = &choice.for_change(plan)?[0];
             plan.relies_on(&session.class.id);
             if let Some(date) = self.date.filter(|&date| date != session.date()) {
-                return Err(Error::invalid(format!(
-                    "{} is not on {date}. Give session or date alone.",
-                    session.label()
-                )));
+                return Err(Error::invalid(format!("{} is not on {date}.", session.label()))
+                    .advise("Give session or date alone.", "Choose its own date.")
+                    .at("date"));
             }
             let at = session.instants(club)?.0.min(club.now());
             Occasion { date: session.date(), at, session: Some(session.id()), label: format!("to {}", session.label()) }
@@ -120,12 +120,17 @@ impl CheckinsRecord {
             Occasion { date, at, session: None, label: format!("on {}", dates::day(date)) }
         };
         let day = dates::day(occasion.date);
+        let argument = if choice.is_some() { "session" } else { "date" };
         if occasion.date > today {
-            let advice = "Record check-ins on the day or later; to hold a seat, call bookings_add.";
-            return Err(Error::invalid(format!("{day} is in the future (today is {today}). {advice}")));
+            let problem = format!("{day} is in the future (today is {today}). Record check-ins on the day or later;");
+            return Err(Error::invalid(problem)
+                .advise("to hold a seat, call bookings_add.", "to hold a seat, book it.")
+                .at(argument));
         }
         if occasion.date < today.saturating_sub(MAX_YEARS_BACK.years()) {
-            return Err(Error::invalid(format!("{day} is over {MAX_YEARS_BACK} years ago. Check the year.")));
+            return Err(
+                Error::invalid(format!("{day} is over {MAX_YEARS_BACK} years ago. Check the year.")).at(argument)
+            );
         }
         Ok(occasion)
     }
@@ -140,7 +145,8 @@ impl Occasion {
         day: &[Stored<CheckinRegister>],
         members: &[&Listed],
     ) -> Result<()> {
-        let (mut arrivals, mut part) = (members.iter().map(|member| (member.id.clone(), self.at.as_second())), 0);
+        let mut arrivals = members.iter().map(|member| (member.id.clone(), self.at.as_second()));
+        let mut part = 0;
         while arrivals.len() > 0 {
             let stored = day.iter().find(|register| register.session == self.session && register.part == part);
             let blank =

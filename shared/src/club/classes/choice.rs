@@ -7,12 +7,14 @@ use serde::Deserialize;
 
 use super::times::ALL_DATES;
 use super::{Class, Session, Timetable};
+use crate::base::error::At;
 use crate::base::id::SessionId;
+use crate::base::words::{Part, Words};
 use crate::base::{dates, text};
 use crate::engine::action::{Reader, Window};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::Stored;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 const CANDIDATES_SHOWN: usize = 5;
 /// Sheets are read this far around the dates asked for, so that a session moved within its week costs no second wait.
@@ -80,8 +82,7 @@ impl<'a> Reference<'a> {
         match self {
             Self::Id { id, slot } => {
                 let found = classes.iter().position(|class| class.has_slot(slot) && class.session(slot).id() == id);
-                let unknown =
-                    || Error::not_found(format!("No session has the id \"{id}\". Call classes_list for ids."));
+                let unknown = || Error::unknown_id("session", id, "classes_list");
                 Ok((found.ok_or_else(unknown)?, slot))
             }
             Self::Class { name, date } => {
@@ -109,13 +110,15 @@ impl<'a> Reference<'a> {
 fn no_session(name: &str, date: Option<Date>) -> Error {
     const ADVICE: &str = "Put the session's date after the name, as 2027-03-09, or pass its id from classes_list.";
     let when = date.map_or_else(|| "from today on".to_owned(), |date| format!("on {date}"));
-    Error::not_found(format!("No class called \"{name}\" meets {when}. {ADVICE}"))
+    Error::not_found(words!["No class called ", Part::given(name), format!(" meets {when}.")])
+        .advise(ADVICE, "Choose a session from the schedule.")
 }
 
 fn several_sessions<'a>(name: &str, sessions: impl ExactSizeIterator<Item = &'a Session<'a>>) -> Error {
-    let shown = sessions.map(|session| format!("{} ({})", dates::moment(session.setting.start), session.id()));
-    let shown = text::sample(shown, CANDIDATES_SHOWN);
-    Error::invalid(format!("More than one session is called \"{name}\": {shown}. Pass the id of one."))
+    let shown = sessions.map(|session| Part::record(&dates::moment(session.setting.start), &session.id()));
+    let shown = Words::sample(shown, CANDIDATES_SHOWN);
+    Error::invalid(words!["More than one session is called ", Part::given(name), ": ", shown, "."])
+        .advise("Pass the id of one.", "Choose one from the schedule.")
 }
 
 /// One session, or a class's sessions from that one to a date, with their bookings.
@@ -133,17 +136,19 @@ impl Choice {
     }
 
     pub(super) async fn find(club: &Reader, reference: Reference<'_>, until: Option<Date>) -> Result<Self> {
-        let (today, dates) = (club.today(), reference.dates(club.today()));
+        let today = club.today();
+        let dates = reference.dates(club.today());
         let margin = if matches!(reference, Reference::Id { .. }) && until.is_none() { 0 } else { MARGIN_DAYS }.days();
         let to = until.map_or(dates.to, |until| until.max(dates.to));
         let slots = Window { from: dates.from.saturating_sub(margin), to: to.saturating_add(margin) };
         // From yesterday at the latest, which brings every class that a change to come could clash with.
         let timetable = Timetable::read(club, dates.from.min(today).yesterday()?, slots).await?;
-        let (class, slot) = reference.locate(&timetable.classes, today)?;
+        let (class, slot) = reference.locate(&timetable.classes, today).at("session")?;
         let mut choice = Self { timetable, class, slot, until };
         let first = choice.session();
         if let Some(until) = until.filter(|&until| until < first.date()) {
-            return Err(Error::invalid(format!("until ({until}) is before {}. Give a later date.", first.label())));
+            let problem = format!(" ({until}) is before {}. Give a later date.", first.label());
+            return Err(Error::invalid(words![Part::either("until", "The last date"), problem]).at("until"));
         }
         let moved_far = choice.timetable.unread(&[vec![first], choice.sessions()].concat());
         choice.timetable.add_sheets(club, &moved_far).await?;
@@ -175,7 +180,9 @@ impl Choice {
         let sessions = self.sessions();
         if sessions.is_empty() {
             let label = self.session().label();
-            return Err(Error::blocked(format!("{label} is cancelled. Call classes_list for another session.")));
+            return Err(Error::blocked(format!("{label} is cancelled."))
+                .advise("Call classes_list for another session.", "Choose another session.")
+                .at("session"));
         }
         for session in &sessions {
             plan.relies_on(&session.id());
@@ -189,10 +196,9 @@ impl Choice {
         let mut sessions = self.for_change(plan)?;
         sessions.retain(|session| session.date() >= club.today());
         if sessions.is_empty() {
-            return Err(Error::blocked(format!(
-                "{} has passed, so its bookings cannot change. To note who came, call checkins_record.",
-                self.session().label()
-            )));
+            let problem =
+                format!("{} has passed, so its bookings cannot change. To note who came,", self.session().label());
+            return Err(Error::blocked(problem).advise("call checkins_record.", "check them in.").at("session"));
         }
         Ok(sessions)
     }

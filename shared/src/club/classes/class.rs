@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_ROOM_LENGTH;
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::{ClassId, MemberId, SessionId};
 use crate::base::{dates, text};
 use crate::club::roster::{Member, Roster};
@@ -179,10 +180,10 @@ impl Day {
 
 /// A room as it was typed; blank is none.
 pub(super) fn room(given: &str) -> Result<Option<String>> {
-    text::optional_line("room", given, MAX_ROOM_LENGTH)
+    text::optional_line("room", given, MAX_ROOM_LENGTH).at("room")
 }
 
 /// A coach by id or name; blank is none.
 pub(super) fn coach<'a>(given: &str, roster: &'a Roster) -> Result<Option<&'a Member>> {
-    (!given.trim().is_empty()).then(|| roster.find_member(given).map(|member| &member.value)).transpose()
+    (!given.trim().is_empty()).then(|| roster.find_member(given).map(|member| &member.value)).transpose().at("coach")
 }

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::times::ALL_DATES;
 use super::{Class, Day, MAX_NAME_LENGTH, Seats, Session, SessionView, Setting, choice, clashes, class, times};
+use crate::base::error::At;
 use crate::base::id::{ClassId, MemberId};
+use crate::base::words::Part;
 use crate::base::{dates, text};
 use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
 use crate::engine::pipeline::Plan;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 const DEFAULT_MINUTES: u16 = 60;
 /// Keeps a class's record small even if every session is edited.
@@ -83,7 +85,8 @@ impl Change for ClassCreate {
         let seats = class.capacity.map_or_else(|| "no limit on seats".to_owned(), |seats| text::count(seats, "seat"));
         let coach = coach.map(|coach| format!(", coach {}", coach.name)).unwrap_or_default();
         let room = class.usual.room.as_ref().map(|room| format!(", room {room}")).unwrap_or_default();
-        let (minutes, zone) = (class.usual.minutes, &club.tenant().zone);
+        let minutes = class.usual.minutes;
+        let zone = &club.tenant().zone;
         plan.note(format!("{minutes} minutes, {seats}{coach}{room}. Times are in {zone}."));
         self.note_surprises(club, plan, &class, &sessions);
         times::note_clock_changes(club, plan, &sessions)?;
@@ -101,24 +104,30 @@ impl Change for ClassCreate {
         let seats = Seats { capacity: class.capacity, ..Seats::default() };
         let views =
             sessions.iter().take(SESSIONS_RETURNED).map(|session| SessionView::of(session, &seats, club, roster));
-        let (session_count, sessions) = (sessions.len(), views.collect::<Result<_>>()?);
+        let session_count = sessions.len();
+        let sessions = views.collect::<Result<_>>()?;
         Ok(Created { id: class.id, name: class.name, session_count, sessions })
     }
 }
 
 impl ClassCreate {
     fn class(&self, plan: &mut Plan, start: DateTime, coach: Option<MemberId>) -> Result<Class> {
-        let (first, once) = (start.date(), Repeat { until: Some(start.date()), ..Repeat::default() });
+        let first = start.date();
+        let once = Repeat { until: Some(start.date()), ..Repeat::default() };
         let repeat = self.repeat.as_ref().unwrap_or(&once);
         let until = repeat.until.unwrap_or_else(|| first.saturating_add(363.days()).min(ALL_DATES.to));
         if until < first {
-            return Err(Error::invalid(format!("repeat.until ({until}) is before start. Give a later date.")));
+            let problem = Part::either(
+                format!("repeat.until ({until}) is before start."),
+                format!("The last date ({until}) is before the first."),
+            );
+            return Err(Error::invalid(words![problem, " Give a later date."]).at("repeat.until"));
         }
         let days = if repeat.days.is_empty() { &[Day::of(first)] } else { &repeat.days[..] };
         let room = class::room(self.room.as_deref().unwrap_or_default())?;
         Ok(Class {
             id: plan.new_id(),
-            name: text::line("class's name", &self.name, MAX_NAME_LENGTH)?,
+            name: text::line("class's name", &self.name, MAX_NAME_LENGTH).at("name")?,
             usual: Setting { start, minutes: self.minutes.unwrap_or(DEFAULT_MINUTES), coach, room, cancelled: false },
             days: days.iter().copied().collect(),
             until,
@@ -141,12 +150,12 @@ impl ClassCreate {
         }
         if !unskipped.has_slot(class.usual.start.date()) {
             plan.note(format!(
-                "{} is not one of repeat.days, so it has no session.",
+                "{} is not one of the class's weekdays, so it has no session.",
                 dates::day(class.usual.start.date())
             ));
         }
         if self.repeat.as_ref().is_some_and(|repeat| repeat.until.is_none()) {
-            plan.note("No repeat.until was given, so the class runs for 52 weeks.");
+            plan.note("No last date was given, so the class runs for 52 weeks.");
         }
         let past = sessions.iter().filter(|session| session.date() < club.today()).count();
         if past > 0 {
@@ -159,14 +168,19 @@ impl ClassCreate {
 fn sessions_of(class: &Class) -> Result<Vec<Session<'_>>> {
     let sessions: Vec<_> = class.sessions(ALL_DATES).take(MAX_SESSIONS + 1).collect();
     match sessions.len() {
-        0 => Err(Error::invalid("That leaves no session. Check repeat.days, repeat.until and repeat.skip.")),
+        0 => Err(Error::invalid("That leaves no session. Check")
+            .advise("repeat.days, repeat.until and repeat.skip.", "the weekdays, the last date and the dates to skip.")
+            .at("repeat.days")),
         1..=MAX_SESSIONS => Ok(sessions),
-        _ => Err(Error::invalid(format!("A class can have {MAX_SESSIONS} sessions. Give an earlier repeat.until."))),
+        _ => Err(Error::invalid(format!("A class can have {MAX_SESSIONS} sessions. Give an earlier"))
+            .advise("repeat.until.", "last date.")
+            .at("repeat.until")),
     }
 }
 
 fn note_double(plan: &mut Plan, first: &Session, others: &[&Class]) {
-    let (name, day) = (text::name_key(&first.class.name), Window::day(first.date()));
+    let name = text::name_key(&first.class.name);
+    let day = Window::day(first.date());
     let namesakes = others.iter().filter(|other| text::name_key(&other.name) == name);
     let mut doubles = namesakes.flat_map(|other| other.sessions(day));
     if doubles.any(|other| other.setting.start == first.setting.start && !other.setting.cancelled) {

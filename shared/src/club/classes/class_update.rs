@@ -10,7 +10,9 @@ use super::{
     CheckinRegister, Choice, Class, MAX_NAME_LENGTH, Scope, Seats, Session, SessionView, Setting, choice, clashes,
     class, times,
 };
+use crate::base::error::At;
 use crate::base::id::MemberId;
+use crate::base::words::Part;
 use crate::base::{dates, text};
 use crate::club::messages::{Gate, Told};
 use crate::club::roster::{Member, Roster};
@@ -70,7 +72,8 @@ impl Change for ClassUpdate {
             club.roster(),
             Gate::open(club)
         )?;
-        let (edit, named) = (Edit::of(self, club, roster)?, choice.session());
+        let edit = Edit::of(self, club, roster)?;
+        let named = choice.session();
         let before = choice.for_change(plan)?;
         let mut class = choice.class().value.clone();
         edit.coach.flatten().iter().for_each(|coach| plan.relies_on(&coach.id));
@@ -84,7 +87,8 @@ impl Change for ClassUpdate {
         class.save_over(choice.class(), plan)?;
         let after: Vec<Session> = before.iter().map(|session| class.session(session.slot)).collect();
 
-        let (mut promotions, mut first_seats) = (Promotions::default(), None);
+        let mut promotions = Promotions::default();
+        let mut first_seats = None;
         for session in &after {
             let mut seats = choice.timetable.seats(session).into_owned();
             edit.reseat(plan, session, &mut seats)?;
@@ -144,7 +148,10 @@ impl<'a> Edit<'a> {
         let ClassUpdate { start, coach, room, rename_to, minutes, capacity, .. } = given;
         if [start, coach, room, rename_to].iter().all(|text| text.is_none()) && minutes.is_none() && capacity.is_none()
         {
-            return Err(Error::invalid("Say what to change: start, minutes, coach, room, capacity or rename_to."));
+            return Err(Error::invalid(Part::either(
+                "Say what to change: start, minutes, coach, room, capacity or rename_to.",
+                "Nothing is different. Change something, then save.",
+            )));
         }
         Ok(Self {
             start: start.as_deref().map(|start| times::parse_start(start, club)).transpose()?,
@@ -152,7 +159,11 @@ impl<'a> Edit<'a> {
             coach: coach.as_deref().map(|coach| class::coach(coach, roster)).transpose()?,
             room: room.as_deref().map(class::room).transpose()?,
             capacity: *capacity,
-            name: rename_to.as_deref().map(|name| text::line("class's name", name, MAX_NAME_LENGTH)).transpose()?,
+            name: rename_to
+                .as_deref()
+                .map(|name| text::line("class's name", name, MAX_NAME_LENGTH))
+                .transpose()
+                .at("rename_to")?,
         })
     }
 
@@ -185,12 +196,15 @@ impl<'a> Edit<'a> {
         }
         if let Some(capacity) = self.capacity {
             if capacity < seats.booked.len() {
-                return Err(Error::blocked(format!(
-                    "{} has {} booked, so it cannot have {}. Free some with bookings_cancel first.",
+                let problem = format!(
+                    "{} has {} booked, so it cannot have {}.",
                     session.label(),
                     seats.booked.len(),
                     text::count(capacity, "seat")
-                )));
+                );
+                return Err(Error::blocked(problem)
+                    .advise("Free some with bookings_cancel first.", "Cancel some bookings first.")
+                    .at("capacity"));
             }
             seats.capacity = Some(capacity);
         }
@@ -224,19 +238,21 @@ impl<'a> Edit<'a> {
 
 /// Check-ins belong to a day, so a session leaves its day only before anyone has come.
 fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<CheckinRegister>]) -> Result<()> {
-    let (date, id) = (new.start.date(), Some(session.id()));
+    let date = new.start.date();
+    let id = Some(session.id());
     if date == session.date() {
         return Ok(());
     }
     if date < club.today() {
-        return Err(Error::invalid(format!("{} has passed. Give a start from today on.", dates::day(date))));
+        return Err(Error::invalid(format!("{} has passed. Give a start from today on.", dates::day(date))).at("start"));
     }
     let attended = todays.iter().any(|register| register.session == id && !register.arrivals.is_empty());
     if attended || session.date() < club.today() {
-        let (label, why) = (session.label(), if attended { "has check-ins" } else { "has passed" });
-        return Err(Error::blocked(format!(
-            "{label} {why}, so its day cannot change. Add a session with class_create."
-        )));
+        let label = session.label();
+        let why = if attended { "has check-ins" } else { "has passed" };
+        return Err(Error::blocked(format!("{label} {why}, so its day cannot change."))
+            .advise("Add a session with class_create.", "Add a new session instead.")
+            .at("start"));
     }
     Ok(())
 }

@@ -6,9 +6,10 @@ use jiff::tz::AmbiguousOffset;
 
 use super::Session;
 use crate::base::dates::{NAMEABLE, day};
+use crate::base::words::Part;
 use crate::engine::action::{Reader, Window};
 use crate::engine::pipeline::Plan;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 /// Every date that an argument can name.
 pub const ALL_DATES: Window = Window { from: *NAMEABLE.start(), to: *NAMEABLE.end() };
@@ -18,7 +19,14 @@ pub const ALL_DATES: Window = Window { from: *NAMEABLE.start(), to: *NAMEABLE.en
 pub(super) fn parse_start(given: &str, club: &Reader) -> Result<DateTime> {
     let zone = &club.tenant().zone;
     let refusal = |problem: &str| {
-        Error::invalid(format!("start {problem}. Give the time on the clocks in {zone}, such as 2027-03-09T18:00."))
+        let problem = format!(" {problem}. Give the time on the clocks in {zone}");
+        Error::invalid(words![
+            Part::either("start", "The start"),
+            problem,
+            Part::for_models(", such as 2027-03-09T18:00"),
+            "."
+        ])
+        .at("start")
     };
     let pieces = Pieces::parse(given.trim()).map_err(|_| refusal("is not a date and time"))?;
     let time = pieces.time().ok_or_else(|| refusal("has no time of day"))?;
@@ -40,7 +48,8 @@ pub(super) fn parse_start(given: &str, club: &Reader) -> Result<DateTime> {
 /// Says what becomes of sessions that start in an hour which the clocks skip or repeat.
 pub(super) fn note_clock_changes(club: &Reader, plan: &mut Plan, sessions: &[Session]) -> Result<()> {
     for session in sessions {
-        let (start, date) = (session.setting.start, day(session.date()));
+        let start = session.setting.start;
+        let date = day(session.date());
         match club.zone().to_ambiguous_timestamp(start).offset() {
             AmbiguousOffset::Unambiguous { .. } => {}
             AmbiguousOffset::Gap { .. } => {

@@ -40,7 +40,8 @@ pub enum SessionStatus {
 
 impl SessionView {
     pub fn of(session: &Session, seats: &Seats, club: &Reader, roster: &Roster) -> Result<Self> {
-        let (setting, (start, _)) = (&session.setting, session.instants(club)?);
+        let setting = &session.setting;
+        let (start, _) = session.instants(club)?;
         let count = |members: &[MemberId]| if setting.cancelled { 0 } else { members.len() };
         Ok(Self {
             id: session.id(),

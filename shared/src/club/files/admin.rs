@@ -3,6 +3,7 @@
 use super::File;
 use super::record::{Listing, Records};
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::FileId;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -22,8 +23,13 @@ impl Change for Upload {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<FileId> {
         let (roster, listings) = tokio::try_join!(club.roster(), club.list::<Listing>(Range::all()))?;
         let mut file = File::new(club, plan, listings.len(), &self.name, &self.bytes)?;
-        file.member =
-            self.member.as_ref().map(|given| roster.find_member(given)).transpose()?.map(|member| member.id.clone());
+        file.member = self
+            .member
+            .as_ref()
+            .map(|given| roster.find_member(given))
+            .transpose()
+            .at("member")?
+            .map(|member| member.id.clone());
         plan.no_undo("An upload has no undo. Delete the file on the Files page.");
         file.store_bytes(club, plan, self.bytes.clone());
         Records::default().save(plan, &file)?;

@@ -45,8 +45,10 @@ impl Task for SweepStrays {
     const KIND: &'static str = "sweep-stray-files";
 
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
-        let (club, store) = (Reader::new(run.app, &run.principal)?, &run.app.files);
-        let (tenant, settled) = (&club.tenant().id, (club.now() - GRACE).as_second());
+        let club = Reader::new(run.app, &run.principal)?;
+        let store = &run.app.files;
+        let tenant = &club.tenant().id;
+        let settled = (club.now() - GRACE).as_second();
         let files = super::all(&club).await?;
         let kept: HashSet<String> = files.iter().map(|file| file.area().path(tenant, &file.stored_name)).collect();
         for folder in Area::ALL.map(|area| area.path(tenant, FOLDER)) {

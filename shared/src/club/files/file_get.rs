@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::Found;
 use super::files_list::FileView;
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::FileId;
 use crate::engine::action::{About, Attachment, Lookup, Permission, Reader, Risk};
 
@@ -48,7 +49,7 @@ impl Lookup for FileGet {
     type Output = Fetched;
 
     async fn run(self, club: &Reader) -> Result<Fetched> {
-        let (roster, found) = tokio::try_join!(club.roster(), super::find(club, &self.file))?;
+        let (roster, found) = tokio::try_join!(club.roster(), super::find(club, &self.file)).at("file")?;
         let (Found::File(super::File { id, .. }) | Found::Restricted { id }) = &found;
         let url = club.page_url(&format!("/dashboard/files/{id}"));
         let (file, contents) = match found {

@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::File;
 use super::record::{Listing, Records};
+use crate::base::error::At;
 use crate::base::id::FileId;
 use crate::base::text;
+use crate::base::words::Part;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::platform::store::Range;
@@ -52,7 +54,7 @@ impl Change for FileSave {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<SavedFile> {
         let (roster, listings) = tokio::try_join!(club.roster(), club.list::<Listing>(Range::all()))?;
-        let member = self.member.as_ref().map(|given| roster.find_member(given)).transpose()?;
+        let member = self.member.as_ref().map(|given| roster.find_member(given)).transpose().at("member")?;
         let bytes = self.bytes()?;
         let mut file = File::new(club, plan, listings.len(), &self.name, &bytes)?;
         (file.member, file.shared) = (member.map(|member| member.id.clone()), true);
@@ -63,7 +65,8 @@ impl Change for FileSave {
             created,
         };
 
-        let (shared, key) = (listings.iter().filter_map(|listing| listing.file.as_ref()), text::name_key(&file.name));
+        let shared = listings.iter().filter_map(|listing| listing.file.as_ref());
+        let key = text::name_key(&file.name);
         let namesakes: Vec<_> = shared.filter(|other| text::name_key(&other.name) == key).collect();
         if let Some(same) = namesakes.iter().find(|other| other.digest == file.digest && other.member == file.member) {
             plan.summary(format!("Leave the file {} as it is: it is saved already", same.name));
@@ -77,7 +80,7 @@ impl Change for FileSave {
             plan.note("An earlier file has the same name, and is kept");
         }
         if mime_guess::from_path(&file.name).first_raw().is_some_and(|named| named != file.media_type) {
-            plan.note("The content is not what the name says. A picture or PDF must be sent with encoding: base64");
+            plan.note("The content is not what the name says. A picture or PDF must be sent in base64");
         }
         file.member.iter().for_each(|member| plan.touch(member));
         file.store_bytes(club, plan, bytes);
@@ -92,8 +95,13 @@ impl FileSave {
             return Ok(self.content.clone().into_bytes());
         }
         let unwrapped: String = self.content.split_ascii_whitespace().collect();
-        let not_base64 =
-            |_| Error::invalid("content is not base64. Correct it, or leave encoding out to save it as text.");
+        let not_base64 = |_| {
+            Error::invalid(Part::either(
+                "content is not base64. Correct it, or leave encoding out to save it as text.",
+                "The file arrived damaged. Send it again.",
+            ))
+            .at("content")
+        };
         STANDARD_NO_PAD.decode(unwrapped.trim_end_matches('=')).map_err(not_base64)
     }
 }

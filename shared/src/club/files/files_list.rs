@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::File;
 use super::record::{Listing, newest_first};
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::{FileId, MemberId};
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
@@ -58,7 +59,7 @@ impl Lookup for FilesList {
 
     async fn run(self, club: &Reader) -> Result<Files> {
         let (roster, listings) = tokio::try_join!(club.roster(), club.list::<Listing>(Range::all()))?;
-        let member = self.member.map(|given| roster.find_member(&given)).transpose()?;
+        let member = self.member.map(|given| roster.find_member(&given)).transpose().at("member")?;
         let hidden = listings.iter().filter(|listing| listing.file.is_none()).count();
         let matching = (listings.into_iter().filter_map(|listing| listing.value.file))
             .filter(|file| member.is_none_or(|member| file.member.as_ref() == Some(&member.id)))

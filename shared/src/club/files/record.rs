@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cleanup;
 use super::cleanup::DeleteBytes;
+use crate::base::error::At;
 use crate::base::id::{FileId, MemberId};
 use crate::base::secret::Digest;
 use crate::base::text;
@@ -85,15 +86,16 @@ impl File {
     /// A file that is not stored yet. `listed` is how many the club has.
     pub(super) fn new(club: &Reader, plan: &mut Plan, listed: usize, name: &str, bytes: &[u8]) -> Result<Self> {
         if listed >= MAX_FILES {
-            return Err(Error::blocked("A club can keep 5,000 files. An admin can delete some on the Files page."));
+            return Err(Error::blocked("A club can keep 5,000 files. Delete some on the Files page.")
+                .needs_page("/dashboard/files"));
         }
         if bytes.is_empty() {
-            return Err(Error::invalid("The file is empty. Choose one that has something in it."));
+            return Err(Error::invalid("The file is empty. Choose one that has something in it.").at("content"));
         }
         if bytes.len() > MAX_BYTES {
-            return Err(Error::too_large("The file is larger than 4 MB. Make it smaller, and try again."));
+            return Err(Error::too_large("The file is larger than 4 MB. Make it smaller, and try again.").at("content"));
         }
-        let name = text::line("file's name", name, MAX_NAME_LENGTH)?.replace(['/', '\\'], "-");
+        let name = text::line("file's name", name, MAX_NAME_LENGTH).at("name")?.replace(['/', '\\'], "-");
         Ok(Self {
             id: plan.new_id(),
             media_type: media_type(&name, bytes).to_owned(),

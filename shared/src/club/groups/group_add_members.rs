@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, kept_by_hand, move_members};
 use crate::Result;
+use crate::base::error::At;
 use crate::base::text;
 use crate::club::members::Who;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -34,7 +35,7 @@ impl Change for GroupAddMembers {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Added> {
         let members = self.who.required(club).await?;
-        let group = kept_by_hand(club.roster().await?.find_group(&self.group)?)?;
+        let group = kept_by_hand(club.roster().await?.find_group(&self.group).at("group")?)?;
         let added = move_members(plan, group, members.iter().copied(), Direction::In)?;
         plan.summary(format!("Add {} to {}", text::count(added, "member"), group.name));
         Ok(Added { group: group.name.clone(), added, skipped: members.len() - added })

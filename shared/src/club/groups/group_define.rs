@@ -2,6 +2,7 @@
 
 use super::group_save::GroupSave;
 use super::moving::{Direction, move_members};
+use crate::base::error::At;
 use crate::base::id::GroupId;
 use crate::base::text;
 use crate::club::members::details::Details;
@@ -24,18 +25,20 @@ impl Change for GroupDefine {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<GroupId> {
         if self.birth_years.is_some_and(|(first, last)| !(1900..=last).contains(&first) || last > 2200) {
-            return Err(Error::invalid("Write both years with four digits, the earlier one first."));
+            return Err(Error::invalid("Write both years with four digits, the earlier one first.").at("birth_years"));
         }
         let save = match &self.group {
             Some(id) => GroupSave { name: id.clone(), rename_to: Some(self.name.clone()) },
             None => GroupSave { name: self.name.clone(), rename_to: None },
         };
-        let (saved, roster) = (save.plan(club, plan).await?, club.roster().await?);
+        let saved = save.plan(club, plan).await.at("name")?;
+        let roster = club.roster().await?;
         if self.group.is_none() && !saved.created {
             return Err(Error::blocked(format!(
                 "There is already a group called \"{}\". Choose another name.",
                 saved.name
-            )));
+            ))
+            .at("name"));
         }
         let group = Group { id: saved.id, name: saved.name, birth_years: self.birth_years };
         let before = roster.group(&group.id);

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, move_members};
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::GroupId;
 use crate::base::text;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -30,7 +31,7 @@ impl Change for GroupDelete {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Deleted> {
         let roster = club.roster().await?;
-        let group = roster.find_group(&self.group)?;
+        let group = roster.find_group(&self.group).at("group")?;
         let members = roster.members().filter(|member| member.groups.contains(&group.id));
         let member_count = move_members(plan, group, members, Direction::Out)?;
         plan.remove(group)?;

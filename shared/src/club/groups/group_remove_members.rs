@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moving::{Direction, kept_by_hand, move_members};
 use crate::Result;
+use crate::base::error::At;
 use crate::base::text;
 use crate::club::members::Who;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -34,7 +35,7 @@ impl Change for GroupRemoveMembers {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Removed> {
         let members = self.who.required(club).await?;
-        let group = kept_by_hand(club.roster().await?.find_group(&self.group)?)?;
+        let group = kept_by_hand(club.roster().await?.find_group(&self.group).at("group")?)?;
         let removed = move_members(plan, group, members.iter().copied(), Direction::Out)?;
         plan.summary(format!("Remove {} from {}", text::count(removed, "member"), group.name));
         Ok(Removed { group: group.name.clone(), removed, skipped: members.len() - removed })

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_GROUPS, MAX_NAME_LENGTH};
+use crate::base::error::At;
 use crate::base::id::GroupId;
 use crate::base::text;
 use crate::club::roster::Group;
@@ -31,15 +32,18 @@ impl Change for GroupSave {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Saved> {
         let roster = club.roster().await?;
-        let name = text::line("group's name", self.rename_to.as_ref().unwrap_or(&self.name), MAX_NAME_LENGTH)?;
+        let argument = if self.rename_to.is_some() { "rename_to" } else { "name" };
+        let name =
+            text::line("group's name", self.rename_to.as_ref().unwrap_or(&self.name), MAX_NAME_LENGTH).at(argument)?;
         let namesake = roster.find_group(&name).ok();
-        let renamed = self.rename_to.as_ref().map(|_| roster.find_group(&self.name)).transpose()?;
+        let renamed = self.rename_to.as_ref().map(|_| roster.find_group(&self.name)).transpose().at("name")?;
         let group = match (renamed, namesake) {
             (Some(old), Some(other)) if old.id != other.id => {
                 return Err(Error::blocked(format!(
                     "There is already a group called \"{}\". Choose another name.",
                     other.name
-                )));
+                ))
+                .at(argument));
             }
             (Some(old), _) => {
                 plan.summary(format!("Rename the group {} to {name}", old.name));

@@ -38,8 +38,7 @@ pub(super) fn move_members<'a>(
 pub(super) fn kept_by_hand(group: &Group) -> Result<&Group> {
     if group.birth_years.is_some() {
         return Err(Error::blocked(
-            "That group is kept by birth year, so its members cannot be chosen. Use another group.",
-        ));
+            "That group is kept by birth year, so its members cannot be chosen. Use another group, or change how this one is kept.").at("group").needs_page(&format!("/dashboard/groups/{}", group.id)));
     }
     Ok(group)
 }

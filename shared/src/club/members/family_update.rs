@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::MemberView;
+use crate::base::error::At;
+use crate::base::words::Part;
 use crate::club::roster::{FamilyLink, Member, Relationship};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -49,12 +51,15 @@ impl Change for FamilyUpdate {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<MemberView> {
         let roster = club.roster().await?;
-        let member = roster.find_member(&self.member)?;
+        let member = roster.find_member(&self.member).at("member")?;
         if self.links.is_empty() && self.unlink.is_empty() {
-            return Err(Error::invalid("Give links to add or change, or unlink."));
+            return Err(Error::invalid(Part::either("Give links to add or change, or unlink.", "Choose a relative."))
+                .at("links"));
         }
         if self.links.iter().filter(|link| link.pays == Some(true)).count() > 1 {
-            return Err(Error::invalid("Only one relative can pay for a member. Set pays on one link."));
+            return Err(Error::invalid("Only one relative can pay for a member.")
+                .advise("Set pays on one link.", "Choose which.")
+                .at("links"));
         }
         let mut named = HashSet::from([member.id.as_str()]);
         let mut relative = |given| {
@@ -63,10 +68,10 @@ impl Change for FamilyUpdate {
             named.insert(&person.id).then_some(person).ok_or_else(twice)
         };
         for given in &self.unlink {
-            unlink(member, relative(given)?, plan)?;
+            unlink(member, relative(given).at("unlink")?, plan)?;
         }
         for link in &self.links {
-            link.plan(member, relative(&link.person)?, plan)?;
+            link.plan(member, relative(&link.person).at("links")?, plan)?;
         }
         let after: Member = plan.planned(&member.id)?.unwrap_or_else(|| member.value.clone());
         if after.payer() != member.payer() {
@@ -105,7 +110,9 @@ impl Link {
             })?,
         ];
         if sizes.iter().any(|&size| size > MAX_LINKS) {
-            return Err(Error::blocked(format!("A member can have {MAX_LINKS} relatives. Unlink one first.")));
+            return Err(
+                Error::blocked(format!("A member can have {MAX_LINKS} relatives. Unlink one first.")).at("links")
+            );
         }
         Ok(())
     }

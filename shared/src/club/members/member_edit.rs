@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::details::{Details, save_member};
 use super::member_save::MemberSave;
+use crate::base::error::At;
 use crate::base::id::{GroupId, MemberId};
 use crate::base::secret::Digest;
 use crate::base::text;
@@ -61,22 +62,25 @@ impl MemberForm {
 
     fn applied_to(&self, details: Details, today: Date) -> Result<Details> {
         if self.birthday.is_some_and(|born| born > today || born.year() < EARLIEST_YEAR) {
-            return Err(Error::invalid(format!("The birthday must lie between {EARLIEST_YEAR} and today.")));
+            return Err(
+                Error::invalid(format!("The birthday must lie between {EARLIEST_YEAR} and today.")).at("birthday")
+            );
         }
         // An import or a merge may have stored more than the form takes, and that must not block an edit.
         let stored = details.custom.values().chain(&details.address).map(|text| text.chars().count());
         let most = stored.fold(MAX_TEXT_LENGTH, usize::max);
         let mut custom = BTreeMap::new();
         for (index, value) in self.custom_values.iter().enumerate() {
-            let Some(value) = free_text("custom field", value, most)? else { continue };
-            let name = text::line("custom field's name", self.custom_names.get(index).map_or("", String::as_str), 200)?;
+            let Some(value) = free_text("custom field", value, most).at("custom_values")? else { continue };
+            let name = text::line("custom field's name", self.custom_names.get(index).map_or("", String::as_str), 200)
+                .at("custom_names")?;
             if custom.insert(name, value).is_some() || custom.len() > MAX_CUSTOM_FIELDS.max(details.custom.len()) {
                 let advice = format!("Give each custom field a name of its own. There can be {MAX_CUSTOM_FIELDS}.");
-                return Err(Error::invalid(advice));
+                return Err(Error::invalid(advice).at("custom_names"));
             }
         }
-        let (phone, address) =
-            (free_text("phone number", &self.phone, most)?, free_text("address", &self.address, most)?);
+        let phone = free_text("phone number", &self.phone, most).at("phone")?;
+        let address = free_text("address", &self.address, most).at("address")?;
         Ok(Details { phone, birthday: self.birthday, address, custom, ..details })
     }
 }
@@ -101,7 +105,8 @@ impl Change for MemberEdit {
     type Output = MemberId;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<MemberId> {
-        let (form, id) = (&self.form, self.member.as_deref());
+        let form = &self.form;
+        let id = self.member.as_deref();
         let (roster, details_before) = tokio::try_join!(club.roster(), club.get::<Details>(id.unwrap_or_default()))?;
         let before = id.map(|id| roster.find_member(id)).transpose()?;
         let old_details = details_before.as_deref().cloned().unwrap_or_default();
@@ -123,7 +128,8 @@ impl Change for MemberEdit {
         let mut member = plan.planned(&id)?.or_else(|| before.map(|before| before.value.clone())).unwrap_or_default();
         member.waiver = member.waiver.filter(|_| form.waiver.is_some());
         for id in form.groups.symmetric_difference(&shown.groups) {
-            let group = roster.group(id).ok_or_else(|| Error::blocked("One of those groups has been deleted."))?;
+            let group =
+                roster.group(id).ok_or_else(|| Error::blocked("One of those groups has been deleted.").at("groups"))?;
             plan.relies_on(id);
             if !member.groups.remove(id) {
                 plan.detail(format!("Group: {}", group.name));

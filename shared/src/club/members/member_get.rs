@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MemberView;
 use crate::Result;
+use crate::base::error::At;
 use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,7 +33,7 @@ impl Lookup for MemberGet {
 
     async fn run(self, club: &Reader) -> Result<Profile> {
         let roster = club.roster().await?;
-        let member = roster.find_member(&self.member)?;
+        let member = roster.find_member(&self.member).at("member")?;
         let admin_url = club.page_url(&format!("/dashboard/members/{}", member.id));
         Ok(Profile { member: MemberView::of(member, club, roster), admin_url })
     }

@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::MemberView;
 use crate::base::dates::check_year;
+use crate::base::error::At;
 use crate::base::text;
+use crate::base::words::Part;
 use crate::club::roster::{Member, Roster, Status, Waiver, naming};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 pub const MAX_NAME_LENGTH: usize = 120;
 /// Names this alike, by edit distance, are probably one person's.
@@ -47,17 +49,21 @@ impl Change for MemberSave {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Saved> {
         let roster = club.roster().await?;
-        let before = self.member.as_deref().map(|given| roster.find_member(given)).transpose()?;
+        let before = self.member.as_deref().map(|given| roster.find_member(given)).transpose().at("member")?;
         let old = match (before, &self.name) {
             (Some(before), _) => before.value.clone(),
             (None, Some(_)) => Member { id: plan.new_id(), joined: club.today(), ..Member::default() },
-            (None, None) => return Err(Error::invalid("Give name to add a member, or member to edit one.")),
+            (None, None) => {
+                return Err(Error::invalid(Part::either(
+                    "Give name to add a member, or member to edit one.",
+                    "A new member needs a name.",
+                ))
+                .at("name"));
+            }
         };
         let new = self.applied_to(old.clone(), club.today())?;
         if new.membership.status != old.membership.status && old.membership.plan.is_some() {
-            plan.note(
-                "This does not change their plan or its billing. For that, use membership_set or membership_cancel.",
-            );
+            plan.note("This does not change their plan or its billing. For that, change or cancel their membership.");
         }
         if new.usa_fencing_id != old.usa_fencing_id {
             refuse_shared_number(&new, roster)?;
@@ -92,19 +98,23 @@ impl Change for MemberSave {
 impl MemberSave {
     fn applied_to(&self, mut member: Member, today: Date) -> Result<Member> {
         if let Some(name) = &self.name {
-            member.name = text::line("name", name, MAX_NAME_LENGTH)?;
+            member.name = text::line("name", name, MAX_NAME_LENGTH).at("name")?;
         }
         if let Some(email) = &self.email {
-            member.email = (!email.trim().is_empty()).then(|| text::email(email)).transpose()?;
+            member.email = (!email.trim().is_empty()).then(|| text::email(email)).transpose().at("email")?;
         }
         if let Some(number) = &self.usa_fencing_id {
-            member.usa_fencing_id = text::optional_line("USA Fencing id", number, 30)?;
+            member.usa_fencing_id = text::optional_line("USA Fencing id", number, 30).at("usa_fencing_id")?;
         }
         if let Some(date) = self.waiver {
             if date > today {
-                return Err(Error::invalid("waiver is the date it was signed, which cannot be in the future."));
+                return Err(Error::invalid(Part::either(
+                    "waiver is the date it was signed, which cannot be in the future.",
+                    "A waiver cannot have been signed in the future.",
+                ))
+                .at("waiver"));
             }
-            check_year(date)?;
+            check_year(date).at("waiver")?;
             member.waiver = Some(Waiver::signed_on(date));
         }
         member.membership.status = self.status.unwrap_or(member.membership.status);
@@ -127,10 +137,9 @@ fn refuse_shared_number(member: &Member, roster: &Roster) -> Result<()> {
     let holder =
         roster.members().find(|other| other.usa_fencing_id.is_some() && other.usa_fencing_id == member.usa_fencing_id);
     holder.map_or(Ok(()), |holder| {
-        Err(Error::blocked(format!(
-            "Member {} already has that USA Fencing id. Check the number, or edit that member.",
-            holder.id
-        )))
+        let who = Part::either(format!("Member {}", holder.id), &holder.name);
+        Err(Error::blocked(words![who, " already has that USA Fencing id. Check the number, or edit that member."])
+            .at("usa_fencing_id"))
     })
 }
 

@@ -59,7 +59,8 @@ impl Lookup for MembersSearch {
             Some(Sort::LastCheckin) => members.sort_by_key(|member| Reverse(member.last_checkin)),
             Some(Sort::Joined) => members.sort_by_key(|member| Reverse(member.joined)),
         }
-        let (roster, (page, members)) = (club.roster().await?, self.page.of(members));
+        let roster = club.roster().await?;
+        let (page, members) = self.page.of(members);
         Ok(Found { page, members: members.into_iter().map(|member| MemberView::of(member, club, roster)).collect() })
     }
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::opt_outs::OptOut;
 use super::{Address, Channel, MailStanding, Stop};
+use crate::base::error::At;
 use crate::club::roster::Member;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -56,9 +57,11 @@ impl Change for SetOptOut {
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
-        let (member, noun) = (club.roster().await?.find_member(&self.member)?, self.channel.noun());
+        let member = club.roster().await?.find_member(&self.member).at("member")?;
+        let noun = self.channel.noun();
         let address = Address::of(&club.tenant().id, member, self.channel).ok_or_else(|| {
             Error::invalid(format!("{} has nowhere on record to send {noun}s to. Check their page.", member.name))
+                .at("channel")
         })?;
         let opt_out = OptOut { address, stop: self.stop, at: club.now() };
         plan.write_without_undo(if self.lift {
@@ -66,7 +69,8 @@ impl Change for SetOptOut {
         } else {
             club.overwrite(&opt_out)?
         });
-        let (verb, why) = (if self.lift { "Lift the" } else { "Record a" }, self.stop.explain(self.channel));
+        let verb = if self.lift { "Lift the" } else { "Record a" };
+        let why = self.stop.explain(self.channel);
         plan.summary(format!("{verb} stop on {noun}s to {} ({why})", member.mention()));
         plan.touch(&member.id);
         plan.no_undo("An admin records and lifts opt-outs on the Messages page.");

@@ -48,7 +48,9 @@ impl SesEvent {
         let (Some((tenant, batch, position)), Some((status, reason, stop))) = (self.copy(), self.meaning()) else {
             return Ok(());
         };
-        let (records, now, mut backoff) = (app.store.partition(tenant), app.clock.now(), Backoff::default());
+        let records = app.store.partition(tenant);
+        let now = app.clock.now();
+        let mut backoff = Backoff::default();
         loop {
             let (stored, (before, mut standing)) =
                 tokio::try_join!(records.get::<Batch>(&batch), MailStanding::read(&records))?;

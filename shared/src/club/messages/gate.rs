@@ -69,7 +69,8 @@ impl<'a> Gate<'a> {
         message: &Message,
         members: impl IntoIterator<Item = (&'m Member, String)>,
     ) -> Result<Told> {
-        let (mut about, mut lines) = (Vec::new(), BTreeMap::new());
+        let mut about = Vec::new();
+        let mut lines = BTreeMap::new();
         for (member, line) in members {
             about.push(member);
             add_line(&mut lines, &member.id, line);
@@ -88,7 +89,8 @@ impl<'a> Gate<'a> {
         if members.is_empty() {
             return Ok(told);
         }
-        let (club, roster) = (self.club, self.roster);
+        let club = self.club;
+        let roster = self.roster;
         let router = Router::new(club, roster, message);
         let groups =
             by_address(members.iter().flat_map(|member| router.routes(member, &self.opt_outs, &self.standing)));
@@ -137,7 +139,8 @@ impl<'a> Gate<'a> {
     }
 
     fn store(&self, plan: &mut Plan, message: &Message, mut copies: Vec<MessageCopy>) -> Result<MessageId> {
-        let (at, order) = (self.club.now(), self.club.tenant().state.revision % 0x1_0000);
+        let at = self.club.now();
+        let order = self.club.tenant().state.revision % 0x1_0000;
         let id = MessageId::from(format!("{}{order:04x}{}", Mailing::id_prefix(at), &plan.new_name()[..5]));
         copies.sort_by_key(|copy| copy.status);
         let mut mailing = Mailing { id: id.clone(), at, message: message.clone(), batches: Vec::new() };
@@ -157,7 +160,8 @@ impl<'a> Gate<'a> {
 
 /// Routes that share an address and a fate, in the order in which each address first comes up.
 fn by_address<'r>(routes: impl Iterator<Item = Route<'r>>) -> Vec<Vec<Route<'r>>> {
-    let (mut groups, mut places) = (Vec::<Vec<Route<'r>>>::new(), HashMap::new());
+    let mut groups = Vec::<Vec<Route<'r>>>::new();
+    let mut places = HashMap::new();
     for route in routes {
         let key = (route.address.clone().ok_or(&route.person.id), route.held.clone());
         let place = *places.entry(key).or_insert(groups.len());
@@ -170,7 +174,8 @@ fn by_address<'r>(routes: impl Iterator<Item = Route<'r>>) -> Vec<Vec<Route<'r>>
 }
 
 fn in_batches(copies: Vec<MessageCopy>) -> Result<Vec<Vec<MessageCopy>>> {
-    let (mut batches, mut bytes) = (Vec::<Vec<MessageCopy>>::new(), 0);
+    let mut batches = Vec::<Vec<MessageCopy>>::new();
+    let mut bytes = 0;
     for copy in copies {
         let size = serde_json::to_vec(&copy)?.len();
         bytes += size;

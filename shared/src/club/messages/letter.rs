@@ -57,7 +57,8 @@ impl<'a> Letter<'a> {
 
     /// Whether it is about anyone but its one reader.
     pub fn is_about_others(&self) -> bool {
-        let (about, readers) = (self.about(), self.readers());
+        let about = self.about();
+        let readers = self.readers();
         about.len() > 1 || readers.len() > 1 || about != readers
     }
 
@@ -77,8 +78,11 @@ impl<'a> Letter<'a> {
     }
 
     pub async fn links(&self, signer: &Signer) -> Result<Links> {
-        let (origin, tenant) = (&self.club.config().url, || self.club.tenant().id.clone());
-        let (mut pay, mut waivers, mut unsubscribe) = (Vec::new(), Vec::new(), None);
+        let origin = &self.club.config().url;
+        let tenant = || self.club.tenant().id.clone();
+        let mut pay = Vec::new();
+        let mut waivers = Vec::new();
+        let mut unsubscribe = None;
         if self.message.has(Field::PayLink) {
             let payers = self.payers();
             for payer in &payers {

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Channel, Field, Gate, Message, Purpose, Template, Told};
+use crate::base::error::At;
 use crate::base::text;
 use crate::club::members::Who;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -45,8 +46,8 @@ impl Change for MessageSend {
         let message = self.message()?;
         let (members, gate) = tokio::try_join!(self.who.required(club), Gate::open(club))?;
         let told = gate.send(plan, &message, members.iter().map(|member| &member.value))?;
-        let (copies, members) =
-            (text::count(told.queued, message.channel.noun()), text::count(members.len(), "member"));
+        let copies = text::count(told.queued, message.channel.noun());
+        let members = text::count(members.len(), "member");
         plan.summary(format!("Send {copies} about {members}"));
         if message.shows_money() {
             plan.note("It shows a balance or a pay link, so it goes to each member's payer.");
@@ -54,30 +55,38 @@ impl Change for MessageSend {
         if let Some(sample) = &told.sample {
             plan.note(format!("The first reads:\n{sample}"));
         }
-        plan.no_undo("A message cannot be unsent. Send a correction with message_send.");
+        plan.no_undo("A message cannot be unsent. Send a correction instead.");
         Ok(told)
     }
 }
 
 impl MessageSend {
     fn message(&self) -> Result<Message> {
-        let (channel, body) = (self.channel.unwrap_or_default(), self.body.trim());
+        let channel = self.channel.unwrap_or_default();
+        let body = self.body.trim();
         if body.is_empty() {
-            return Err(Error::invalid("The body is empty. Write the message there."));
+            return Err(Error::invalid("The body is empty. Write the message there.").at("body"));
         }
         let subject = match (channel, self.subject.as_deref().filter(|subject| !subject.trim().is_empty())) {
-            (Channel::Email, Some(subject)) => Template::parse(&text::line("subject", subject, SUBJECT_CHARACTERS)?)?,
-            (Channel::Email, None) => return Err(Error::invalid("An email needs a subject. Add one.")),
+            (Channel::Email, Some(subject)) => text::line("subject", subject, SUBJECT_CHARACTERS)
+                .and_then(|line| Template::parse(&line))
+                .at("subject")?,
+            (Channel::Email, None) => return Err(Error::invalid("An email needs a subject. Add one.").at("subject")),
             (Channel::Sms, _) if body.len() > TEXT_BYTES => {
                 let problem = format!("A text holds at most {TEXT_BYTES} bytes. Shorten it, or send an email.");
-                return Err(Error::invalid(problem));
+                return Err(Error::invalid(problem).at("body"));
             }
             // It is not sent, but names the text in messages_list.
-            (Channel::Sms, subject) => Template::parse(subject.unwrap_or_default())?,
+            (Channel::Sms, subject) => Template::parse(subject.unwrap_or_default()).at("subject")?,
         };
         if subject.has(Field::PayLink) {
-            return Err(Error::invalid("A link cannot go in the subject. Put {{pay_link}} in the body."));
+            return Err(Error::invalid("A link cannot go in the subject. Put {{pay_link}} in the body.").at("subject"));
         }
-        Ok(Message { channel, purpose: self.purpose.unwrap_or_default(), subject, body: Template::parse(body)? })
+        Ok(Message {
+            channel,
+            purpose: self.purpose.unwrap_or_default(),
+            subject,
+            body: Template::parse(body).at("body")?,
+        })
     }
 }

@@ -8,6 +8,7 @@ use super::record::{Batch, Mailing, MessageCopy};
 use super::{Channel, Field, Purpose, Status, Template};
 use crate::base::id::{MemberId, MessageId};
 use crate::base::text;
+use crate::base::words::Part;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
@@ -114,7 +115,13 @@ impl Lookup for MessagesList {
 impl MessagesList {
     async fn mailings(&self, club: &Reader) -> Result<(Window, Vec<Stored<Mailing>>)> {
         if let Some(id) = &self.message {
-            let unknown = || Error::not_found("No message has that id. Call messages_list without it for ids.");
+            let unknown = || {
+                Error::not_found(Part::either(
+                    "No message has that id. Call messages_list without it for ids.",
+                    "That message is not on record. Messages are kept for 180 days.",
+                ))
+                .at("message")
+            };
             let mailing = club.get::<Mailing>(id.trim()).await?.ok_or_else(unknown)?;
             let day = club.zone().to_datetime(mailing.at).date();
             return Ok((Window::day(day), vec![mailing]));

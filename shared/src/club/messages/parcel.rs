@@ -63,7 +63,9 @@ impl<'a> Parcel<'a> {
         letter: &Letter<'_>,
         tags: impl Iterator<Item = (&'static str, String)>,
     ) -> Result<Result<Self, Ending>> {
-        let (club, person, services) = (letter.club, letter.routes[0].person, run.services);
+        let club = letter.club;
+        let person = letter.routes[0].person;
+        let services = run.services;
         let (sender, to) = match mailing.message.channel {
             Channel::Email => (services.mailer.as_deref().map(Sender::Mail), person.email.clone()),
             Channel::Sms => {

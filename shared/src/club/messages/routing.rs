@@ -42,7 +42,8 @@ impl<'a> Router<'a> {
         let find = |id: &str| self.roster.member(id).map(|entry| &entry.value);
         let addressee = if self.for_payers { find(about.payer()).unwrap_or(about) } else { about };
         let is_minor = addressee.is_minor();
-        let (mut guardians, mut relatives) = (Vec::new(), Vec::new());
+        let mut guardians = Vec::new();
+        let mut relatives = Vec::new();
         for link in &addressee.family {
             let Some(person) = find(&link.person) else { continue };
             if is_minor && link.relationship.is_guardian() {
@@ -66,7 +67,8 @@ impl<'a> Router<'a> {
         for route in &mut routes {
             route.held = route.address.as_ref().and_then(|address| opt_outs.against(address, self.message.purpose));
         }
-        let (unguarded, halted) = (lack_of_guardian(&routes), self.halt(standing));
+        let unguarded = lack_of_guardian(&routes);
+        let halted = self.halt(standing);
         for route in routes.iter_mut().filter(|route| route.held.is_none()) {
             route.held = (unguarded.clone().filter(|_| route.role != Role::Guardian))
                 .or(route.address.is_none().then_some(Reason::NoAddress))

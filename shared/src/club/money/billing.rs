@@ -75,7 +75,8 @@ impl<'a> Billing<'a> {
 
     /// Issues an invoice to each payer for each period charged so far, at the plan's present price.
     pub fn issue(&mut self) -> Result<Vec<Invoice>> {
-        let (mut invoices, due) = (Vec::new(), self.books.date().checked_add(DAYS_TO_PAY.days())?);
+        let mut invoices = Vec::new();
+        let due = self.books.date().checked_add(DAYS_TO_PAY.days())?;
         for ((period, payer), members) in std::mem::take(&mut self.charges) {
             let Some(plan) = self.plans.get(&period.plan).filter(|plan| plan.price_cents > 0) else { continue };
             let description = match period.last {
@@ -91,14 +92,16 @@ impl<'a> Billing<'a> {
 
     /// Issues the invoices, describes them and saves the books. Returns their count and total.
     pub async fn close(mut self, plan: &mut Plan) -> Result<(usize, i64)> {
-        let (roster, invoices) = (self.club.roster().await?, self.issue()?);
+        let roster = self.club.roster().await?;
+        let invoices = self.issue()?;
         let cents = invoices.iter().map(Invoice::amount_cents).sum();
         for invoice in &invoices {
             let line = announce(invoice, self.club, roster, plan);
             plan.detail(format!("Invoice to {line}; {}", invoice.description));
         }
         if let Some(first) = invoices.first() {
-            let (count, total) = (text::count(invoices.len(), "invoice"), amount(self.club, cents));
+            let count = text::count(invoices.len(), "invoice");
+            let total = amount(self.club, cents);
             plan.note(format!("Raises {count} now, {total} in all, due {}. No mail is sent.", first.due));
             plan.moves_money(cents);
         }

@@ -40,7 +40,8 @@ struct Export<'a> {
 impl Export<'_> {
     fn plans(&self, plans: &Plans) -> ExportTable {
         let rows = plans.all().iter().map(|plan| {
-            let (interval, closed) = (plan.interval.name().into(), if plan.closed { "yes" } else { "no" }.into());
+            let interval = plan.interval.name().into();
+            let closed = if plan.closed { "yes" } else { "no" }.into();
             [
                 plan.id.to_string(),
                 plan.name.clone(),
@@ -81,8 +82,10 @@ impl Export<'_> {
             let cents = [invoice.amount_cents(), invoice.credited_cents(), invoice.paid_cents, invoice.due_cents()];
             let [total, credited, paid, left] = cents.map(|cents| self.money(cents));
             let Invoice { id, number, payer, description, issued, due, .. } = invoice.value.clone();
-            let (number, issued, due, status) =
-                (number.to_string(), issued.to_string(), due.to_string(), invoice.status());
+            let number = number.to_string();
+            let issued = issued.to_string();
+            let due = due.to_string();
+            let status = invoice.status();
             [
                 id.into(),
                 number,
@@ -146,7 +149,8 @@ impl Export<'_> {
             let shares: Vec<_> =
                 payment.shares.iter().map(|share| format!("{} {}", share.number, self.money(share.cents))).collect();
             let Payment { id, payer, date, method, reference, payment_intent, .. } = payment.value.clone();
-            let (method, reference) = (method.name().into(), optional(reference.or(payment_intent)));
+            let method = method.name().into();
+            let reference = optional(reference.or(payment_intent));
             [
                 id.into(),
                 self.name(&payer),
@@ -178,7 +182,8 @@ impl Export<'_> {
     fn refunds(&self, payments: &[Stored<Payment>]) -> ExportTable {
         let refunds = payments.iter().flat_map(|payment| payment.refunds.iter().map(move |refund| (payment, refund)));
         let rows = refunds.map(|(payment, refund)| {
-            let (status, reason) = (refund.status.name().into(), optional(refund.reason.as_ref()));
+            let status = refund.status.name().into();
+            let reason = optional(refund.reason.as_ref());
             [
                 payment.id.to_string(),
                 self.name(&payment.payer),

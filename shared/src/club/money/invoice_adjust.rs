@@ -4,10 +4,12 @@ use serde::Deserialize;
 use super::invoices_list::InvoiceView;
 use super::ledger::{Books, Invoice};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
+use crate::base::error::At;
+use crate::base::words::Part;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::engine::pipeline::mention::mention;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 const MAX_CREDIT_NOTES: usize = 50;
 
@@ -42,10 +44,12 @@ impl Change for InvoiceAdjust {
     type Output = InvoiceView;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<InvoiceView> {
-        let reason = remark("reason", self.reason.as_deref())?;
+        let reason = remark("reason", self.reason.as_deref()).at("reason")?;
         let (mut books, invoice) = Books::open_at_invoice(club, &self.invoice).await?;
-        let (roster, cents) = (club.roster().await?, self.cents(club, &invoice)?);
-        let (number, money) = (invoice.number, amount(club, cents));
+        let roster = club.roster().await?;
+        let cents = self.cents(club, &invoice)?;
+        let number = invoice.number;
+        let money = amount(club, cents);
         let payer = mention(&invoice.payer, roster.name_of(&invoice.payer));
         plan.summary(match self.how {
             How::Void => format!("Void {number} to {payer}, for {money}"),
@@ -70,22 +74,32 @@ impl Change for InvoiceAdjust {
 
 impl InvoiceAdjust {
     fn cents(&self, club: &Reader, invoice: &Invoice) -> Result<i64> {
-        let (number, left) = (invoice.number, invoice.charged_cents());
+        let number = invoice.number;
+        let left = invoice.charged_cents();
         if left == 0 {
             let status = invoice.status().name();
-            return Err(Error::blocked(format!("{number} is already {status}. To charge again, use invoices_create.")));
+            return Err(Error::blocked(format!("{number} is already {status}. To charge again,"))
+                .advise("use invoices_create.", "create a new invoice.")
+                .at("invoice"));
         }
         match (self.how, self.amount_cents) {
             (How::Void, cents) if cents.is_none_or(|cents| cents == left) => Ok(left),
-            (How::Void, _) => Err(Error::invalid("void cancels the whole invoice. For part of it, use credit.")),
+            (How::Void, _) => Err(Error::invalid(Part::either(
+                "void cancels the whole invoice. For part of it, use credit.",
+                "Voiding cancels the whole invoice. For part of it, credit that part.",
+            ))
+            .at("amount_cents")),
             (How::Credit, _) if invoice.credit_notes.len() >= MAX_CREDIT_NOTES => Err(Error::blocked(format!(
                 "An invoice can have {MAX_CREDIT_NOTES} credit notes. Void {number} and issue a new one."
             ))),
             (How::Credit, Some(cents)) if (1..=left).contains(&cents) => Ok(cents),
-            (How::Credit, _) => Err(Error::invalid(format!(
-                "Give amount_cents, from 1 to {left}: {} of {number} is left to credit.",
-                amount(club, left)
-            ))),
+            (How::Credit, _) => {
+                let currency = &club.tenant().currency;
+                let range = words![Part::amount(1, currency), " to ", Part::amount(left, currency)];
+                let why = format!(": {} of {number} is left to credit.", amount(club, left));
+                Err(Error::invalid(words!["Give ", Part::either("amount_cents,", "an amount"), " from ", range, why])
+                    .at("amount_cents"))
+            }
         }
     }
 }

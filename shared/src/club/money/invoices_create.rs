@@ -9,8 +9,10 @@ use super::invoices_list::InvoiceView;
 use super::ledger::{Books, DAYS_TO_PAY, Invoice, Line, NewInvoice};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount};
 use crate::base::dates::check_year;
+use crate::base::error::At;
 use crate::base::id::MemberId;
 use crate::base::text;
+use crate::base::words::Part;
 use crate::club::members::Who;
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -55,12 +57,13 @@ impl Change for InvoicesCreate {
     type Output = Created;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Created> {
-        let description = text::line("description", &self.description, MAX_TEXT_LENGTH)?;
-        let (roster, members) = (club.roster().await?, self.who.required(club).await?);
+        let description = text::line("description", &self.description, MAX_TEXT_LENGTH).at("description")?;
+        let roster = club.roster().await?;
+        let members = self.who.required(club).await?;
         let shares = self.shares(club, members.len())?;
         let total_cents: i64 = shares.iter().sum();
         let due = self.due.unwrap_or(club.today().checked_add(DAYS_TO_PAY.days())?);
-        check_year(due)?;
+        check_year(due).at("due")?;
         let mut by_payer: BTreeMap<(&str, &MemberId), Vec<Line>> = BTreeMap::new();
         for (member, cents) in members.iter().zip(shares) {
             let payer = (roster.name_of(member.payer()), member.payer());
@@ -69,7 +72,8 @@ impl Change for InvoicesCreate {
         let payers: Vec<&MemberId> = by_payer.keys().map(|&(_, id)| id).collect();
         let mut books = Books::open(club, &payers).await?;
 
-        let (mut invoices, mut repeated) = (Vec::new(), Vec::new());
+        let mut invoices = Vec::new();
+        let mut repeated = Vec::new();
         for ((name, payer), lines) in by_payer {
             let is_same =
                 |old: &Invoice| old.description == description && old.lines == lines && old.charged_cents() > 0;
@@ -85,7 +89,8 @@ impl Change for InvoicesCreate {
                 invoices.push(InvoiceView::of(&invoice, roster, club.today()));
             }
         }
-        let (count, total) = (text::count(payers.len(), "invoice"), amount(club, total_cents));
+        let count = text::count(payers.len(), "invoice");
+        let total = amount(club, total_cents);
         plan.summary(format!("Create {count} for {}, {total} in all", text::count(members.len(), "member")));
         let lateness = if due < club.today() { ", which has passed" } else { "" };
         plan.note(format!("{description}: due {due}{lateness}. No mail is sent."));
@@ -104,14 +109,20 @@ impl InvoicesCreate {
         let count = members as i64;
         match (self.amount_cents, self.split_cents) {
             (Some(each @ 1..=MAX_CENTS), None) => Ok(vec![each; members]),
-            (None, Some(total @ 1..=MAX_CENTS)) if total < count => Err(Error::invalid(format!(
-                "{} is too little to split among {members} members. split_cents is in the currency's minor unit.",
-                amount(club, total)
-            ))),
+            (None, Some(total @ 1..=MAX_CENTS)) if total < count => {
+                let problem = format!("{} is too little to split among {members} members.", amount(club, total));
+                Err(Error::invalid(problem)
+                    .advise("split_cents is in the currency's minor unit.", "")
+                    .at("split_cents"))
+            }
             (None, Some(total @ 1..=MAX_CENTS)) => {
                 Ok((0..count).map(|place| total / count + i64::from(place < total % count)).collect())
             }
-            _ => Err(Error::invalid("Give one of amount_cents (for each member) and split_cents (among them all).")),
+            _ => Err(Error::invalid(Part::either(
+                "Give one of amount_cents (for each member) and split_cents (among them all).",
+                "Give either an amount for each member or a total to share among them.",
+            ))
+            .at("amount_cents")),
         }
     }
 }

@@ -98,7 +98,8 @@ impl Lookup for InvoicesList {
     type Output = Invoices;
 
     async fn run(self, club: &Reader) -> Result<Invoices> {
-        let (roster, today) = (club.roster().await?, club.today());
+        let roster = club.roster().await?;
+        let today = club.today();
         let members = self.who.optional(club).await?;
         let payers = members.as_deref().map(with_relatives);
         let window = self.dates.past(club, finding::default_days(payers.as_ref()))?;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::subscription::Term;
 use super::{Billing, amount};
+use crate::base::error::At;
 use crate::base::id::MemberId;
 use crate::club::roster::{Member, Status};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -37,12 +38,15 @@ impl Change for MembershipCancel {
     type Output = Cancelled;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Cancelled> {
-        let (member, today) = (club.roster().await?.find_member(&self.member)?, club.today());
+        let member = club.roster().await?.find_member(&self.member).at("member")?;
+        let today = club.today();
         let effective = self.effective.unwrap_or(today);
         let mut billing = Billing::open(club, &[&member.value]).await?;
         let mut subscription = billing.take(member);
         if member.membership.status == Status::Cancelled && !subscription.is_live(today) {
-            return Err(Error::blocked("That membership is already cancelled. To restart it, use membership_set."));
+            return Err(Error::blocked("That membership is already cancelled. To restart it,")
+                .advise("use membership_set.", "put them on a plan.")
+                .at("member"));
         }
         if let Some(dropped) = subscription.next.take_if(|next| next.starts >= effective) {
             plan.note(format!("{} will not start on {}", billing.plans.name_of(&dropped.plan), dropped.starts));

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Billing;
-use super::plans::{Interval, MembershipPlan, Plans};
+use super::plans::{Interval, MembershipPlan, PLANS_PAGE, Plans};
 use super::subscription::{Pause, Subscription, Term, day_before};
 use crate::base::text;
+use crate::base::words::Part;
 use crate::club::members::Who;
 use crate::club::roster::Member;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -68,7 +69,8 @@ impl Change for MembershipSet {
         let chosen = self.plan.as_deref().map(|given| billing.plans.find(given)).transpose()?;
         let chosen: Option<MembershipPlan> = chosen.map(|chosen| chosen.value.clone());
 
-        let (mut updated, mut started) = (0, 0);
+        let mut updated = 0;
+        let mut started = 0;
         for &member in &members {
             let mut subscription = billing.take(member);
             let as_taken = subscription.clone();
@@ -109,20 +111,36 @@ impl MembershipSet {
     fn check(&self, today: Date) -> Result<()> {
         let pauses = self.pause_from.or(self.pause_until).is_some();
         let first_billed = self.starts.unwrap_or(today).max(self.bill_from.unwrap_or(Date::MIN));
-        let problem = if self.plan.is_none() && self.starts.or(self.bill_from).is_some() {
-            "starts and bill_from need a plan. Call club_summary for the plans."
+        let (argument, models, people) = if self.plan.is_none() && self.starts.or(self.bill_from).is_some() {
+            (
+                "plan",
+                "starts and bill_from need a plan. Call club_summary for the plans.",
+                "Choose the plan that starts then.",
+            )
         } else if self.plan.is_none() && !pauses && !self.resume {
-            "Give plan, pause_from, pause_until or resume."
+            ("plan", "Give plan, pause_from, pause_until or resume.", "Choose a plan, or the dates of a pause.")
         } else if pauses && self.resume {
-            "Give resume or the dates of a pause, not both."
+            (
+                "resume",
+                "Give resume or the dates of a pause, not both.",
+                "Either end the pause or give its dates, not both.",
+            )
         } else if self.pause_until.is_some_and(|until| until < self.pause_from.unwrap_or(today)) {
-            "pause_until is before the pause would begin. Check the dates, or pass resume to end a pause."
+            (
+                "pause_until",
+                "pause_until is before the pause would begin. Check the dates, or pass resume to end a pause.",
+                "The pause would end before it begins. Check the dates.",
+            )
         } else if first_billed < today.checked_sub(1.year())? {
-            "That would invoice more than a year back. Check starts, or give a later bill_from."
+            (
+                "starts",
+                "That would invoice more than a year back. Check starts, or give a later bill_from.",
+                "That would invoice more than a year back. Check the start, or bill from a later date.",
+            )
         } else {
             return Ok(());
         };
-        Err(Error::invalid(problem))
+        Err(Error::invalid(Part::either(models, people)).at(argument))
     }
 
     fn start(
@@ -154,7 +172,9 @@ impl MembershipSet {
             return Err(Error::blocked(format!(
                 "The plan {} is closed to new members. Choose another, or reopen it in Settings → Plans.",
                 chosen.name
-            )));
+            ))
+            .at("plan")
+            .needs_page(PLANS_PAGE));
         }
         let mut said = format!("{} from {starts}{}", chosen.name, dropped.unwrap_or_default());
         if let Some(old) = &subscription.current {

@@ -6,12 +6,14 @@ use super::ledger::{Books, Invoice, Method, NewPayment};
 use super::payments_list::PaymentView;
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
 use crate::base::dates::check_year;
+use crate::base::error::At;
 use crate::base::id::MemberId;
+use crate::base::words::Part;
 use crate::club::roster::Member;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::engine::pipeline::mention::mention;
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct PaymentRecord {
@@ -49,14 +51,21 @@ impl Change for PaymentRecord {
     type Output = PaymentView;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<PaymentView> {
-        let (reference, cents) = (remark("reference", self.reference.as_deref())?, self.amount_cents);
-        let (method, date) = (Method::from(self.method), self.date.unwrap_or(club.today()));
+        let reference = remark("reference", self.reference.as_deref()).at("reference")?;
+        let cents = self.amount_cents;
+        let method = Method::from(self.method);
+        let date = self.date.unwrap_or(club.today());
         if date > club.today() {
-            return Err(Error::invalid("date is when the money was received, which cannot be in the future."));
+            return Err(Error::invalid(words![
+                Part::either("date", "The date"),
+                " is when the money was received, which cannot be in the future."
+            ])
+            .at("date"));
         }
-        check_year(date)?;
+        check_year(date).at("date")?;
         let (mut books, payer, invoice) = self.open(club).await?;
-        let (roster, payer) = (club.roster().await?, &payer);
+        let roster = club.roster().await?;
+        let payer = &payer;
         let name = roster.name_of(payer);
         let money = amount(club, cents);
         plan.summary(format!("Record a payment of {money} ({}) from {}", method.name(), mention(payer, name)));
@@ -89,29 +98,44 @@ impl PaymentRecord {
     async fn open<'a>(&self, club: &'a Reader) -> Result<(Books<'a>, MemberId, Option<Invoice>)> {
         let roster = club.roster().await?;
         let named: Option<&Member> = match &self.payer {
-            Some(given) => Some(roster.find_member(given)?),
+            Some(given) => Some(roster.find_member(given).at("payer")?),
             None => None,
         };
         let Some(given) = &self.invoice else {
-            let payer = named.ok_or_else(|| Error::invalid("Say what was paid, with invoice or payer."))?;
+            let payer = named.ok_or_else(|| {
+                Error::invalid(Part::either(
+                    "Say what was paid, with invoice or payer.",
+                    "Choose who paid, or the invoice.",
+                ))
+                .at("payer")
+            })?;
             if *payer.payer() != payer.id && payer.balance.is_none() {
-                let advice = format!("Their invoices go to {}: pass that id as payer.", payer.payer());
-                return Err(Error::invalid(format!("That member has no open invoice of their own. {advice}")));
+                let models = format!("{}: pass that id as payer.", payer.payer());
+                let people = format!("{}: record the payment from them.", roster.name_of(payer.payer()));
+                return Err(Error::invalid("That member has no open invoice of their own. Their invoices go to")
+                    .advise(models, people)
+                    .at("payer"));
             }
             return Ok((Books::open(club, &[&payer.id]).await?, payer.id.clone(), None));
         };
         let (books, invoice) = Books::open_at_invoice(club, given).await?;
-        let (number, payer) = (invoice.number, invoice.payer.clone());
+        let number = invoice.number;
+        let payer = invoice.payer.clone();
         if named.is_some_and(|named| named.id != payer) {
-            return Err(Error::invalid(format!(
-                "{number} is billed to another payer, {payer}. Give only the invoice."
-            )));
+            let other = Part::either(payer.as_str(), roster.name_of(&payer));
+            return Err(Error::invalid(words![
+                format!("{number} is billed to another payer, "),
+                other,
+                ". Give only the invoice."
+            ])
+            .at("payer"));
         }
         if !invoice.is_open() {
-            return Err(Error::blocked(format!(
-                "{number} is already {}. To record the money all the same, pass {payer} as payer, without invoice.",
-                invoice.status().name()
-            )));
+            let problem = format!("{number} is already {}. To record the money all the same,", invoice.status().name());
+            let people = format!("record it from {}, for no invoice.", roster.name_of(&payer));
+            return Err(Error::blocked(problem)
+                .advise(format!("pass {payer} as payer, without invoice."), people)
+                .at("invoice"));
         }
         Ok((books, payer, Some(invoice)))
     }

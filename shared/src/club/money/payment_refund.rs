@@ -5,6 +5,7 @@ use super::ledger::{Books, NewRefund, Payment, RefundStatus};
 use super::payments_list::PaymentView;
 use super::stripe::{Connection, SendRefund};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark, stripe};
+use crate::base::error::At;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::engine::pipeline::mention::mention;
@@ -48,21 +49,25 @@ impl Change for PaymentRefund {
     type Output = Refunded;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Refunded> {
-        let reason = remark("reason", self.reason.as_deref())?;
+        let reason = remark("reason", self.reason.as_deref()).at("reason")?;
         let ((mut books, payment), connection) =
             tokio::try_join!(Books::open_at_payment(club, &self.payment), Connection::of(club))?;
-        let (roster, payer, cents) = (club.roster().await?, &payment.payer, self.cents(club, &payment)?);
+        let roster = club.roster().await?;
+        let payer = &payment.payer;
+        let cents = self.cents(club, &payment)?;
         let through_stripe = payment.payment_intent.is_some() && connection.is_some() && !self.record_only;
-        let (money, to) = (amount(club, cents), mention(payer, roster.name_of(payer)));
+        let money = amount(club, cents);
+        let to = mention(payer, roster.name_of(payer));
         if through_stripe {
-            stripe::amount::to_stripe(cents, &club.tenant().currency)?;
+            stripe::amount::to_stripe(cents, &club.tenant().currency).at("amount_cents")?;
             plan.summary(format!("Refund {money} to the card of {to}"));
-            plan.note("Stripe sends the money back. payments_list shows the refund as pending, then done or failed.");
+            plan.note("Stripe sends the money back. The payment shows the refund as pending, then done or failed.");
         } else {
             plan.summary(format!("Record a refund of {money} to {to}"));
             plan.note("This only records a refund made elsewhere. No money is sent.");
         }
-        let (paid, left) = (amount(club, payment.cents), amount(club, payment.refundable_cents() - cents));
+        let paid = amount(club, payment.cents);
+        let left = amount(club, payment.refundable_cents() - cents);
         plan.note(format!("Of the {paid} paid on {} ({}), {left} is left", payment.date, payment.method.name()));
         if let Some(reason) = &reason {
             plan.note(format!("Reason: {reason}"));
@@ -87,14 +92,20 @@ impl PaymentRefund {
     fn cents(&self, club: &Reader, payment: &Payment) -> Result<i64> {
         let left = payment.refundable_cents();
         match self.amount_cents.unwrap_or(left) {
-            _ if left == 0 => Err(Error::blocked("That payment is already refunded in full. See payments_list.")),
-            cents if !(1..=left).contains(&cents) => Err(Error::invalid(format!(
-                "Only {} of that payment is left to refund. Give amount_cents from 1 to {left}.",
-                amount(club, left)
-            ))),
-            cents if cents < left && payment.refunds.len() >= MAX_REFUNDS => Err(Error::blocked(format!(
-                "A payment can have {MAX_REFUNDS} partial refunds. Leave out amount_cents to refund the rest."
-            ))),
+            _ if left == 0 => Err(Error::blocked("That payment is already refunded in full.")
+                .advise("See payments_list.", "")
+                .at("payment")),
+            cents if !(1..=left).contains(&cents) => {
+                let problem = format!("Only {} of that payment is left to refund.", amount(club, left));
+                Err(Error::invalid(problem)
+                    .advise(format!("Give amount_cents from 1 to {left}."), "Give an amount up to that.")
+                    .at("amount_cents"))
+            }
+            cents if cents < left && payment.refunds.len() >= MAX_REFUNDS => {
+                Err(Error::blocked(format!("A payment can have {MAX_REFUNDS} partial refunds."))
+                    .advise("Leave out amount_cents to refund the rest.", "Refund all that is left.")
+                    .at("amount_cents"))
+            }
             cents => Ok(cents),
         }
     }

@@ -1,5 +1,6 @@
 use super::MAX_CENTS;
 use super::plans::{Interval, MembershipPlan, Plans};
+use crate::base::error::At;
 use crate::base::id::PlanId;
 use crate::base::text;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -30,7 +31,7 @@ impl Change for PlanSave {
         let before = self.id.as_deref().map(|id| plans.find(id)).transpose()?;
         let saved = MembershipPlan {
             id: before.map_or_else(|| plan.new_id(), |before| before.id.clone()),
-            name: text::line("plan's name", &self.name, MAX_NAME_LENGTH)?,
+            name: text::line("plan's name", &self.name, MAX_NAME_LENGTH).at("name")?,
             interval: before.map_or(self.interval, |before| before.interval),
             price_cents: self.price_cents,
             months: self.months,
@@ -54,13 +55,16 @@ impl Change for PlanSave {
 
 fn check(saved: &MembershipPlan, plans: &Plans) -> Result<()> {
     if !(0..=MAX_CENTS).contains(&saved.price_cents) {
-        return Err(Error::invalid("That price is negative or too large. Check it."));
+        return Err(Error::invalid("That price is negative or too large. Check it.").at("price_cents"));
     }
     if saved.months.is_some_and(|months| saved.interval != Interval::OneOff || !(1..=MAX_MONTHS).contains(&months)) {
-        return Err(Error::invalid(format!("Only a one-off plan has a length, of 1 to {MAX_MONTHS} months.")));
+        return Err(
+            Error::invalid(format!("Only a one-off plan has a length, of 1 to {MAX_MONTHS} months.")).at("months")
+        );
     }
     if let Some(other) = plans.find(&saved.name).ok().filter(|other| other.id != saved.id) {
-        return Err(Error::blocked(format!("There is already a plan called \"{}\". Choose another name.", other.name)));
+        return Err(Error::blocked(format!("There is already a plan called \"{}\". Choose another name.", other.name))
+            .at("name"));
     }
     if plans.get(&saved.id).is_none() && plans.all().len() >= MAX_PLANS {
         return Err(Error::blocked(format!("A club can have {MAX_PLANS} plans. Rename one that is no longer used.")));

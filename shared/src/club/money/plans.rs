@@ -11,6 +11,8 @@ use crate::club::roster::naming::Named;
 use crate::engine::action::Reader;
 use crate::platform::store::{Range, Record, Stored};
 
+pub(super) const PLANS_PAGE: &str = "/dashboard/settings/plans";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MembershipPlan {
     pub id: PlanId,
@@ -65,6 +67,7 @@ impl Plans {
     /// By id or name.
     pub fn find(&self, given: &str) -> Result<&Stored<MembershipPlan>> {
         naming::one("plan", "club_summary", given, &self.0)
+            .map_err(|error| error.advise("No tool adds a plan.", "").needs_page(PLANS_PAGE).at("plan"))
     }
 }
 

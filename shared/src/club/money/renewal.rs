@@ -33,7 +33,8 @@ impl Task for DailyBilling {
         if subscriptions.is_empty() {
             return Ok(Next::Done);
         }
-        let (roster, mut households) = (club.roster().await?, BTreeMap::<&MemberId, Vec<MemberId>>::new());
+        let roster = club.roster().await?;
+        let mut households = BTreeMap::<&MemberId, Vec<MemberId>>::new();
         for member in subscriptions.iter().filter_map(|subscription| roster.member(&subscription.member)) {
             households.entry(member.payer()).or_default().push(member.id.clone());
         }
@@ -75,9 +76,10 @@ impl Change for Renew {
             let mut subscription = billing.take(member);
             billing.put(member, &mut subscription, plan)?;
         }
-        plan.no_undo("Billing has no undo. Use invoice_adjust or membership_set.");
+        plan.no_undo("Billing has no undo. Credit or void the invoice, or change the membership.");
         let (invoices, cents) = billing.close(plan).await?;
-        let (memberships, invoices) = (text::count(members.len(), "membership"), text::count(invoices, "invoice"));
+        let memberships = text::count(members.len(), "membership");
+        let invoices = text::count(invoices, "invoice");
         plan.summary(format!("Bring {memberships} up to date, with {invoices} for {}", amount(club, cents)));
         Ok(())
     }

@@ -77,7 +77,8 @@ impl Figures {
 
 pub async fn report(club: &Reader, window: Window, by: RevenueBy) -> Result<Revenue> {
     let (days, plans) = tokio::try_join!(days(club, window), Plans::of(club))?;
-    let (mut totals, mut rows) = (Figures::ZERO, BTreeMap::<String, Figures>::new());
+    let mut totals = Figures::ZERO;
+    let mut rows = BTreeMap::<String, Figures>::new();
     for day in &days {
         totals.add_day(day);
         let mut add_to = |key: String| rows.entry(key).or_insert(Figures::ZERO).add_day(day);

@@ -67,7 +67,8 @@ impl Lookup for SubscriptionsList {
     type Output = Subscriptions;
 
     async fn run(self, club: &Reader) -> Result<Subscriptions> {
-        let (roster, today) = (club.roster().await?, club.today());
+        let roster = club.roster().await?;
+        let today = club.today();
         let ids: Option<Vec<&MemberId>> = self.who.id_set(club).await?.map(Vec::from_iter);
         let stored = async {
             match &ids {

@@ -61,7 +61,8 @@ pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Att
     let classes = async { if by == By::Class { Class::running_from(club, window.from).await } else { Ok(Vec::new()) } };
     let (classes, roster) = tokio::try_join!(classes, club.roster())?;
     let class_names: HashMap<&ClassId, &str> = classes.iter().map(|class| (&class.id, class.name.as_str())).collect();
-    let (mut total, mut rows) = (Tally::default(), BTreeMap::<(String, Option<&str>), Tally>::new());
+    let mut total = Tally::default();
+    let mut rows = BTreeMap::<(String, Option<&str>), Tally>::new();
     if let By::Period(period) = by {
         rows.extend(period.starts(window).map(|start| ((period.key(start), None), Tally::default())));
     }

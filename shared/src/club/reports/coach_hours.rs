@@ -47,7 +47,8 @@ impl Hours {
 
 pub(super) async fn report(club: &Reader, window: Window, by: By) -> Result<(Hours, Vec<HoursRow>)> {
     let (classes, roster) = tokio::try_join!(Class::running_from(club, window.from), club.roster())?;
-    let (mut total, mut rows) = (Hours::default(), BTreeMap::<_, Hours>::new());
+    let mut total = Hours::default();
+    let mut rows = BTreeMap::<_, Hours>::new();
     for session in classes.iter().flat_map(|class| class.sessions(window)) {
         let Some(coach) = session.setting.coach.as_ref().filter(|_| !session.setting.cancelled) else { continue };
         let name = roster.name_of(coach);

@@ -94,7 +94,8 @@ impl Lookup for ReportGet {
             Kind::Revenue | Kind::Retention => GroupBy::Month,
             Kind::CoachHours => GroupBy::Coach,
         });
-        let (mut window, mut currency) = (self.dates(club)?, None);
+        let mut window = self.dates(club)?;
+        let mut currency = None;
         let (totals, rows): (Totals, Vec<Row>) = match self.report {
             Kind::Attendance => {
                 let (totals, rows) = attendance::report(club, window, group_by.for_attendance()?).await?;
@@ -176,5 +177,7 @@ impl GroupBy {
 }
 
 fn cannot_group(choices: &str) -> Error {
-    Error::invalid(format!("That report cannot be grouped so. Set group_by to {choices}."))
+    Error::invalid("That report cannot be grouped so.")
+        .advise(format!("Set group_by to {choices}."), format!("Group it by {choices}."))
+        .at("group_by")
 }

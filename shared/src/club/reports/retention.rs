@@ -58,7 +58,9 @@ pub(super) async fn report(club: &Reader, window: Window, period: Period) -> Res
         *joined.entry(period.start(member.joined)).or_default() += 1;
     }
 
-    let (nobody, mut seen, mut rows) = (HashSet::new(), HashSet::<&MemberId>::new(), Vec::new());
+    let nobody = HashSet::new();
+    let mut seen = HashSet::<&MemberId>::new();
+    let mut rows = Vec::new();
     let known_before = window.to.tomorrow()?.min(club.today());
     for start in period.starts(window) {
         let [before, now] = [start.saturating_sub(period.length()), start].map(|it| came.get(&it).unwrap_or(&nobody));

@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::text::WaiverText;
+use crate::base::error::At;
 use crate::base::id::MemberId;
 use crate::base::text;
 use crate::club::roster::{Listed, Member, Waiver};
@@ -71,7 +72,8 @@ pub struct Signing<'a> {
 
 impl WaiverLink {
     pub(crate) fn new(club: &Reader, member: &Member, signer: &Member) -> Self {
-        let (tenant, made) = (club.tenant().id.clone(), club.now().as_second());
+        let tenant = club.tenant().id.clone();
+        let made = club.now().as_second();
         Self { tenant, member: member.id.clone(), signer: signer.id.clone(), made }
     }
 
@@ -118,12 +120,12 @@ impl Change for SignWaiver {
             return Err(Error::blocked("The club has just changed its waiver. Read the new text, then sign."));
         }
         if !self.agrees {
-            return Err(Error::invalid("To sign, tick the box that says you agree."));
+            return Err(Error::invalid("To sign, tick the box that says you agree.").at("agrees"));
         }
         let signature = Signature {
             member: member.id.clone(),
             signer: signer.id.clone(),
-            typed_name: text::line("name", &self.typed_name, NAME_CHARACTERS)?,
+            typed_name: text::line("name", &self.typed_name, NAME_CHARACTERS).at("typed_name")?,
             version: waiver.version,
             at: club.now(),
             source_ip: Some(self.source_ip),

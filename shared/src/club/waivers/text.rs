@@ -50,11 +50,15 @@ impl Change for PublishWaiver {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<u32> {
         let text = self.text.trim().replace("\r\n", "\n");
         if text.is_empty() || text.chars().count() > MAX_CHARACTERS {
-            return Err(Error::invalid(format!("The waiver needs a text of at most {MAX_CHARACTERS} characters.")));
+            return Err(
+                Error::invalid(format!("The waiver needs a text of at most {MAX_CHARACTERS} characters.")).at("text")
+            );
         }
         let current = WaiverText::current(club).await?;
         if current.as_ref().is_some_and(|current| current.text == text) {
-            return Err(Error::invalid("That is the current version's text, so there is nothing to publish."));
+            return Err(
+                Error::invalid("That is the current version's text, so there is nothing to publish.").at("text")
+            );
         }
         let version = current.map_or(1, |current| current.version + 1);
         plan.save(None, &WaiverText { version, text, at: club.now() })?;

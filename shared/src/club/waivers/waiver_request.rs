@@ -35,7 +35,8 @@ impl Change for WaiverRequest {
             tokio::try_join!(self.who.required(club), Gate::open(club), WaiverText::current(club))?;
         let Some(waiver) = waiver else {
             let page = club.page_url("/dashboard/settings/waiver");
-            return Err(Error::blocked(format!("The club has no waiver text yet. An admin can add one at {page}.")));
+            return Err(Error::blocked("The club has no waiver text yet. An admin can add one")
+                .advise(format!("at {page}."), "in Settings → Waiver."));
         };
         let body = Template::with(BODY, &[("days", &LINK_DAYS.to_string())])?;
         let message = Message::notice(Template::with(SUBJECT, &[])?, body);

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::base::error::Kind;
 use crate::base::text;
+use crate::base::words::Part;
 use crate::{Error, Result};
 
 /// For text whose schema states no length of its own.
@@ -17,8 +18,9 @@ pub(super) fn canonical(arguments: Value, schema: &Value) -> Result<Value> {
 }
 
 pub(super) fn typed<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_path_to_error::deserialize(arguments)
-        .map_err(|error| fault(&error.path().to_string(), &format!("is not valid: {}", error.inner())))
+    serde_path_to_error::deserialize(arguments).map_err(|error| {
+        fault_as(&error.path().to_string(), &format!("is not valid: {}", error.inner()), "is not valid")
+    })
 }
 
 fn read(value: Value, schema: &Value, path: &str) -> Result<Value> {
@@ -95,7 +97,13 @@ fn read_string(text: String, schema: &Value, path: &str) -> Result<Value> {
     if let Some(choices) = schema["enum"].as_array() {
         let names = choices.iter().filter_map(Value::as_str);
         let chosen = names.clone().find(|name| name.eq_ignore_ascii_case(text.trim())).map(Value::from);
-        return chosen.ok_or_else(|| fault(path, &format!("must be one of {}", names.collect::<Vec<_>>().join(", "))));
+        return chosen.ok_or_else(|| {
+            fault_as(
+                path,
+                &format!("must be one of {}", names.collect::<Vec<_>>().join(", ")),
+                "is not one of the choices",
+            )
+        });
     }
     if schema["format"] == "date"
         && !(text.len() == 10 && text.parse::<Date>().is_ok_and(|date| (1900..2200).contains(&date.year())))
@@ -116,9 +124,14 @@ fn within(
     let amount = amount.into();
     let bound = |keyword: &str| schema[keyword].as_number().and_then(serde_json::Number::as_i128);
     let verb = if unit.is_empty() { "be" } else { "have" };
+    // A bound on an amount is in minor units, which a person never reads.
+    let beyond = |limit: String, for_amounts: &str| {
+        let problem = format!("must {verb} {limit}{unit}");
+        Err(fault_as(path, &problem, if path.ends_with("_cents") { for_amounts } else { &problem }))
+    };
     match (bound(least), bound(most).or(default_most.map(i128::from))) {
-        (Some(least), _) if amount < least => Err(fault(path, &format!("must {verb} at least {least}{unit}"))),
-        (_, Some(most)) if amount > most => Err(fault(path, &format!("must {verb} at most {most}{unit}"))),
+        (Some(least), _) if amount < least => beyond(format!("at least {least}"), "is too small an amount"),
+        (_, Some(most)) if amount > most => beyond(format!("at most {most}"), "is too large an amount"),
         _ => Ok(()),
     }
 }
@@ -131,10 +144,22 @@ fn unknown(name: &str, path_of: &dyn Fn(&str) -> String, schema: &Value) -> Erro
         choices => format!("{}The choices are {choices}.", guess.unwrap_or_default()),
     };
     let shown: String = name.chars().take(64).collect();
-    Error::new(Kind::Arguments, format!("Unknown argument \"{}\". {advice}", path_of(&shown)))
+    let models = format!("Unknown argument \"{}\". {advice}", path_of(&shown));
+    Error::new(Kind::Arguments, Part::either(models, "The form is out of date. Reload the page, and try again."))
 }
 
 fn fault(path: &str, problem: &str) -> Error {
-    let subject = if matches!(path, "" | ".") { "The input".to_owned() } else { format!("The argument \"{path}\"") };
-    Error::new(Kind::Arguments, format!("{subject} {problem}. Correct it and call again."))
+    fault_as(path, problem, problem)
+}
+
+/// A person reads it beside the field, so it need not say which.
+fn fault_as(path: &str, for_models: &str, for_people: &str) -> Error {
+    let argument = Some(path).filter(|path| !matches!(*path, "" | "."));
+    let subject = argument.map_or_else(|| "The input".to_owned(), |path| format!("The argument \"{path}\""));
+    let models = format!("{subject} {for_models}. Correct it and call again.");
+    let error = Error::new(Kind::Arguments, Part::either(models, format!("This {for_people}.")));
+    match argument {
+        Some(path) => error.at(path),
+        None => error,
+    }
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Reader;
+use crate::base::words::Part;
 use crate::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 25;
@@ -33,7 +34,8 @@ impl Page {
     pub fn of<T>(self, rows: impl IntoIterator<Item = T>) -> (Paged, Vec<T>) {
         let offset = self.offset.unwrap_or(0);
         let end = offset.saturating_add(self.limit.unwrap_or(DEFAULT_LIMIT));
-        let (mut total, mut kept) = (0, Vec::new());
+        let mut total = 0;
+        let mut kept = Vec::new();
         for row in rows {
             if (offset..end).contains(&total) {
                 kept.push(row);
@@ -76,7 +78,11 @@ impl WindowInput {
 impl Window {
     pub fn new(from: Date, to: Date) -> Result<Self> {
         if from > to {
-            return Err(Error::invalid(format!("from ({from}) is after to ({to}). Swap them.")));
+            return Err(Error::invalid(Part::either(
+                format!("from ({from}) is after to ({to}). Swap them."),
+                format!("The first date ({from}) is after the last ({to}). Swap them."),
+            ))
+            .at("from"));
         }
         Ok(Self { from, to })
     }

@@ -100,7 +100,8 @@ impl<'a> Books<'a> {
         invoices: &[InvoiceId],
         payments: &[PaymentId],
     ) -> Result<()> {
-        let (club, draft) = (self.club, self.draft_mut(payer)?);
+        let club = self.club;
+        let draft = self.draft_mut(payer)?;
         let invoices: Vec<&InvoiceId> = invoices.iter().filter(|id| draft.account.invoice(id).is_err()).collect();
         let payments: Vec<&PaymentId> = payments.iter().filter(|id| draft.account.payment(id).is_err()).collect();
         let (invoices, payments) =
@@ -144,14 +145,16 @@ impl<'a> Books<'a> {
         invoices.sort_by_key(|invoice| invoice.number);
         for now in invoices {
             let Some(was) = as_read.invoice(&now.id).ok().filter(|was| *was != now) else { continue };
-            let (credited, paid) = (now.credited_cents() - was.credited_cents(), now.paid_cents - was.paid_cents);
+            let credited = now.credited_cents() - was.credited_cents();
+            let paid = now.paid_cents - was.paid_cents;
             let moves = [(credited, "credited"), (paid, "paid"), (-paid, "of its payments taken back")];
             let moves = moves.iter().filter(|(cents, _)| *cents > 0);
             let moves: String = moves.map(|(cents, how)| format!("{} {how}, ", money(*cents))).collect();
             let left = if now.is_open() { money(now.due_cents()) } else { "nothing".to_owned() };
             plan.detail(format!("{} ({}): {moves}{left} due", now.number, now.description));
         }
-        let (credit, name) = (account.credit_cents() - as_read.credit_cents(), self.roster.name_of(payer));
+        let credit = account.credit_cents() - as_read.credit_cents();
+        let name = self.roster.name_of(payer);
         match credit {
             0 => {}
             1.. => plan.note(format!("{} becomes credit for {name}, for later invoices or a refund", money(credit))),
@@ -196,7 +199,9 @@ impl<'a> Books<'a> {
             plan.write_without_undo(club.overwrite(&account)?);
         }
         if !self.entries.is_empty() {
-            plan.no_undo("Ledger entries have no undo. Correct one with invoice_adjust or payment_refund.");
+            plan.no_undo(
+                "Ledger entries have no undo. To correct one, credit or void the invoice, or refund the payment.",
+            );
             plan.write_without_undo(club.overwrite(&self.register)?);
         }
         Ok(())

@@ -8,6 +8,7 @@ use super::invoice::Numbered;
 use super::{EntryKind, Invoice, InvoiceRegister, LedgerEntry, Number, PayerAccount, Payment, ids};
 use crate::base::id;
 use crate::base::id::{InvoiceId, MemberId, PaymentId};
+use crate::base::words::Part;
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::{Range, Record};
 use crate::{Error, Result};
@@ -35,7 +36,7 @@ pub(super) async fn invoice_id(club: &Reader, given: &str) -> Result<InvoiceId> 
 }
 
 pub async fn payment(club: &Reader, id: &str) -> Result<Payment> {
-    let unknown = || Error::not_found(format!("No payment has the id \"{id}\". Call payments_list for ids."));
+    let unknown = || Error::unknown_id("payment", id, "payments_list").at("payment");
     club.get::<Payment>(id).await?.map(|found| found.value).ok_or_else(unknown)
 }
 
@@ -113,5 +114,6 @@ async fn many<T: Record>(club: &Reader, ids: Vec<impl AsRef<str> + Sync>) -> Res
 }
 
 fn no_invoice(given: &str) -> Error {
-    Error::not_found(format!("No invoice has the id or number \"{given}\". Call invoices_list for them."))
+    let models = format!("No invoice has the id or number \"{given}\". Call invoices_list for them.");
+    Error::not_found(Part::either(models, "That invoice is not on record. Check its number.")).at("invoice")
 }

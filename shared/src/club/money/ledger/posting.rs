@@ -58,7 +58,8 @@ impl Books<'_> {
             paid_cents: 0,
             payments: BTreeSet::new(),
         };
-        let (id, cents) = (invoice.id.clone(), invoice.amount_cents());
+        let id = invoice.id.clone();
+        let cents = invoice.amount_cents();
         self.register.invoices_issued += 1;
         self.day.billed.entry(invoice.plan.clone().unwrap_or_default()).or_default().invoiced_cents += cents;
         let account = self.append(payer, EntryKind::Invoice, cents, &id)?;
@@ -145,7 +146,8 @@ impl Books<'_> {
     /// Stores what Stripe says of a refund. The money of a failed one is the payer's credit again.
     pub fn update_refund(&mut self, payer: &MemberId, id: &PaymentId, now: &Refund) -> Result<()> {
         let payment = self.draft_mut(payer)?.account.payment_mut(id)?;
-        let (refunded, method) = (payment.refunded_cents(), payment.method);
+        let refunded = payment.refunded_cents();
+        let method = payment.method;
         payment.refunds.iter_mut().filter(|refund| refund.id == now.id).for_each(|refund| refund.clone_from(now));
         let returned = refunded - payment.refunded_cents();
         if returned > 0 {
@@ -173,7 +175,8 @@ impl Books<'_> {
     }
 
     fn append(&mut self, payer: &MemberId, kind: EntryKind, cents: i64, document: &str) -> Result<&mut PayerAccount> {
-        let (date, position) = (self.date(), self.account(payer)?.entry_count + 1);
+        let date = self.date();
+        let position = self.account(payer)?.entry_count + 1;
         self.entries.push(LedgerEntry {
             payer: payer.to_owned(),
             date,

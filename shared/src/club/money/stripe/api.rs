@@ -128,7 +128,8 @@ fn unreachable(error: reqwest::Error) -> Error {
 }
 
 async fn read<T: DeserializeOwned>(reply: Response) -> Answer<T> {
-    let (status, body) = (reply.status().as_u16(), reply.bytes().await.map_err(unreachable)?);
+    let status = reply.status().as_u16();
+    let body = reply.bytes().await.map_err(unreachable)?;
     if status == 200 {
         return Ok(Ok(serde_json::from_slice(&body)?));
     }

@@ -22,7 +22,9 @@ impl Change for Chargeback {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let (mut books, payment) = Books::open_at_payment(club, &self.payment).await?;
-        let (payer, id, dispute) = (&payment.payer, &payment.id, &self.dispute);
+        let payer = &payment.payer;
+        let id = &payment.id;
+        let dispute = &self.dispute;
         let recorded = payment.refunds.iter().find(|refund| refund.stripe_id.as_ref() == Some(&dispute.id));
         // Exchange rates can make a dispute larger than its payment.
         let lost_cents = from_stripe(dispute.amount, &club.tenant().currency).min(payment.refundable_cents());

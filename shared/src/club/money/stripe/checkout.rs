@@ -32,7 +32,8 @@ pub struct Checkout<'a> {
 pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checkout<'_>) -> Result<String> {
     let (credentials, account) =
         tokio::try_join!(Credentials::of(club, services), club.get::<PayerAccount>(checkout.payer))?;
-    let (tenant, account) = (club.tenant(), account.map(|account| account.value).unwrap_or_default());
+    let tenant = club.tenant();
+    let account = account.map(|account| account.value).unwrap_or_default();
     let invoices: Vec<&Invoice> =
         account.open_invoices().filter(|invoice| checkout.invoice.is_none_or(|id| *id == invoice.id)).collect();
     if invoices.is_empty() {
@@ -61,7 +62,8 @@ pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checko
     match credentials.client(services)?.create_session(&form, key.as_str()).await {
         Ok(Ok(CheckoutSession { url: Some(url), .. })) => Ok(url),
         Ok(Err(Refusal(code))) => Err(Error::blocked(format!(
-            "Stripe cannot take this payment ({code}), and nothing was charged. Ask the club for another way to pay."
+            "Stripe cannot take this payment ({}), and nothing was charged. Ask the club for another way to pay.",
+            code.replace('_', " ")
         ))),
         _ => Err(Error::blocked("Stripe did not answer, and nothing was charged. Try again in a minute.")),
     }
@@ -94,7 +96,8 @@ pub(super) struct RecordCardPayment {
 impl RecordCardPayment {
     /// `None` if the session is not paid yet, or is something else that the Stripe account sells.
     pub fn of(session: CheckoutSession, club: &Reader) -> Option<Self> {
-        let (mut metadata, tenant) = (session.metadata?, club.tenant());
+        let mut metadata = session.metadata?;
+        let tenant = club.tenant();
         let is_ours =
             metadata.get("club") == Some(&tenant.id) && session.currency?.eq_ignore_ascii_case(&tenant.currency);
         let payment = Self {

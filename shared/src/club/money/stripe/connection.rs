@@ -70,16 +70,20 @@ pub async fn connect(app: &App, services: &Services, admin: &Principal, key: &st
     if !live && !is_credential(&credentials.key, "rk_test_") {
         return Err(Error::invalid(
             "The key must be a restricted one, which starts with rk_live_ or rk_test_. Create one in Stripe.",
-        ));
+        )
+        .at("key"));
     }
     if !is_credential(&credentials.webhook_secret, "whsec_") {
         return Err(Error::invalid(
             "The signing secret starts with whsec_. Copy it from the webhook's page in Stripe.",
-        ));
+        )
+        .at("webhook_secret"));
     }
     let answer = credentials.client(services)?.try_key().await;
     if answer.map_err(|_| Error::blocked("Stripe did not answer, so nothing was saved. Try again."))?.is_err() {
-        return Err(Error::invalid("Stripe refused that key. Check that it is whole and has the permissions listed."));
+        return Err(
+            Error::invalid("Stripe refused that key. Check that it is whole and has the permissions listed.").at("key")
+        );
     }
     services.secrets.put(&payments_secret(&admin.tenant().id), &serde_json::to_string(&credentials)?).await?;
     pipeline::apply(app, admin, &SetConnection(Some(Connection { since: app.clock.now(), live }))).await.map(drop)

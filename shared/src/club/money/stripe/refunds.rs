@@ -41,7 +41,8 @@ impl Task for SendRefund {
         let stripe = Credentials::of(&club, run.services).await?.client(run.services)?;
 
         // Stripe may forget an idempotency key after a day, so its list is what tells that an earlier try got through.
-        let (mut at_stripe, mut refused) = (stripe.refunds(payment_intent).await?, None);
+        let mut at_stripe = stripe.refunds(payment_intent).await?;
+        let mut refused = None;
         if !at_stripe.iter().any(|theirs| theirs.is(refund)) {
             let form = [
                 ("payment_intent", payment_intent.clone()),
@@ -111,7 +112,9 @@ impl Change for Reconcile {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let (mut books, payment) = Books::open_at_payment(club, &self.payment).await?;
-        let (payer, id, mut changed) = (&payment.payer, &payment.id, Vec::new());
+        let payer = &payment.payer;
+        let id = &payment.id;
+        let mut changed = Vec::new();
         for ours in &payment.refunds {
             let now = self.news_of(ours);
             if now != *ours {
@@ -124,7 +127,8 @@ impl Change for Reconcile {
             let so_far = books.account(payer)?.payment(id)?;
             // One that does not fit waits for the pending refund of ours that Stripe is going to refuse.
             if !so_far.refunds.iter().any(|ours| theirs.is(ours)) && (1..=so_far.refundable_cents()).contains(&cents) {
-                let (reason, stripe_id) = (Some("Refunded in Stripe".to_owned()), Some(theirs.id.clone()));
+                let reason = Some("Refunded in Stripe".to_owned());
+                let stripe_id = Some(theirs.id.clone());
                 let new = NewRefund { cents, reason, status: theirs.status(), stripe_id, still_owed: None };
                 changed.push(books.refund(payer, id, new).await?);
                 plan.moves_money(cents);

@@ -41,7 +41,8 @@ pub async fn receive_webhook(app: &App, services: &Services, tenant: &str, signa
     }
     let event: Value = serde_json::from_slice(body).map_err(|_| Error::invalid("The event is not JSON."))?;
     let Some(kind) = event["type"].as_str().filter(|kind| EVENTS.contains(kind)) else { return Ok(()) };
-    let (stripe, object) = (credentials.client(services)?, &event["data"]["object"]);
+    let stripe = credentials.client(services)?;
+    let object = &event["data"]["object"];
     let payment_intent = if kind.starts_with("checkout.") {
         match stripe_id(&object["id"]).filter(|_| object["metadata"]["club"] == tenant) {
             Some(session) => record_payment(app, &club, &stripe, session).await?,
@@ -54,7 +55,8 @@ pub async fn receive_webhook(app: &App, services: &Services, tenant: &str, signa
     if let Some(payment_intent) = payment_intent
         && let Some(card) = club.get::<CardPayment>(&payment_intent).await?
     {
-        let (payment, at_stripe) = (card.value.payment, stripe.refunds(&payment_intent).await?);
+        let payment = card.value.payment;
+        let at_stripe = stripe.refunds(&payment_intent).await?;
         let refunds = Reconcile { payment: payment.clone(), at_stripe, refused: None };
         pipeline::apply_if_needed(app, &system, &refunds).await?;
         if let Some(dispute) = stripe_id(&object["id"]).filter(|_| kind == DISPUTE_CLOSED) {
