@@ -60,7 +60,7 @@ async fn an_imports_page_lists_50_rejected_rows_and_takes_a_clubs_name_of_200() 
     let page = import(&browser, "/dashboard", &format!("Name,Email\nAda Pike,ada@example.org\n{rows}")).await;
 
     let words = page.says(200, "51 rejected").words();
-    assert_eq!(words.split_once("Rejected rows").unwrap().1.matches(REASON).count(), 50);
+    assert_eq!(words.matches(REASON).count(), 50);
     assert_eq!(browser.get(&page.link("Download the whole list")).await.text().matches(REASON).count(), 51);
 
     let [last, past] = characters(200);

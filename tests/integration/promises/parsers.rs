@@ -19,7 +19,7 @@ use shared::base::secret::Digest;
 use shared::club::messages::Template;
 use shared::formats::sheet::{DecimalMark, Sheet};
 use shared::identity::oauth::{RedirectUri, scope};
-use shared::transfer::import::{Import, Options, Subject};
+use shared::transfer::import::{Import, Options, Outcome, Subject};
 use url::Url;
 
 use crate::limits::workbook::Workbook;
@@ -286,10 +286,10 @@ async fn a_damaged_csv_file_is_refused_or_has_every_row_accounted_for() {
                 let Some(sheet) = taken(subject.read(file)).map(Arc::new) else { return false };
                 let import = Import { sheet: sheet.clone(), options: Options::default(), previewed: None };
                 let Some((report, _)) = taken(import.preview(&world.app, &operator).await) else { return false };
-                assert_eq!(
-                    report.created + report.updated + report.unchanged + report.rejected.len(),
-                    sheet.rows.len()
-                );
+                let waiting = report.rows.iter().filter(|reading| reading.outcome == Outcome::Waiting).count();
+                let settled = report.created + report.updated + report.unchanged + report.rejected.len();
+                assert_eq!((settled + waiting, report.rows.len()), (sheet.rows.len(), sheet.rows.len()));
+                assert!(waiting == 0 || report.open > 0);
                 report.rejected.is_empty()
             },
         )

@@ -48,7 +48,7 @@ async fn it_previews_unless_told_and_names_the_flag_that_answers_a_question() {
     let run = async |flags: &str| import(folder.path(), file, flags).output().await.unwrap();
     for (flags, advice) in [
         ("--club nobody", "no club with the slug nobody"),
-        ("--club blades", "--column HEADING=FIELD"),
+        ("--club blades", "--column \"HEADING=Name\""),
         ("--club blades --column Wer=name", "--date-order day-first"),
     ] {
         let output = run(flags).await;

@@ -1,5 +1,5 @@
 use shared::engine::tenant::TenantKind::Organisation;
-use shared::formats::sheet::{DecimalMark, Question};
+use shared::formats::sheet::DecimalMark;
 use shared::supporter::DonationState::*;
 use shared::supporter::{Club, Contact, Donation, Gift};
 use shared::transfer::import::Options;
@@ -21,11 +21,8 @@ async fn a_decimal_comma_is_read_where_the_column_settles_it() {
     assert_eq!(gifts(&organisation).await.iter().map(|gift| gift.amount_cents).collect::<Vec<_>>(), [125_050, 200_000]);
 
     for open in ["Date;Amount\n2026-02-01;1.250", "Date;Amount\n2026-02-01;1.250\n2026-02-02;1,50\n2026-02-03;1.50"] {
-        let error = organisation.preview(open).await.unwrap_err();
-        assert!(
-            Question::of(&error) == Some(Question::DecimalMark) && error.for_models().contains("\"1.250\""),
-            "{error}"
-        );
+        let (key, text) = organisation.question(open).await;
+        assert!(key == "decimal-mark" && text.contains("\"1.250\""), "{key}: {text}");
     }
     let told = Options { decimal_mark: Some(DecimalMark::Comma), ..Options::default() };
     organisation.import_with("Date;Amount\n2026-02-01;1.250", told).await;

@@ -2,7 +2,7 @@ use jiff::civil::date;
 use serde_json::json;
 use shared::club::roster::{Group, Member, Relationship, Status};
 use shared::engine::tenant::TenantKind::{Club, Organisation};
-use shared::formats::sheet::{DateOrder, Question};
+use shared::formats::sheet::DateOrder;
 use shared::platform::store::Table;
 use shared::transfer::import::Options;
 
@@ -62,11 +62,10 @@ async fn day_and_month_are_settled_by_the_column_or_asked() {
     assert_eq!(club.person("Ada Pike").await.1.birthday, Some(date(2026, 4, 3)));
 
     let open = "Name,Birthday,Joined\nCy Pike,25/04/2016,03/04/2026";
-    let error = club.preview(open).await.unwrap_err();
-    assert_eq!(Question::of(&error), Some(Question::DateOrder));
+    let (key, text) = club.question(open).await;
     assert!(
-        error.for_models().starts_with("Row 2. Column \"Joined\"") && error.for_models().contains("03/04/2026"),
-        "{error}"
+        key == "date-order" && text.starts_with("Row 2. Column \"Joined\"") && text.contains("03/04/2026"),
+        "{text}"
     );
     club.import_with(open, Options { date_order: Some(DateOrder::MonthFirst), ..Options::default() }).await;
     let (member, details) = club.person("Cy Pike").await;
@@ -79,21 +78,16 @@ async fn every_row_is_accounted_for() {
     let club = Office::empty(&world, Club).await;
     let file = "Name,Email,Birthday,Status\nAda Pike,ada@example.org,,\n\n,x@example.org,,\nBo Pike,not mail,,\n\
                 Cy Pike,,2026-02-30,\nDi Pike,,2030-01-01,\nEd Pike,,,gold\nAda Pike,ada@example.org,,\nPike, Flo,,,active";
-    let report = club.import(file).await;
-    assert_eq!(counts(&report), [1, 0, 0, 7]);
-    let reasons = [
-        (4, "no name"),
-        (5, "not an email"),
-        (6, "not a date"),
-        (7, "future"),
-        (8, "not a status"),
-        (9, "row 2"),
-        (10, "more cells"),
-    ];
+    assert_eq!(club.question(file).await.0, "status:gold");
+    let report = club.import_answering(file, &["status:gold=lapsed"]).await;
+    assert_eq!(counts(&report), [2, 0, 0, 6]);
+    assert_eq!(club.person("Ed Pike").await.0.membership.status, Status::Lapsed);
+    let reasons =
+        [(4, "no name"), (5, "not an email"), (6, "not a date"), (7, "future"), (9, "row 2"), (10, "more cells")];
     for (rejected, (row, reason)) in report.rejected.iter().zip(reasons) {
         assert!(rejected.row == row && rejected.reason.contains(reason), "{rejected:?}");
     }
-    assert_eq!(counts(&club.import(file).await), [0, 0, 1, 7]);
+    assert_eq!(counts(&club.import_answering(file, &["status=lapsed"]).await), [0, 0, 2, 6]);
 }
 
 #[tokio::test]
@@ -160,8 +154,7 @@ async fn the_federations_list_gives_one_clubs_fencers() {
     let (member, details) = club.person("Inés Muñoz").await;
     assert_eq!((member.usa_fencing_id.as_deref(), details.birthday), (Some("100900001"), Some(date(2009, 3, 4))));
     assert_eq!(counts(&club.import(file.replace("Muñoz", "Ortega")).await), [0, 1, 1, 1]);
-    let error = club.preview(file.replace("Hudson Fencing Club", "Hudson FC")).await.unwrap_err();
-    assert_eq!(Question::of(&error), Some(Question::Club));
+    assert_eq!(club.question(file.replace("Hudson Fencing Club", "Hudson FC")).await.0, "club");
 }
 
 #[tokio::test]

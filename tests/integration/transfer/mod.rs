@@ -68,6 +68,24 @@ impl<'a> Office<'a> {
         Ok(import.preview(&self.world.app, &operator).await?.0)
     }
 
+    /// The key and the text of the file's only open question, which must keep it from being imported.
+    async fn question(&self, file: impl AsRef<[u8]>) -> (String, String) {
+        let (operator, import) = self.prepare(file.as_ref(), Options::default()).await.unwrap();
+        let report = import.preview(&self.world.app, &operator).await.unwrap().0;
+        let open: Vec<_> = report.open_questions().collect();
+        assert_eq!((open.len(), report.open), (1, 1), "{open:#?}");
+        let refusal = import.apply(&self.world.app, &operator).await.err().unwrap();
+        assert!(refusal.for_people().contains("a question is open"), "{refusal}");
+        (open[0].topic.key(), open[0].text.clone())
+    }
+
+    /// Imports it with answers such as `status:gold=active`.
+    async fn import_answering(&self, file: impl AsRef<[u8]>, answers: &[&str]) -> Report {
+        let mut options = Options::default();
+        answers.iter().for_each(|answer| options.answer(answer).unwrap());
+        self.import_with(file, options).await
+    }
+
     async fn import_with(&self, file: impl AsRef<[u8]>, options: Options) -> Report {
         let (operator, import) = self.prepare(file.as_ref(), options).await.unwrap();
         let committed = import.apply(&self.world.app, &operator).await.unwrap();

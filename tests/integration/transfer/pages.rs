@@ -17,11 +17,11 @@ async fn upload_correct_preview_confirm() {
     let world = World::new().await;
     let (browser, club) = (world.admin_browser().await, Office::demo(&world));
     let page = upload(&browser, "/dashboard", "Wer,Geboren\nAda Pike,03/04/2012\nBo Pike,never").await;
-    page.says(400, "No column is read as Name");
-    let fields = [("field", "Name"), ("field", "Birthday")];
-    let page = browser.submit(&page, "Update the preview", &fields).await;
-    page.says(400, "whether the day or the month comes first in \"03/04/2012\"");
-    let page = browser.submit(&page, "Update the preview", &[("date_order", "day-first")]).await;
+    page.says(200, "No column is read as Name");
+    let page = browser.submit(&page, "Update the preview", &[("answer", "column:0=Name")]).await;
+    page.says(200, "whether the day or the month comes first in \"03/04/2012\"");
+    assert!(!page.words().contains("Confirm"));
+    let page = browser.submit(&page, "Update the preview", &[("answer", "date-order=day-first")]).await;
     page.says(200, "1 created, 0 updated, 0 unchanged, 1 rejected").says(200, "\"never\" is not a date");
     assert_eq!(club.all::<Member>().await.len(), 30);
 

@@ -12,7 +12,7 @@ use shared::base::error::Kind;
 use shared::engine::tenant::TenantKind;
 use shared::engine::tenant::TenantKind::{Club, Organisation};
 use shared::formats::sheet::{MAX_BYTES, Sheet};
-use shared::transfer::import::Subject;
+use shared::transfer::import::{Outcome, Subject};
 use zip::write::SimpleFileOptions;
 
 use super::{Office, counts, sample};
@@ -210,7 +210,11 @@ async fn no_cell_makes_an_importer_panic_or_lose_count() {
                 row.iter().map(|cell| format!("\"{}\",", cell.replace('"', "\"\""))).collect::<String>() + "\n"
             };
             match office.preview(rows.iter().map(quoted).collect::<String>()).await {
-                Ok(report) => assert_eq!(counts(&report).iter().sum::<usize>(), rows.len() - 1, "{rows:?}"),
+                Ok(report) => {
+                    let waiting = report.rows.iter().filter(|reading| reading.outcome == Outcome::Waiting).count();
+                    assert_eq!(counts(&report).iter().sum::<usize>() + waiting, rows.len() - 1, "{rows:?}");
+                    assert!(waiting == 0 || report.open > 0);
+                }
                 Err(error) => assert_eq!(error.kind, Kind::Invalid, "{rows:?}"),
             }
         }

@@ -3,38 +3,19 @@
 use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, Render, html};
-use serde::Deserialize;
-use shared::Error;
 use shared::base::error::Kind;
+use shared::base::text;
 use shared::engine::pipeline::Preview;
-use shared::formats::sheet::{DateOrder, DecimalMark, Question};
 use shared::formats::table::ExportTable;
 use shared::transfer::import::upload::{Importing, Stage};
-use shared::transfer::import::{Import, Mapping, Options, Report, Subject};
+use shared::transfer::import::{Report, Subject};
 
+use super::import_form::{Choices, ImportForm, ROWS_SHOWN};
 use super::{attachment, path, upload};
 use crate::shell::ui::{self, Tone};
-use crate::shell::{Form, Page, Result, TenantAdmin};
+use crate::shell::{Form, Offset, Page, Query, Result, TenantAdmin};
 
-const REJECTED_SHOWN: usize = 50;
-
-#[derive(Deserialize)]
-pub struct Corrections {
-    /// A field's label for each column, in their order.
-    #[serde(default)]
-    field: Vec<String>,
-    date_order: Option<DateOrder>,
-    decimal_mark: Option<DecimalMark>,
-    only_club: Option<String>,
-}
-
-#[derive(Deserialize)]
-pub struct Answer {
-    /// The previewed outcome. Without one, the upload is discarded.
-    previewed: Option<String>,
-}
-
-pub async fn show(admin: TenantAdmin, Path(id): Path<String>) -> Result<Response> {
+pub async fn show(admin: TenantAdmin, Path(id): Path<String>, Query(page): Query<Offset>) -> Result<Response> {
     let importing = Importing::resume(admin.app(), &admin.principal, &id).await?;
     let view = View { admin: &admin, here: path(&admin, &format!("import/{id}")) };
     let refusal = match (&importing.upload.stage, &admin.tenant().state.job) {
@@ -51,42 +32,31 @@ pub async fn show(admin: TenantAdmin, Path(id): Path<String>) -> Result<Response
         }
         import => import?,
     };
-    let page = match importing.preview(&import).await {
-        Ok((report, preview)) => {
-            let body = html! {
-                @if let Some(refusal) = refusal { (ui::notice(Tone::Warning, refusal)) }
-                (view.preview(&report, &preview))
-                (view.columns(&import, None)?)
-            };
-            view.page(body)
-        }
-        Err(error) if error.kind == Kind::Internal => return Err(error.into()),
-        Err(error) => view.page(view.columns(&import, Question::of(&error))?).error(&error),
+    let offset = page.offset.filter(|offset| *offset < import.sheet.rows.len()).unwrap_or_default();
+    let (previewed, nothing) = (importing.preview(&import, offset..offset + ROWS_SHOWN).await, Report::default());
+    let report = previewed.as_ref().map_or(&nothing, |(report, _)| report);
+    let form = ImportForm { subject: Subject::of(admin.tenant()), import: &import, report, offset };
+    let page = match &previewed {
+        Ok((_, preview)) => view.page(view.preview(&form, preview, refusal)?),
+        Err(error) if error.kind == Kind::Internal => return Err(error.clone().into()),
+        Err(error) => view.page(form.columns()?).error(error),
     };
     Ok(page.into_response())
 }
 
-pub async fn correct(admin: TenantAdmin, Path(id): Path<String>, form: Form<Corrections>) -> Result<Response> {
-    let Corrections { field, date_order, decimal_mark, only_club } = form.value;
-    if field.len() > shared::formats::sheet::MAX_COLUMNS
-        || field.iter().chain(&only_club).any(|text| text.chars().count() > 200)
-    {
-        return Err(Error::invalid("That is not this file's form. Reload its page.").into());
-    }
-    let options = Options { columns: field.into_iter().enumerate().collect(), date_order, decimal_mark, only_club };
-    Importing::resume(admin.app(), &admin.principal, &id).await?.set_options(options).await?;
-    Ok(admin.redirect(&path(&admin, &format!("import/{id}")), ""))
-}
-
-pub async fn answer(admin: TenantAdmin, Path(id): Path<String>, form: Form<Answer>) -> Result<Response> {
+/// Whichever button was pressed, the choices on the screen count.
+pub async fn answer(admin: TenantAdmin, Path(id): Path<String>, form: Form<Choices>) -> Result<Response> {
     let mut importing = Importing::resume(admin.app(), &admin.principal, &id).await?;
-    if let Some(previewed) = &form.previewed {
-        importing.confirm(previewed).await?;
-    } else if matches!(importing.upload.stage, Stage::Open { .. }) {
+    if form.discard.is_some() && matches!(importing.upload.stage, Stage::Open { .. }) {
         importing.discard().await?;
         return Ok(admin.redirect(&path(&admin, "import"), "The file is deleted. Nothing was imported."));
     }
-    Ok(admin.redirect(&path(&admin, &format!("import/{id}")), ""))
+    importing.set_options(form.applied_to(importing.upload.options.clone())?).await?;
+    if let Some(previewed) = &form.previewed {
+        importing.confirm(previewed).await?;
+    }
+    let page = form.offset.filter(|offset| *offset > 0).map(|offset| format!("?offset={offset}")).unwrap_or_default();
+    Ok(admin.redirect(&path(&admin, &format!("import/{id}{page}")), ""))
 }
 
 pub async fn rejected(admin: TenantAdmin, Path(id): Path<String>) -> Result<Response> {
@@ -101,76 +71,51 @@ struct View<'a> {
 }
 
 impl View<'_> {
-    fn page(&self, body: Markup) -> Page {
-        let back = self.admin.url(&path(self.admin, "import"));
+    fn page(&self, fields: Markup) -> Page {
+        let (back, body) = (self.admin.url(&path(self.admin, "import")), self.admin.form(&self.here, fields));
         self.admin.page("Check the import", body).lead("Nothing changes until you confirm.").back("Import", &back)
     }
 
-    fn preview(&self, report: &Report, preview: &Preview) -> Markup {
-        let buttons = html! {
-            div.actions {
-                @if !report.changes_nothing() { (ui::button("Confirm").sends("previewed", &report.fingerprint)) }
-                (ui::button("Discard the file").quiet())
-            }
-        };
-        html! {
+    fn preview(&self, form: &ImportForm, preview: &Preview, refusal: Option<String>) -> Result<Markup> {
+        let report = form.report;
+        let (may_confirm, update) = (report.open == 0 && !report.changes_nothing(), form.update_button());
+        Ok(html! {
+            @if let Some(refusal) = refusal { (ui::notice(Tone::Warning, refusal)) }
             (counts(report))
             section.card {
                 (ui::preview(preview))
-                @if report.changes_nothing() { p { "There is nothing to import." } }
-                (self.admin.form(&self.here, buttons))
+                @if report.open > 0 {
+                    (ui::notice(Tone::Warning, format!("Answer {} below before you import.", text::count(report.open, "question"))))
+                } @else if report.changes_nothing() {
+                    p { "There is nothing to import." }
+                }
+                @if !report.rejected.is_empty() { (self.about_rejected()) }
+                // The Enter key presses the first button, which must not be Confirm.
+                div.actions {
+                    (if may_confirm { update.quiet() } else { update })
+                    @if may_confirm { (ui::button("Confirm").sends("previewed", &report.fingerprint)) }
+                    (ui::button("Discard the file").sends("discard", "true").quiet())
+                }
             }
-            (self.rejected(report))
+            (form.questions())
+            (form.rows())
+            (form.columns()?)
+        })
+    }
+
+    fn about_rejected(&self) -> Markup {
+        html! {
+            p {
+                "Correct the rejected rows and import the file again: the others will stay as they are. "
+                (self.admin.link(&format!("{}/rejected.csv", self.here), "Download the whole list"))
+            }
         }
     }
 
     fn rejected(&self, report: &Report) -> Markup {
-        let rows = report.rejected.iter().take(REJECTED_SHOWN).map(|row| [row.row.render(), row.reason.render()]);
-        let body = html! {
-            p { "Correct these and import the file again: the other rows will stay as they are." }
-            (ui::table(&["Row", "Reason"], rows))
-            p { (self.admin.link(&format!("{}/rejected.csv", self.here), "Download the whole list")) }
-        };
+        let rows = report.rejected.iter().take(ROWS_SHOWN).map(|row| [row.row.render(), row.reason.render()]);
+        let body = html! { (self.about_rejected()) (ui::table(&["Row", "Reason"], rows)) };
         html! { @if !report.rejected.is_empty() { (ui::card("Rejected rows", body)) } }
-    }
-
-    fn columns(&self, import: &Import, question: Option<Question>) -> Result<Markup> {
-        let (subject, Import { sheet, options, .. }) = (Subject::of(self.admin.tenant()), import);
-        let guessed = Mapping::new(subject, sheet, &Options::default())?;
-        let selects = sheet.header.iter().zip(guessed.labels()).enumerate().map(|(column, (heading, guess))| {
-            let label =
-                if heading.is_empty() { format!("Column {}", column + 1) } else { heading.chars().take(60).collect() };
-            let example = sheet.rows.iter().take(100).map(|row| row.get(column)).find(|cell| !cell.is_empty());
-            let chosen = options.columns.get(&column).map_or(guess, String::as_str);
-            let select = ui::select(&label, "field", subject.labels().map(|label| (label, label))).value(chosen);
-            // A column that is ignored may hold passwords.
-            match example.filter(|_| chosen != "Ignore" || subject == Subject::Donations) {
-                Some(example) => select.hint(shared::formats::sheet::quoted(example)),
-                None => select,
-            }
-        });
-        let order =
-            options.date_order.map(|order| if order == DateOrder::DayFirst { "day-first" } else { "month-first" });
-        let mark = options.decimal_mark.map(|mark| if mark == DecimalMark::Point { "point" } else { "comma" });
-        let orders =
-            [("", "As the file shows"), ("day-first", "3 April: day first"), ("month-first", "4 March: month first")];
-        let marks = [("", "As the file shows"), ("point", "A point: 1,250.50"), ("comma", "A comma: 1.250,50")];
-        let fields = html! {
-            div.row {
-                (ui::select("03/04 means", "date_order", orders).maybe(order))
-                @if subject == Subject::Donations { (ui::select("Decimal mark", "decimal_mark", marks).maybe(mark)) }
-                @if question == Some(Question::Club) || options.only_club.is_some() {
-                    (ui::field("Your club's name in the list", "only_club").maybe(options.only_club.as_ref()).max_length(200))
-                }
-            }
-            div.grid { @for select in selects { (select) } }
-            div.actions { (ui::button("Update the preview").quiet()) }
-        };
-        let body = html! {
-            p { "Read as: " strong { (guessed.source.label) } ". Correct any column that was misread." }
-            (self.admin.form(&format!("{}/columns", self.here), fields))
-        };
-        Ok(ui::card("Columns", body))
     }
 
     fn progress(&self) -> Page {

@@ -3,13 +3,14 @@
 mod erase;
 mod export;
 mod import;
+mod import_form;
 mod merge;
 mod upload;
 
 use axum::Router;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 use maud::{Markup, html};
 
 use crate::Site;
@@ -28,7 +29,6 @@ pub(crate) fn routes() -> Router<Site> {
         routes = routes
             .route(&format!("{home}/import"), get(upload::choose).post(upload::receive))
             .route(&format!("{home}/import/{{id}}"), get(import::show).post(import::answer))
-            .route(&format!("{home}/import/{{id}}/columns"), post(import::correct))
             .route(&format!("{home}/import/{{id}}/rejected.csv"), get(import::rejected))
             .route(&format!("{home}/export"), get(export::show).post(export::start))
             .route(&format!("{home}/export/{{name}}"), get(export::download));

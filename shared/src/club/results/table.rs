@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use super::Weapon;
 use super::standings::{EventHints, Finisher, Heading, Number, Standings, filled, place, short};
 use crate::base::text;
-use crate::formats::sheet::{DateOrder, Question, Row, Sheet, quoted};
+use crate::formats::sheet::{Ambiguity, DateOrder, Row, Sheet, quoted};
 use crate::{Error, Result};
 
 type Keys = &'static [&'static str];
@@ -44,7 +44,7 @@ pub(super) fn read(bytes: &[u8], told: EventHints, order: Option<DateOrder>, tod
 
     let mut events = BTreeMap::new();
     for row in &sheet.rows {
-        let at_row = |error: Error| match Question::of(&error) {
+        let at_row = |error: Error| match Ambiguity::of(&error) {
             Some(_) => Error::invalid(format!("Row {}: {error} Pass day_first: true or false.", row.number)),
             None => Error::invalid(format!("Row {}: {error}", row.number)),
         };

@@ -3,7 +3,7 @@
 use iso_currency::Currency;
 use serde::{Deserialize, Serialize};
 
-use super::{Question, Sheet, quoted, unanimous};
+use super::{Ambiguity, Sheet, quoted, unanimous};
 use crate::base::currency;
 use crate::{Error, Result};
 
@@ -60,7 +60,7 @@ impl Amounts {
             ((Some(point), _), Some(DecimalMark::Point)) => point,
             ((_, Some(comma)), Some(DecimalMark::Comma)) => comma,
             (_, None) => {
-                return Err(Question::DecimalMark.ask(format!(
+                return Err(Ambiguity::DecimalMark.ask(format!(
                     "The column does not settle whether the mark in {} comes before decimals or between thousands. \
                      Say which mark is the decimal one, or write amounts like 1250.50.",
                     quoted(cell)

@@ -5,24 +5,26 @@ use jiff::civil::{Date, Time};
 use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 
-use super::{Question, Sheet, quoted, unanimous};
+use super::{Ambiguity, Sheet, quoted, unanimous};
+use crate::base::text;
 use crate::{Error, Result};
 
+/// In English, German, French and Spanish.
 const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
+    "january januar janner janvier enero",
+    "february februar fevrier febrero",
+    "march marz maerz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august aout agosto",
+    "september septembre septiembre setiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember decembre diciembre",
 ];
-const FILLERS: [&str; 14] = ["st", "nd", "rd", "th", "of", "at", "t", "mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+const FILLERS: &str = "st nd rd th of at t mon tue wed thu fri sat sun er de del le den um";
 /// The abbreviations that payment providers write, with their hours from UTC.
 const ZONES: [(&str, i8); 17] = [
     ("Z", 0),
@@ -81,7 +83,7 @@ impl Dates {
                 Some(DateOrder::MonthFirst) => (year, first, second),
                 None if first == second || first.min(second) > 12 || first.min(second) == 0 => (year, first, second),
                 None => {
-                    return Err(Question::DateOrder.ask(format!(
+                    return Err(Ambiguity::DateOrder.ask(format!(
                         "The column does not settle whether the day or the month comes first in {}. \
                          Say which, or write dates like 2027-03-25.",
                         quoted(cell)
@@ -125,11 +127,45 @@ fn split_time(cell: &str) -> (&str, &str) {
     cell.split_at(before_hour.map_or(cell.len(), str::len))
 }
 
-fn spell(date: &str) -> Option<Spelling> {
-    if date.len() > 60 || !date.is_ascii() && date.contains(|c: char| !c.is_ascii() && c.is_alphanumeric()) {
-        return None;
+/// Whether it is what a system writes for a date that it does not know: `0/0/00`, or its first or last day.
+pub fn is_no_date(cell: &str) -> bool {
+    const ENDS_OF_TIME: &str = "0001-01-01 1899-12-30 1899-12-31 1900-01-01 4501-01-01 9999-12-31 1/1/4501 01/01/4501 \
+        1/1/1900 01/01/1900 01.01.1900 1/1/0001 01/01/0001 01.01.0001 12/30/1899 30/12/1899 30.12.1899";
+    let date = split_time(cell).0.trim_end_matches([' ', 'T']);
+    let mut parts = date.split(['/', '-', '.']);
+    parts.clone().count() == 3
+        && (parts.all(|part| !part.is_empty() && part.bytes().all(|digit| digit == b'0'))
+            || ENDS_OF_TIME.split_whitespace().any(|end| end == date))
+}
+
+/// Whether it has the shape of a date, in any language: `25.08.16`, `25 sierpnia 2016`, `2016年8月25日`.
+pub fn looks_like_date(cell: &str) -> bool {
+    let date = split_time(cell).0;
+    let numbers: Vec<&str> = date.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).take(4).collect();
+    let is_year = |digits: &str| digits.parse().is_ok_and(|year: i16| (1900..2200).contains(&year));
+    let is_day = |digits: &str| digits.len() <= 2 && digits.parse().is_ok_and(|day: i8| (1..=31).contains(&day));
+    let words = text::fold(date.get(..60).unwrap_or(date));
+    let words = words.split(' ').filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic)).count();
+    match numbers[..] {
+        [first, second, last] if is_year(first) => is_day(second) && is_day(last) && words <= 1,
+        [first, second, last] => is_day(first) && is_day(second) && (is_year(last) || last.len() == 2) && words <= 1,
+        [day, year] if is_day(day) && is_year(year) && words == 1 => true,
+        [digits] if digits.len() == 8 => {
+            digits == date && is_year(&digits[..4]) && is_day(&digits[4..6]) && is_day(&digits[6..])
+        }
+        _ => spell(date).is_some(),
     }
-    let date = date.to_ascii_lowercase();
+}
+
+/// The one month whose name starts so.
+fn month_named(start: &str) -> Option<i8> {
+    let fits = |names: &str| start.len() >= 3 && names.split(' ').any(|name| name.starts_with(start));
+    unanimous((1..).zip(MONTHS).filter(|(_, names)| fits(names)).map(|(month, _)| month))
+}
+
+fn spell(date: &str) -> Option<Spelling> {
+    let date =
+        (date.len() <= 60).then(|| text::fold(&date.replace(['\'', '’', 'ʼ'], " "))).filter(|date| date.is_ascii())?;
     let runs = date.as_bytes().chunk_by(|a, b| {
         (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic())
     });
@@ -137,9 +173,9 @@ fn spell(date: &str) -> Option<Spelling> {
     for run in runs.filter(|run| run[0].is_ascii_alphanumeric()).filter_map(|run| str::from_utf8(run).ok()) {
         if run.as_bytes()[0].is_ascii_digit() {
             numbers.push(run);
-        } else if let Some(index) = MONTHS.iter().position(|name| run.len() >= 3 && name.starts_with(run)) {
-            month = Some(index as i8 + 1);
-        } else if !FILLERS.contains(&run) && !run.ends_with("day") {
+        } else if let Some(named) = month_named(run) {
+            month = Some(named);
+        } else if !FILLERS.split(' ').any(|filler| filler == run) && !run.ends_with("day") {
             return None;
         }
     }

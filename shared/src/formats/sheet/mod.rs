@@ -6,7 +6,7 @@ mod delimited;
 mod workbook;
 
 pub use amounts::{Amounts, DecimalMark, currency_in};
-pub use dates::{DateOrder, Dates};
+pub use dates::{DateOrder, Dates, is_no_date, looks_like_date};
 pub use delimited::decode;
 
 use crate::base::text;
@@ -19,7 +19,7 @@ pub const MAX_COLUMNS: usize = 250;
 const TOP_ROWS: usize = 30;
 /// A spreadsheet runs a cell that starts with one of these.
 pub(super) const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
-const QUESTION: &str = "question";
+const AMBIGUITY: &str = "ambiguity";
 
 /// Says whether the caller knows a heading, given as its [`key`].
 pub type Known<'a> = &'a dyn Fn(&str) -> bool;
@@ -40,15 +40,11 @@ pub struct Row {
     ends: Vec<u32>,
 }
 
-/// What only a person can settle about a file.
+/// What a column's cells can leave open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
+pub enum Ambiguity {
     DateOrder,
     DecimalMark,
-    /// Which club to take from a list of many.
-    Club,
-    /// Which column holds something that is needed.
-    Column,
 }
 
 /// A heading without case, accents, spaces or punctuation: `E-mail 1 - Value` is `email1value`.
@@ -70,7 +66,10 @@ impl Sheet {
             _ => delimited::rows(bytes, known)?,
         };
         let empty = || Error::invalid("The file is empty. It needs a row of headings, and rows below it.");
-        let (position, _) = find_header(&rows, known).ok_or_else(empty)?;
+        let (position, (found, _)) = find_header(&rows, known).ok_or_else(empty)?;
+        if found == 0 && rows[position].holds_values() {
+            return Err(Error::invalid("The file has no row of headings. Add one above the first row."));
+        }
         let header: Vec<String> = rows[position].cells().map(str::to_owned).collect();
         rows.drain(..=position);
         rows.retain(|row| !row.is_total() && !row.filled().eq(header.iter().filter(|heading| !heading.is_empty())));
@@ -139,9 +138,15 @@ impl Row {
         !self.text.contains(char::is_alphanumeric)
     }
 
+    /// Whether it has a cell that no heading would be.
+    fn holds_values(&self) -> bool {
+        self.filled().any(|cell| text::email(cell).is_ok() || looks_like_date(cell))
+    }
+
     /// `Total`, `Grand total:`, `Total records: 52` and the like.
     fn is_total(&self) -> bool {
-        const LABELS: [&str; 3] = ["total", "totals", "subtotal"];
+        const LABELS: [&str; 8] =
+            ["total", "totals", "subtotal", "summe", "gesamt", "gesamtsumme", "totaux", "totales"];
         const BESIDE: [&str; 9] =
             ["grand", "sub", "records", "rows", "members", "donations", "gifts", "count", "amount"];
         let label = self.filled().find(|cell| cell.contains(char::is_alphabetic)).filter(|cell| cell.len() < 40);
@@ -168,14 +173,19 @@ fn find_header(rows: &[Row], known: Known) -> Option<(usize, Likeness)> {
     let top = &rows[..rows.len().min(TOP_ROWS)];
     let words = |row: &Row| row.filled().filter(|cell| cell.contains(char::is_alphabetic)).count();
     let widest = top.iter().map(words).max()?;
-    let score = |row: &Row| {
+    let is_wide = |row: &Row| words(row) * 2 > widest;
+    let found = |(position, row): (usize, &Row)| {
         let found = row.filled().filter(|cell| cell.len() < 200 && known(&key(cell))).count();
-        // One familiar word among many is more likely a value than a heading.
-        let found = if found > 1 || found * 2 >= words(row) { found } else { 0 };
-        (found, words(row) * 2 > widest)
+        let is_like_header = |above: &Row| {
+            words(above) >= words(row).max(2) && !above.text.contains(|character: char| character.is_ascii_digit())
+        };
+        // One familiar word is more likely a value: among many, beside other values, or below what could head it.
+        let is_value = || words(row) > 2 || row.holds_values() || top[..position].iter().any(is_like_header);
+        if found == 1 && is_value() { 0 } else { found }
     };
-    let (position, row) = top.iter().enumerate().rev().max_by_key(|(_, row)| score(row))?;
-    Some((position, (score(row).0, words(row))))
+    let (position, row) =
+        top.iter().enumerate().rev().max_by_key(|&(position, row)| (found((position, row)), is_wide(row)))?;
+    Some((position, (found((position, row)), words(row))))
 }
 
 /// Adds a row unless it is blank, and stops a file that is plainly too long.
@@ -207,24 +217,22 @@ pub fn quoted(cell: &str) -> String {
     format!("\"{start}{}\"", if start.len() < cell.len() { "…" } else { "" })
 }
 
-impl Question {
-    /// If an error is a question, it holds for the whole file: stop and ask, instead of rejecting one row.
+impl Ambiguity {
+    /// Such an error holds for the whole file: ask, instead of rejecting one row.
     pub fn of(error: &Error) -> Option<Self> {
-        let asks = |question: &Self| error.ids.iter().any(|(name, id)| *name == QUESTION && id == question.id());
-        [Self::DateOrder, Self::DecimalMark, Self::Club, Self::Column].into_iter().find(asks)
+        let asks = |ambiguity: &Self| error.ids.iter().any(|(name, id)| *name == AMBIGUITY && id == ambiguity.id());
+        [Self::DateOrder, Self::DecimalMark].into_iter().find(asks)
     }
 
     fn id(self) -> &'static str {
         match self {
             Self::DateOrder => "date_order",
             Self::DecimalMark => "decimal_mark",
-            Self::Club => "club",
-            Self::Column => "column",
         }
     }
 
-    pub fn ask(self, message: String) -> Error {
-        Error::invalid(message).with_id(QUESTION, self.id())
+    fn ask(self, message: String) -> Error {
+        Error::invalid(message).with_id(AMBIGUITY, self.id())
     }
 }
 

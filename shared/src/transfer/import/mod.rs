@@ -1,12 +1,15 @@
 //! Importing a file of members or donations, as one change.
 
+mod column;
 mod donations;
 mod mapping;
 mod members;
+mod question;
 mod report;
 pub mod upload;
+mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use mapping::OWN_EXPORT;
@@ -15,8 +18,9 @@ pub use mapping::{Mapping, Source};
 pub(super) use members::{
     CUSTOM_PREFIX, FURTHER, SOURCES as MEMBER_SOURCES, merged_key, relatives_cell, split_source_key,
 };
-pub use report::{Rejected, Report};
-use serde::{Deserialize, Serialize};
+pub use question::{Choice, Options, Question, Topic};
+use report::Tally;
+pub use report::{Outcome, Reading, Rejected, Report};
 
 use crate::base::error::Kind;
 use crate::base::id;
@@ -25,7 +29,7 @@ use crate::engine::pipeline;
 use crate::engine::pipeline::{Committed, Plan, Planner, Preview};
 use crate::engine::principal::Principal;
 use crate::engine::tenant::{Tenant, TenantKind};
-use crate::formats::sheet::{DateOrder, DecimalMark, Sheet};
+use crate::formats::sheet::{Row, Sheet};
 use crate::{App, Error, Result};
 
 /// A club imports members, and an organisation donations.
@@ -35,29 +39,27 @@ pub enum Subject {
     Donations,
 }
 
-/// A person's corrections, and their answers to what the file leaves open.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Options {
-    /// The label of the field in a column, where the guess was wrong.
-    pub columns: BTreeMap<usize, String>,
-    pub date_order: Option<DateOrder>,
-    pub decimal_mark: Option<DecimalMark>,
-    /// The club to take from a list that covers many.
-    pub only_club: Option<String>,
-}
-
 impl Subject {
     pub fn of(tenant: &Tenant) -> Self {
         if tenant.kind == TenantKind::Club { Self::Members } else { Self::Donations }
     }
 
     pub fn read(self, bytes: &[u8]) -> Result<Sheet> {
-        Sheet::read(bytes, &|key| self.vocabulary().guess(key).is_some())
+        // These head a column of names, but fill a column of roles just as often.
+        const ROLES: &str = "member fencer student player athlete child participant parent guardian mother father donor \
+            supporter mitglied kind mutter vater membre adherent enfant mere pere socio alumno madre padre tutor";
+        let is_role = |key: &str| ROLES.split_whitespace().any(|role| role == key);
+        Sheet::read(bytes, &|key| !is_role(key) && self.vocabulary().guess(key).is_some())
     }
 
     /// All that a column can be read as.
     pub fn labels(self) -> impl Iterator<Item = &'static str> {
         self.vocabulary().meanings.iter().map(|meaning| meaning.1)
+    }
+
+    /// The headings above a [`Reading`]'s cells.
+    pub fn shown(self) -> &'static [&'static str] {
+        self.vocabulary().shown
     }
 
     fn vocabulary(self) -> &'static Vocabulary {
@@ -76,16 +78,21 @@ pub struct Import {
     pub previewed: Option<String>,
 }
 
-struct ImportMembers(Import);
-struct ImportDonations(Import);
+/// An import, with the places of the rows that its preview shows. Without any, it is to be committed.
+struct Attempt {
+    import: Import,
+    shown: Option<Range<usize>>,
+}
+
+struct ImportMembers(Attempt);
+struct ImportDonations(Attempt);
 
 impl Change for ImportMembers {
     const ABOUT: About = About::new("members_import", "Import members", Risk::MoneyOrMinors, Permission::Administer);
     type Output = Report;
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Report> {
-        let mapping = Mapping::new(Subject::Members, &self.0.sheet, &self.0.options)?;
-        self.0.conclude("members", members::plan(&self.0, &mapping, club, plan).await?, plan)
+        self.0.plan(Subject::Members, club, plan).await
     }
 }
 
@@ -95,36 +102,70 @@ impl Change for ImportDonations {
     type Output = Report;
 
     async fn plan(&self, organisation: &Reader, plan: &mut Plan) -> Result<Report> {
-        let mapping = Mapping::new(Subject::Donations, &self.0.sheet, &self.0.options)?;
-        self.0.conclude("donations", donations::plan(&self.0, &mapping, organisation, plan).await?, plan)
+        self.0.plan(Subject::Donations, organisation, plan).await
     }
 }
 
 impl Import {
-    /// What importing would do. Nothing is stored.
+    /// What importing would do to every row, and what must be answered first. Nothing is stored.
     pub async fn preview(&self, app: &App, principal: &Principal) -> Result<(Report, Preview)> {
-        let (plan, report) = pipeline::draft(app, principal, &*self.change(principal), &id::random("")).await?;
+        self.preview_rows(app, principal, 0..usize::MAX).await
+    }
+
+    /// Like [`Self::preview`], with only the rows at these places. The counts still cover all.
+    pub async fn preview_rows(
+        &self,
+        app: &App,
+        principal: &Principal,
+        places: Range<usize>,
+    ) -> Result<(Report, Preview)> {
+        let change = self.change(principal, Some(places));
+        let (plan, report) = pipeline::draft(app, principal, &*change, &id::random("")).await?;
         Ok((serde_json::from_value(report)?, plan.preview()))
     }
 
-    /// Commits it. A large import may still be saving afterwards; see [`pipeline::finish_job`].
+    /// Commits it, unless a question is open. A large import may still be saving afterwards; see
+    /// [`pipeline::finish_job`].
     pub async fn apply(&self, app: &App, principal: &Principal) -> Result<Committed> {
-        pipeline::apply(app, principal, &*self.change(principal)).await
+        pipeline::apply(app, principal, &*self.change(principal, None)).await
     }
 
-    fn change(&self, principal: &Principal) -> Box<dyn Planner> {
+    /// Those that the admin has not left out.
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.sheet.rows.iter().filter(|row| !self.options.skipped.contains(&row.number))
+    }
+
+    fn change(&self, principal: &Principal, shown: Option<Range<usize>>) -> Box<dyn Planner> {
+        let attempt = Attempt { import: self.clone(), shown };
         match Subject::of(principal.tenant()) {
-            Subject::Members => Box::new(ImportMembers(self.clone())),
-            Subject::Donations => Box::new(ImportDonations(self.clone())),
+            Subject::Members => Box::new(ImportMembers(attempt)),
+            Subject::Donations => Box::new(ImportDonations(attempt)),
         }
     }
+}
 
-    fn conclude(&self, noun: &str, report: Report, plan: &mut Plan) -> Result<Report> {
-        if self.previewed.as_ref().is_some_and(|previewed| *previewed != report.fingerprint) {
-            let message = "The data has changed since the preview, so this attempt imported nothing. The new preview shows what is left.";
+impl Attempt {
+    async fn plan(&self, subject: Subject, tenant: &Reader, plan: &mut Plan) -> Result<Report> {
+        let Self { import, shown } = self;
+        let mapping = Mapping::new(subject, &import.sheet, &import.options)?;
+        let mut report = match subject {
+            _ if !mapping.is_complete() => Tally::new(import, &mapping).finish(),
+            Subject::Members => members::plan(import, &mapping, tenant, plan).await?,
+            Subject::Donations => donations::plan(import, &mapping, tenant, plan).await?,
+        };
+        let noun = if subject == Subject::Members { "members" } else { "donations" };
+        plan.summary(format!("Import {noun}: {}", report.counts()));
+        if let Some(places) = shown {
+            report.narrow(places, import, &mapping);
+            return Ok(report);
+        }
+        if let Some(question) = report.open_questions().next() {
+            return Err(Error::blocked(format!("Nothing was imported, since a question is open. {}", question.text)));
+        }
+        if import.previewed.as_ref().is_some_and(|previewed| *previewed != report.fingerprint) {
+            let message = "The outcome has changed since the preview, so nothing was imported. Check the new preview.";
             return Err(Error::new(Kind::TokenStale, message));
         }
-        plan.summary(format!("Import {noun}: {}", report.counts()));
-        Ok(report)
+        Ok(Report { questions: Vec::new(), rows: Vec::new(), ..report })
     }
 }

@@ -1,5 +1,6 @@
 //! A file on its way through the site's import: uploaded in parts, mapped, previewed, confirmed and saved.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
@@ -115,10 +116,11 @@ impl<'a> Importing<'a> {
         self.update(|upload| (upload.options, upload.stage) = (options, Stage::Open { refusal: None }), None).await
     }
 
-    /// Also keeps the report, for [`Self::report`].
-    pub async fn preview(&self, import: &Import) -> Result<(Report, Preview)> {
-        let (report, preview) = import.preview(self.app, self.admin).await?;
-        self.app.files.put(&self.path(REPORT), serde_json::to_vec(&report)?).await?;
+    /// Also keeps the counts and the rejected rows, for [`Self::report`].
+    pub async fn preview(&self, import: &Import, places: Range<usize>) -> Result<(Report, Preview)> {
+        let (report, preview) = import.preview_rows(self.app, self.admin, places).await?;
+        let kept = Report { questions: Vec::new(), rows: Vec::new(), ..report.clone() };
+        self.app.files.put(&self.path(REPORT), serde_json::to_vec(&kept)?).await?;
         Ok((report, preview))
     }
 

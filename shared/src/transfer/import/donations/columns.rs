@@ -1,5 +1,6 @@
 //! The headings of lists of donations. Any other column, such as a card's, is dropped.
 
+use crate::transfer::import::column::Verdict;
 use crate::transfer::import::mapping::Field::*;
 use crate::transfer::import::mapping::Part::{Email, FirstName, LastName, Name, Phone};
 use crate::transfer::import::mapping::{Meaning, OWN_EXPORT, SPREADSHEET, Source, Vocabulary};
@@ -22,6 +23,9 @@ pub(in crate::transfer::import) static VOCABULARY: Vocabulary = Vocabulary {
         iso_currency::Currency::from_code(&currency).map(|_| (Amount, usize::MAX))
     },
     leftover: |_| Ignore,
+    judge: |_, _| Verdict::Stands,
+    needs: &[&[Date], &[Amount]],
+    shown: &["Donor"],
 };
 
 #[rustfmt::skip]

@@ -23,8 +23,8 @@ use crate::{Error, Result};
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Reader, plan: &mut Plan) -> Result<Report> {
     let (mut reader, mut tally, mut entries) =
-        (DonationRows::new(import, mapping, organisation)?, Tally::default(), Vec::new());
-    for row in &import.sheet.rows {
+        (DonationRows::new(import, mapping, organisation)?, Tally::new(import, mapping), Vec::new());
+    for row in import.rows() {
         match reader.read(row) {
             Ok(entry) => entries.push(entry),
             Err(error) => tally.reject(row.number, error)?,
@@ -73,7 +73,7 @@ pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Read
         };
         match old {
             None => tally.created(entry.row),
-            Some(old) if *old == gift && !donor_changed => tally.unchanged(),
+            Some(old) if *old == gift && !donor_changed => tally.unchanged(entry.row),
             Some(old) => tally.updated(entry.row, &format!("{id} {} {}", old.amount_cents, old.state.name())),
         }
         if let Some(place) = place {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 
 use super::columns::{CUSTOM_PREFIX, GOOGLE, USA_FENCING};
-use super::{columns, family};
+use super::{columns, family, words};
 use crate::base::text;
 use crate::club::groups;
 use crate::club::members::member_save::MAX_NAME_LENGTH;
@@ -13,7 +13,8 @@ use crate::club::roster::{FamilyLink, Status};
 use crate::formats::sheet;
 use crate::formats::sheet::{DateOrder, Dates, Row, Sheet, quoted};
 use crate::transfer::import::mapping::{Field, OWN_EXPORT, Part, read_cell, yes_or_no};
-use crate::transfer::import::{Import, Mapping};
+use crate::transfer::import::report::Tally;
+use crate::transfer::import::{Import, Mapping, Question};
 use crate::{Error, Result};
 
 /// The private field that keeps the key by which a file ties a family.
@@ -64,9 +65,6 @@ pub(super) struct MemberRows<'a> {
 impl<'a> MemberRows<'a> {
     pub fn new(import: &'a Import, mapping: &'a Mapping, today: Date) -> Result<Self> {
         let sheet = &*import.sheet;
-        if mapping.column(Field::Person(Part::FirstName)).or(mapping.column(Field::Person(Part::LastName))).is_none() {
-            mapping.required(sheet, Field::Person(Part::Name))?;
-        }
         let order = import.options.date_order.or((*mapping.source == USA_FENCING).then_some(DateOrder::MonthFirst));
         let dates = [Field::Birthday, Field::Joined, Field::Waiver]
             .into_iter()
@@ -90,7 +88,7 @@ impl<'a> MemberRows<'a> {
         })
     }
 
-    pub fn read(&self, row: &Row) -> Result<MemberRow> {
+    pub fn read(&self, row: &Row, tally: &mut Tally) -> Result<MemberRow> {
         self.sheet.check(row)?;
         if row.cells().map(|cell| cell.chars().count()).sum::<usize>() > MAX_ROW_LENGTH {
             return Err(Error::invalid("The row holds more than 20,000 characters. Shorten its longest cell."));
@@ -114,7 +112,8 @@ impl<'a> MemberRows<'a> {
         custom.extend(is_partial.then(|| ("Birthday (in part)".to_owned(), born.to_owned())));
         let family = read_cell(at, Field::Family, |cell| text::line("family", cell, 200))?;
         custom.extend(family.clone().map(|family| (FAMILY_FIELD.to_owned(), family)));
-        let archived = read_cell(at, Field::Archived, yes_or_no)?.flatten() == Some(true);
+        let archived =
+            ask_yes_or_no(self.mapping.cell(row, Field::Archived), "archived", "Archived", tally) == Some(true);
         let address: Vec<&str> =
             (0..6).map(|part| self.mapping.cell(row, Field::Address(part))).filter(|part| !part.is_empty()).collect();
         let mut ids = BTreeMap::new();
@@ -127,13 +126,17 @@ impl<'a> MemberRows<'a> {
             fencing_id: read_cell(at, Field::FencingId, |cell| identifier(cell, 30))?,
             birthday: if is_partial { None } else { self.past_date(row, Field::Birthday)? },
             address: (!address.is_empty()).then(|| address.join(", ")),
-            status: if archived { Some(Status::Inactive) } else { read_cell(at, Field::Status, status)? },
+            status: if archived {
+                Some(Status::Inactive)
+            } else {
+                status(self.mapping.cell(row, Field::Status), tally)
+            },
             plan: read_cell(at, Field::Plan, |cell| text::line("membership type", cell, 80))?,
             joined: self.date(row, Field::Joined)?,
             waiver: self.past_date(row, Field::Waiver)?,
             groups: self.groups(row)?,
             custom,
-            unsubscribed: read_cell(at, Field::Subscribed, yes_or_no)?.flatten() == Some(false),
+            unsubscribed: self.is_unsubscribed(row, tally),
             family,
             parents,
             relatives: read_cell(at, Field::Relatives, family::read_relatives)?.unwrap_or_default(),
@@ -164,6 +167,18 @@ impl<'a> MemberRows<'a> {
         let name = given_name_first(&name).filter(|_| self.surname_first).unwrap_or(name);
         let name = if name.is_empty() { name } else { text::line("name", &name, MAX_NAME_LENGTH)? };
         Ok(Contact { name, email, phone })
+    }
+
+    /// One refusal among the columns is enough.
+    fn is_unsubscribed(&self, row: &Row, tally: &mut Tally) -> bool {
+        let mut is_off = false;
+        for (_, cell) in self.mapping.filled(row, Field::Subscribed) {
+            let is_on =
+                words::subscription(cell).or_else(|| ask_yes_or_no(cell, "subscribed", "Subscribed to emails", tally));
+            is_off |= is_on == Some(false);
+        }
+        let says_left = |cell| words::subscription(cell) != Some(true) && yes_or_no(cell) != Some(false);
+        is_off || self.mapping.filled(row, Field::Unsubscribed).any(|(_, cell)| says_left(cell))
     }
 
     fn custom(&self, row: &Row) -> Vec<(String, String)> {
@@ -235,18 +250,25 @@ fn split_list(cell: &str) -> Vec<String> {
     items.iter().filter(|item| item.contains(char::is_alphanumeric)).map(|item| item.trim().to_owned()).collect()
 }
 
-fn status(cell: &str) -> Result<Status> {
-    Ok(match text::name_key(cell).as_str() {
-        "active" | "current" | "member" | "paid" | "pendingrenewal" | "pendinglevelchange" => Status::Active,
-        "trial" | "new" | "pending" | "pendingnew" | "prospect" => Status::Trial,
-        "paused" | "frozen" | "suspended" | "onhold" | "hold" => Status::Paused,
-        "lapsed" | "expired" | "overdue" => Status::Lapsed,
-        "cancelled" | "canceled" | "terminated" | "resigned" => Status::Cancelled,
-        "inactive" | "archived" | "former" | "left" | "alumni" => Status::Inactive,
-        "contact" | "parent" | "guardian" | "nonmember" => Status::Contact,
-        _ => {
-            let names = Status::ALL.map(Status::name).join(", ");
-            return Err(Error::invalid(format!("{} is not a status. Use one of: {names}.", quoted(cell))));
-        }
+fn status(cell: &str, tally: &mut Tally) -> Option<Status> {
+    if cell.is_empty() {
+        return None;
+    }
+    words::status(cell).or_else(|| {
+        let question = Question::word("status", cell, format!("Which status is {}?", quoted(cell)));
+        let question = Status::ALL
+            .iter()
+            .fold(question, |question, status| question.choice(status.name(), text::capitalised(status.name())));
+        words::status(&tally.ask(question.choice("blank", "None: read it as a blank cell"))?)
+    })
+}
+
+fn ask_yes_or_no(cell: &str, matter: &str, label: &str, tally: &mut Tally) -> Option<bool> {
+    if cell.is_empty() {
+        return None;
+    }
+    yes_or_no(cell).or_else(|| {
+        let question = Question::word(matter, cell, format!("{label}: does {} mean yes or no?", quoted(cell)));
+        yes_or_no(&tally.ask(question.choice("yes", "Yes").choice("no", "No"))?)
     })
 }

@@ -3,8 +3,10 @@
 mod columns;
 mod entry;
 mod family;
+mod judge;
 mod people;
 mod update;
+mod words;
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,7 +21,7 @@ pub use people::{merged_key, split_source_key};
 
 use super::mapping::Field;
 use super::report::Tally;
-use super::{Import, Mapping, Report};
+use super::{Import, Mapping, Question, Report, Topic};
 use crate::base::id::{GroupId, MemberId};
 use crate::base::text;
 use crate::club::groups::MAX_GROUPS;
@@ -30,7 +32,7 @@ use crate::club::roster::{Group, Member, Relationship, Roster, Status};
 use crate::club::{members, messages};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
-use crate::formats::sheet::{Question, Row};
+use crate::formats::sheet::Row;
 use crate::platform::store::{Range, Stored};
 use crate::{Error, Result};
 
@@ -38,18 +40,25 @@ const NAMES_SHOWN: usize = 10;
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, club: &Reader, plan: &mut Plan) -> Result<Report> {
     let entries = MemberRows::new(import, mapping, club.today())?;
-    let only_club = club_filter(import, mapping, club)?;
+    let mut tally = Tally::new(import, mapping);
+    let only_club = match club_filter(import, mapping, club) {
+        Ok(only_club) => only_club,
+        Err(question) => {
+            tally.ask(*question);
+            return Ok(tally.finish());
+        }
+    };
     let (roster, details, subscriptions) =
         tokio::try_join!(club.roster(), club.list::<Details>(Range::all()), club.list::<Subscription>(Range::all()))?;
-    let mut run = Run::start(club, roster, details, mapping);
+    let mut run = Run::start(club, roster, details, mapping, tally);
     let billed = subscriptions.iter().filter(|subscription| subscription.is_live(club.today()));
     run.billed.extend(billed.filter_map(|subscription| run.people.with_member_id(&subscription.member)));
-    for row in &import.sheet.rows {
+    for row in import.rows() {
         let taken = match &only_club {
             Some(only) if !clubs_of(mapping, row).any(|club| club == *only) => {
                 Err(Error::invalid("The row is of another club."))
             }
-            _ => entries.read(row).and_then(|entry| run.take(row.number, entry, plan)),
+            _ => entries.read(row, &mut run.tally).and_then(|entry| run.take(row.number, entry, plan)),
         };
         if let Err(error) = taken {
             run.tally.reject(row.number, error)?;
@@ -65,7 +74,7 @@ fn clubs_of<'a>(mapping: &'a Mapping, row: &'a Row) -> impl Iterator<Item = Stri
 }
 
 /// The federation's list is national, so only one club's rows are taken from a list of several.
-fn club_filter(import: &Import, mapping: &Mapping, club: &Reader) -> Result<Option<String>> {
+fn club_filter(import: &Import, mapping: &Mapping, club: &Reader) -> Result<Option<String>, Box<Question>> {
     let rows = &import.sheet.rows;
     let is_in = |row: &Row, wanted: &str| clubs_of(mapping, row).any(|club| club == wanted);
     let mut with_clubs = rows.iter().filter(|row| clubs_of(mapping, row).next().is_some());
@@ -78,8 +87,8 @@ fn club_filter(import: &Import, mapping: &Mapping, club: &Reader) -> Result<Opti
     if common && import.options.only_club.is_none() {
         return Ok(None);
     }
-    Err(Question::Club
-        .ask("The list names other clubs, but not this one. Say which club to take, as the list spells it.".into()))
+    let text = "The list names other clubs, but not this one. Which club is yours, as the list spells it?";
+    Err(Box::new(Question::new(Topic::Club, text)))
 }
 
 struct Run<'a> {
@@ -95,13 +104,19 @@ struct Run<'a> {
     billed: HashSet<usize>,
     /// Each row that was taken, with its person.
     rows: Vec<(usize, MemberRow)>,
-    tally: Tally,
+    tally: Tally<'a>,
     by_name_alone: Vec<String>,
     namesakes: Vec<String>,
 }
 
 impl<'a> Run<'a> {
-    fn start(club: &'a Reader, roster: &'a Roster, details: Vec<Stored<Details>>, mapping: &Mapping) -> Self {
+    fn start(
+        club: &'a Reader,
+        roster: &'a Roster,
+        details: Vec<Stored<Details>>,
+        mapping: &Mapping,
+        tally: Tally<'a>,
+    ) -> Self {
         let details: HashMap<_, _> = details.into_iter().map(|details| (details.member.clone(), details)).collect();
         let mut people = People::default();
         for member in roster.members() {
@@ -114,7 +129,7 @@ impl<'a> Run<'a> {
         // Wild Apricot lists contacts beside members, and leaves their status blank.
         let lists_contacts = *mapping.source == WILD_APRICOT && mapping.column(Field::Status).is_some();
         let usual_status = if lists_contacts { Status::Contact } else { Status::Active };
-        let (billed, rows, tally, by_name_alone, namesakes) = Default::default();
+        let (billed, rows, by_name_alone, namesakes) = Default::default();
         Self { club, roster, details, people, groups, usual_status, billed, rows, tally, by_name_alone, namesakes }
     }
 
@@ -125,7 +140,7 @@ impl<'a> Run<'a> {
             Found::ById(at) | Found::ByClues(at) | Found::ByNameAlone(at) => Some(at),
             Found::Nobody { .. } => None,
             Found::Merged => {
-                self.tally.unchanged();
+                self.tally.unchanged(row);
                 return Ok(());
             }
             Found::Several => {
@@ -139,9 +154,14 @@ impl<'a> Run<'a> {
                 "This is the same person as row {earlier}. If it is not, give each a birthday or an id."
             )));
         }
+        let born = entry.birthday.map(|born| born.to_string()).unwrap_or_default();
+        self.tally.show(row, vec![entry.contact.name.clone(), born]);
         let groups = self.group_ids(&entry.groups, plan)?;
         match found {
-            Found::ByNameAlone(_) => self.by_name_alone.push(entry.contact.name.clone()),
+            Found::ByNameAlone(_) => {
+                self.tally.doubt(row, "Matched by name alone, as nobody else has it.");
+                self.by_name_alone.push(entry.contact.name.clone());
+            }
             Found::Nobody { has_namesake: true } => self.namesakes.push(entry.contact.name.clone()),
             _ => {}
         }
@@ -259,11 +279,11 @@ impl<'a> Run<'a> {
             changed.extend(parents.iter().any(reached_anew).then_some("a parent's details"));
             changed.extend(unsubscribed.contains(&member.id).then_some("unsubscribed"));
             if changed.is_empty() {
-                self.tally.unchanged();
+                self.tally.unchanged(row.unwrap_or_default());
             } else {
                 let line = format!("Update {}: {}", self.roster.name_of(&member.id), changed.join(", "));
                 self.tally.updated(row.unwrap_or_default(), &format!("{} {line}", member.id));
-                plan.detail(line);
+                self.tally.changes(row.unwrap_or_default(), vec![changed.join(", ")]);
             }
         }
         let new_groups: Vec<String> = new_groups.iter().map(|group| group.name.clone()).collect();
