@@ -1,4 +1,6 @@
 FUNCTIONS := mcp rest discovery oauth-token oauth-register site worker
+# Reads PDFs in a process of its own. It is installed beside the command and the functions that serve actions.
+PROGRAMS := $(FUNCTIONS) pdf-text
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 # Every build names the whole workspace, so that all of them share one set of compiled dependencies.
 CARGO_FLAGS := --locked --workspace
@@ -15,13 +17,13 @@ endif
 PYTHON_TOOLS := $(abspath $(TARGET))/python
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: run command test lint lint-other lambdas check-glibc deploy dist docs test-clients test-deploy test-load bench
+.PHONY: run command test lint lint-other lambdas check-glibc deploy dist docs test-clients test-apps test-deploy test-load bench
 
 run: command
 	$(TARGET)/release/club-office serve --demo $(ARGS)
 
 command:
-	cargo build $(CARGO_FLAGS) --release --bin club-office
+	cargo build $(CARGO_FLAGS) --release --bin club-office --bin pdf-text
 
 test:
 	cargo build $(CARGO_FLAGS) --bins --tests
@@ -47,15 +49,16 @@ docs:
 
 lambdas:
 ifeq ($(BUILDER),cargo)
-	cargo build $(CARGO_FLAGS) --release $(FUNCTIONS:%=--bin %)
-	for name in $(FUNCTIONS); do install -D $(TARGET)/release/$$name target/lambda/$$name/bootstrap || exit; done
+	cargo build $(CARGO_FLAGS) --release $(PROGRAMS:%=--bin %)
+	for name in $(PROGRAMS); do install -D $(TARGET)/release/$$name target/lambda/$$name/bootstrap || exit; done
 else
-	cargo lambda build $(CARGO_FLAGS) --release --$(subst _,-,$(ARCH)) --lambda-dir target/lambda $(FUNCTIONS:%=--bin %)
+	cargo lambda build $(CARGO_FLAGS) --release --$(subst _,-,$(ARCH)) --lambda-dir target/lambda $(PROGRAMS:%=--bin %)
 endif
+	for name in mcp rest; do cp target/lambda/pdf-text/bootstrap target/lambda/$$name/pdf-text || exit; done
 
 check-glibc: lambdas
 ifeq ($(BUILDER),cargo)
-	infra/scripts/check-glibc.sh $(FUNCTIONS:%=target/lambda/%/bootstrap)
+	infra/scripts/check-glibc.sh $(PROGRAMS:%=target/lambda/%/bootstrap)
 endif
 
 # `sam build` calls these.
@@ -67,7 +70,7 @@ build-OauthRegisterFunction: artifact-oauth-register
 build-SiteFunction: artifact-site
 build-WorkerFunction: artifact-worker
 artifact-%: check-glibc
-	cp target/lambda/$*/bootstrap "$(ARTIFACTS_DIR)"
+	cp target/lambda/$*/* "$(ARTIFACTS_DIR)"
 
 # An override would take the place of every answer that an earlier deployment saved.
 deploy:
@@ -82,6 +85,12 @@ test-clients: tests/clients/node_modules $(PYTHON_TOOLS)/clients $(PYTHON_TOOLS)
 	cargo build $(CARGO_FLAGS) --bins
 	cd tests/clients && CLUB_OFFICE=$(abspath $(TARGET))/debug/club-office PYTHON=$(PYTHON_TOOLS)/clients/bin/python \
 		SCHEMATHESIS=$(PYTHON_TOOLS)/schemathesis/bin/schemathesis npm test
+
+# The real Claude Code, Codex and Gemini CLI, in a network namespace that has only loopback. Needs Linux, iproute2,
+# and all that test-clients needs. The download is large, so this is run on demand.
+test-apps: tests/apps/node_modules tests/clients/node_modules
+	cargo build $(CARGO_FLAGS) --bins
+	CLUB_OFFICE=$(abspath $(TARGET))/debug/club-office tests/apps/run.sh
 
 # SAM's checks, a deployment to an emulator, and the archive. Needs Python 3. ARGS="suite install" adds more.
 test-deploy: dist $(PYTHON_TOOLS)/sam $(PYTHON_TOOLS)/emulator

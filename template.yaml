@@ -57,7 +57,7 @@ Parameters:
     Type: String
     Default: https://claude.ai,https://claude.com,https://chatgpt.com,https://vscode.dev
   RefreshGraceSeconds:
-    Description: How long an app may repeat its last refresh without ending its grant.
+    Description: How long any app may repeat its last refresh. One known by a metadata document always has 60 seconds.
     Type: Number
     Default: 0
     MinValue: 0
@@ -67,6 +67,10 @@ Parameters:
     Type: String
     Default: "true"
     AllowedValues: ["true", "false"]
+  OpenaiAppsChallenge:
+    Description: Optional. The token that OpenAI gives when you list this server in ChatGPT's directory.
+    Type: String
+    Default: ""
   Architecture:
     Description: Must be what the functions were built for (make deploy ARCH=arm64).
     Type: String
@@ -108,6 +112,7 @@ Globals:
         ALLOWED_ORIGINS: !Ref AllowedOrigins
         REFRESH_GRACE_SECONDS: !Ref RefreshGraceSeconds
         CLIENT_METADATA_DOCUMENTS: !Ref ClientMetadataDocuments
+        OPENAI_APPS_CHALLENGE: !Ref OpenaiAppsChallenge
 
 Resources:
   # Storage. Club data, files and keys outlive the stack.

@@ -9,9 +9,9 @@ folder=dist/club-office
 rm -rf "$folder"
 mkdir -p "$folder/functions"
 
-cp -R "$command" LICENSE README.md docs "$folder"
+cp -R "$command" "$(dirname "$command")/pdf-text" LICENSE README.md docs "$folder"
 for name in "$@"; do
-  zip --quiet --junk-paths "$folder/functions/$name.zip" "target/lambda/$name/bootstrap"
+  zip --quiet --junk-paths "$folder/functions/$name.zip" "target/lambda/$name"/*
 done
 sed -E -e 's|(CodeUri: functions/[a-z-]+)|\1.zip|' -e '/BuildMethod: makefile/d' \
   -e "s|Default: x86_64|Default: $architecture|" template.yaml > "$folder/template.yaml"

@@ -59,6 +59,7 @@ sam validate --lint
 cfn-lint template.yaml --append-rules cfn_lint_serverless.rules
 sam build --build-dir "$scratch/build" >"$scratch/build.log" 2>&1 || { cat "$scratch/build.log"; exit 1; }
 cmp "$scratch/build/OauthTokenFunction/bootstrap" target/lambda/oauth-token/bootstrap
+cmp "$scratch/build/McpFunction/pdf-text" target/lambda/pdf-text/bootstrap
 
 step "The archive's command serves the demo outside the checkout"
 tar -C "$scratch" -xzf dist/club-office.tar.gz

@@ -1,16 +1,13 @@
 //! The club API: `/api/mcp` on the main address.
 
-use axum::Extension;
-use axum::extract::{Request, State};
 use axum::response::Response;
 use rmcp::model::{Implementation, ProtocolVersion, ServerConfig};
 use serde_json::json;
-use shared::base::config::Address;
 use shared::engine::principal::Principal;
-use shared::platform::http::{Arrival, bearer_token};
-use shared::{App, Error, Result, identity};
+use shared::platform::http::bearer_token;
+use shared::{App, Result, identity};
 
-use crate::envelope::{Envelope, stamped};
+use crate::envelope::Envelope;
 use crate::handler::{Api, Failure};
 use crate::tools::{self, Tools};
 use crate::{card, transport};
@@ -36,16 +33,7 @@ const CHANGING: &str = "Every change takes two calls. The first changes nothing,
 const TESTING: &str = "This is a test key: a confirmed change is checked in full and then dropped.";
 const READING: &str = "This connection is read-only.";
 
-pub async fn serve(State(app): State<App>, Extension(arrival): Extension<Arrival>, request: Request) -> Response {
-    let envelope = Envelope::open(request).await;
-    let refuse = |error| envelope.refusal(error).with_challenge(identity::challenge(&app.config), &envelope.version);
-    stamped(&envelope.version, answer(&app, &arrival, &envelope).await.unwrap_or_else(refuse))
-}
-
-async fn answer(app: &App, arrival: &Arrival, envelope: &Envelope) -> Result<Response> {
-    if app.config.address_of(&arrival.host) != Some(Address::Main) {
-        return Err(Error::not_found(format!("The club API is at {}/api/mcp.", app.config.url)));
-    }
+pub async fn answer(app: &App, envelope: &Envelope) -> Result<Response> {
     let answer = |principal| transport::answer(app, &API, principal, envelope);
     identity::admit(app, bearer_token(&envelope.headers), envelope.cost(), answer).await
 }

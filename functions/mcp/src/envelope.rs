@@ -157,10 +157,20 @@ impl Message {
         let repeats_legacy_version = version.has_initialize() && self.own_version() == Some(version.as_str());
         match &mut message["params"] {
             Value::Object(params) => {
+                params.entry("arguments").and_modify(unquote);
                 params.retain(|name, value| !(value.is_null() || (name == "_meta" && repeats_legacy_version)));
             }
             other => *other = json!({}),
         }
         message.to_string()
+    }
+}
+
+/// Some hosts pass on a model's arguments as the JSON text that it wrote.
+fn unquote(arguments: &mut Value) {
+    match arguments.as_str().map(str::trim) {
+        Some("") => *arguments = Value::Null,
+        Some(text) => *arguments = serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+        None => {}
     }
 }

@@ -111,7 +111,7 @@ impl ServerHandler for Handler {
 
     async fn list_resources(&self, _: Page, _: Context) -> Answer<ListResourcesResult> {
         self.beyond_tools("resources/list")?;
-        let resources = self.principal.may_change().then(card::listing).into_iter().collect();
+        let resources = self.principal.may_change().then(|| card::listing(&self.app.config.url)).into_iter().collect();
         Ok(ListResourcesResult { meta: self.signature(), ..ListResourcesResult::with_all_items(resources) })
     }
 
@@ -121,7 +121,7 @@ impl ServerHandler for Handler {
             let advice = "Unknown resource. resources/list has those of this connection.";
             return Err(ErrorData::resource_not_found(advice, Some(json!({ "uri": request.uri }))));
         }
-        let mut result = ReadResourceResult::new(vec![card::contents()]);
+        let mut result = ReadResourceResult::new(vec![card::contents(&self.app.config.url)]);
         result.meta = self.signature();
         Ok(result.into())
     }

@@ -1,20 +1,17 @@
 //! The supporter API: `/mcp` on each organisation's own address.
 
-use axum::Extension;
-use axum::extract::{Request, State};
 use axum::http::HeaderValue;
 use axum::response::{IntoResponse, Response};
 use rmcp::ErrorData;
 use rmcp::model::{Implementation, ProtocolVersion, ServerConfig};
 use serde_json::json;
-use shared::base::config::Address;
 use shared::base::error::Kind;
 use shared::engine::principal::Principal;
-use shared::platform::http::{Arrival, bearer_token};
+use shared::platform::http::bearer_token;
 use shared::platform::rate::{Limit, Usage};
 use shared::{App, Error, Result, supporter};
 
-use crate::envelope::{Envelope, stamped};
+use crate::envelope::Envelope;
 use crate::handler::{Api, Failure};
 use crate::tools::{self, Tools};
 use crate::transport;
@@ -33,16 +30,10 @@ const ORDINARY: Limit = Limit::per_minute(600);
 const OVER_BUDGET: &str =
     "The caller has exceeded its rate budget for this tool. Retry after the cooldown indicated by the server.";
 
-pub async fn serve(State(app): State<App>, Extension(arrival): Extension<Arrival>, request: Request) -> Response {
-    let envelope = Envelope::open(request).await;
-    let refuse = |error| envelope.refusal(error).with_challenge(challenge(&app, &arrival), &envelope.version);
-    stamped(&envelope.version, answer(&app, &arrival, &envelope).await.unwrap_or_else(refuse))
-}
-
 /// Counts only once the token is accepted, so that a stranger cannot spend an organisation's budget. Every tool is a
 /// lookup, so it can run during the count, and is dropped if the budget is spent.
-async fn answer(app: &App, arrival: &Arrival, envelope: &Envelope) -> Result<Response> {
-    let principal = shared::identity::admit_supporter(app, &arrival.host, bearer_token(&envelope.headers)).await?;
+pub async fn answer(app: &App, host: &str, envelope: &Envelope) -> Result<Response> {
+    let principal = shared::identity::admit_supporter(app, host, bearer_token(&envelope.headers)).await?;
     let counting = async {
         match count(app, &principal, envelope).await {
             Ok(budget @ (_, Usage { allowed: true, .. })) => Ok(budget),
@@ -80,15 +71,6 @@ async fn count(app: &App, principal: &Principal, envelope: &Envelope) -> Result<
             std::cmp::min_by_key(both.0, both.1, |(_, usage)| (usage.allowed, usage.remaining))
         }
     })
-}
-
-fn challenge(app: &App, arrival: &Arrival) -> String {
-    let origin = match app.config.address_of(&arrival.host) {
-        Some(Address::Organisation { slug }) => app.config.organisation_url(&slug),
-        _ => None,
-    };
-    let metadata = format!("{}/.well-known/oauth-protected-resource", origin.unwrap_or_default());
-    format!("Bearer realm=\"Supporter Club\", resource_metadata=\"{metadata}\"")
 }
 
 fn describe(_: &Principal, version: &ProtocolVersion) -> ServerConfig {

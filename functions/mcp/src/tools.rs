@@ -58,9 +58,9 @@ fn define(action: &Action) -> Tool {
 }
 
 /// Apps show the model the text or the data, so each is complete alone.
-pub fn success(Reply { data, attachment }: Reply) -> CallToolResult {
-    let text = ContentBlock::text(data.to_string());
-    let mut result = CallToolResult::success([text].into_iter().chain(attachment.map(file_block)).collect());
+pub fn success(Reply { mut data, attachment }: Reply) -> CallToolResult {
+    let file = attachment.and_then(|attachment| file_block(attachment, &mut data));
+    let mut result = CallToolResult::success([ContentBlock::text(data.to_string())].into_iter().chain(file).collect());
     result.structured_content = Some(data);
     result
 }
@@ -71,16 +71,23 @@ pub fn failure(message: String, data: Option<Value>) -> Box<CallToolResult> {
     Box::new(result)
 }
 
-fn file_block(Attachment { uri, media_type, bytes }: Attachment) -> ContentBlock {
+/// There is never a `blob`: hosted Claude fails the whole call over one, and other apps show the model nothing of it.
+fn file_block(Attachment { uri, media_type, bytes }: Attachment, data: &mut Value) -> Option<ContentBlock> {
     if IMAGE_TYPES.contains(&media_type.as_str()) {
-        return ContentBlock::image(STANDARD.encode(bytes), media_type);
+        return Some(ContentBlock::image(STANDARD.encode(bytes), media_type));
     }
-    let is_plain = |text: &&str| !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace());
-    let contents = match str::from_utf8(&bytes).ok().filter(is_plain).filter(|_| media_type != "application/pdf") {
-        Some(text) => ResourceContents::text(text, uri),
-        None => ResourceContents::blob(STANDARD.encode(&bytes), uri),
+    let Some(part) = data["text"].as_str() else {
+        data["attached"] = false.into();
+        if data.get("message").is_none() {
+            data["message"] = "This kind of file has no text to give. An admin can download it at the url.".into();
+        }
+        return None;
     };
-    ContentBlock::resource(contents.with_mime_type(media_type))
+    let whole = str::from_utf8(&bytes).ok().filter(|_| media_type != "application/pdf" && data["offset"] == 0);
+    Some(ContentBlock::resource(match whole {
+        Some(text) => ResourceContents::text(text, uri).with_mime_type(media_type),
+        None => ResourceContents::text(part, uri).with_mime_type("text/plain"),
+    }))
 }
 
 pub fn meta(object: Value) -> MetaObject {

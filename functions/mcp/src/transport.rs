@@ -1,6 +1,7 @@
 //! Streamable HTTP for an admitted caller. `rmcp` answers each request; batches are taken apart here.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
@@ -24,6 +25,8 @@ const ROUTING_HEADERS: [&str; 3] = [version::HEADER, "mcp-method", "mcp-name"];
 /// Lambda returns 6 MB at most. Small replies, which those of changes are, are never left out.
 const BATCH_REPLY_BYTES: usize = 3_500_000;
 const SMALL_REPLY_BYTES: usize = 16_000;
+/// Leaves the slowest request time to end before the function must.
+const BATCH_TIME: Duration = Duration::from_secs(15);
 
 pub async fn answer(app: &App, api: &'static Api, principal: Principal, envelope: &Envelope) -> Response {
     let Envelope { headers, contents, version } = envelope;
@@ -102,6 +105,7 @@ impl Exchange<'_> {
     /// Members run in order, and each sees what those before it changed.
     async fn batch(mut self, messages: &[Message]) -> Result<Response> {
         let (mut replies, mut size, mut may_be_stale) = (Vec::new(), 0, false);
+        let started = Instant::now();
         for message in messages {
             if may_be_stale {
                 self.principal = self.principal.refreshed(self.app).await?;
@@ -112,6 +116,8 @@ impl Exchange<'_> {
                 |reason| Refusal::invalid(reason).of_request(id.clone()).body(self.version).to_string().into_bytes();
             let mut reply = if message.is_initialize() {
                 refused("initialize cannot be part of a batch. Send it alone.")
+            } else if started.elapsed() > BATCH_TIME && !message.is_notification() {
+                refused("This request did not run, because the batch ran out of time. Send it again.")
             } else {
                 to_bytes(self.one(message).await?.into_body(), usize::MAX).await.map_err(Error::internal)?.into()
             };

@@ -6,7 +6,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use shared::base::error::Kind;
-use shared::{App, Error, identity};
+use shared::identity::oauth::Issuer;
+use shared::{App, Error};
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
 
@@ -54,5 +55,6 @@ impl IntoResponse for Problem {
 pub async fn add_challenge(State(app): State<App>, request: Request, next: Next) -> Response {
     let response = next.run(request).await;
     let refused = response.status() == StatusCode::UNAUTHORIZED;
-    (refused.then(|| [(header::WWW_AUTHENTICATE, identity::challenge(&app.config))]), response).into_response()
+    let challenge = || [(header::WWW_AUTHENTICATE, Issuer::of_clubs(&app.config).challenge("", "/api/mcp"))];
+    (refused.then(challenge), response).into_response()
 }

@@ -13,6 +13,7 @@ use serde_json::json;
 use shared::App;
 use shared::platform::http::Arrival;
 use shared::platform::services::Services;
+use shared::platform::spelling;
 use tower::ServiceExt;
 
 /// Lambda takes and returns 6 MB, and base64 uses a quarter of that.
@@ -68,13 +69,14 @@ impl Function {
 
 /// `instance` gives each function its app.
 pub fn router(instance: impl Fn(Function) -> App, services: &Services) -> Router {
+    let mcp = mcp::router(instance(Function::Mcp));
     let functions = HashMap::from([
-        (Function::Mcp, mcp::router(instance(Function::Mcp))),
+        (Function::Mcp, mcp.clone()),
         (Function::Rest, rest::router(instance(Function::Rest))),
         (Function::Discovery, discovery::router(instance(Function::Discovery))),
         (Function::OauthToken, oauth_token::router(instance(Function::OauthToken))),
         (Function::OauthRegister, oauth_register::router(instance(Function::OauthRegister))),
-        (Function::Site, site::router(instance(Function::Site), services.clone())),
+        (Function::Site, spelling::relaying(site::router(instance(Function::Site), services.clone()), mcp)),
     ]);
     Router::new().fallback(forward).with_state(Arc::new(functions))
 }

@@ -1,9 +1,10 @@
 //! Checks a live deployment from outside, as an AI app meets it.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use reqwest::{Client, Method, RequestBuilder, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
+use shared::identity::oauth::document::{self, Download, Failure, KNOWN_APPS, KnownApp};
 use url::Url;
 
 const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -13,18 +14,26 @@ const WRONG_ADDRESS: &str = "Use the stack's PublicUrl or OrganisationUrl output
 
 #[derive(Serialize)]
 pub struct Finding {
-    pub check: &'static str,
+    pub check: String,
     pub ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remedy: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 impl Finding {
-    fn new(check: &'static str, outcome: Result<()>, remedy: &'static str) -> Self {
+    fn new(check: &str, outcome: Result<()>, remedy: &'static str) -> Self {
         let problem = outcome.err().map(|error| format!("{error:#}"));
-        Self { check, ok: problem.is_none(), remedy: problem.is_some().then_some(remedy), problem }
+        Self {
+            check: check.to_owned(),
+            note: None,
+            ok: problem.is_none(),
+            remedy: problem.is_some().then_some(remedy),
+            problem,
+        }
     }
 }
 
@@ -54,9 +63,14 @@ pub async fn examine(url: &Url, key: Option<&str>) -> Result<Vec<Finding>> {
     let mut findings = vec![
         Finding::new(
             "A call without a token gets 401 and the way to sign in",
-            patient.challenge().await,
+            patient.challenge(patient.mcp_path).await,
             "Only an API Gateway HTTP API keeps WWW-Authenticate: remove any REST API, function URL or proxy in front. \
              After a 5xx, read the functions' log, and check that Architecture is what they were built for.",
+        ),
+        Finding::new(
+            "The address also works with a slash after it",
+            patient.challenge(&format!("{}/", patient.mcp_path)).await,
+            "The site function passes such calls on to the public address, so it must be able to reach that.",
         ),
         Finding::new("The resource metadata names this server", patient.resource_metadata().await, WRONG_ADDRESS),
         Finding::new(
@@ -82,6 +96,35 @@ pub async fn examine(url: &Url, key: Option<&str>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
+/// The metadata documents to try: those `named`, or else the known apps', unless the server is on this machine.
+pub fn documents_to_try(server: &Url, named: Vec<Url>) -> Vec<Url> {
+    if !named.is_empty() || shared::platform::origin::is_loopback(server) {
+        return named;
+    }
+    KNOWN_APPS.iter().filter_map(|app| app.client_id.parse().ok()).collect()
+}
+
+/// Fetches an app's metadata document as the site would, but from this machine.
+pub async fn try_document(address: &Url) -> Finding {
+    let fetched = async { document::download(address, &document::look_up(address).await?).await };
+    judge_document(address.as_str(), fetched.await)
+}
+
+pub fn judge_document(client_id: &str, fetched: Result<Download, Failure>) -> Finding {
+    let known = KnownApp::find(client_id);
+    let (fault, note) = match fetched {
+        Ok(download) => (document::fault(client_id, &download.body), None),
+        Err(Failure::Unreachable(reason)) if known.is_some() => {
+            (None, Some(format!("{reason} The server then goes by the facts that it knows of this app.")))
+        }
+        Err(Failure::Unreachable(reason)) => (Some(reason), None),
+        Err(Failure::Refused(reason)) => (Some(reason.to_owned()), None),
+    };
+    let check = format!("{} can sign in by its metadata document", known.map_or(client_id, |app| app.name));
+    let remedy = "Tell the app's makers. Meanwhile, with ClientMetadataDocuments=false, apps register instead.";
+    Finding { note, ..Finding::new(&check, fault.map_or(Ok(()), |fault| Err(anyhow!(fault))), remedy) }
+}
+
 struct Patient {
     client: Client,
     origin: String,
@@ -93,9 +136,9 @@ impl Patient {
         self.client.request(method, format!("{}{path}", self.origin))
     }
 
-    async fn challenge(&self) -> Result<()> {
+    async fn challenge(&self, path: &str) -> Result<()> {
         let ping = json!({ "jsonrpc": "2.0", "id": 1, "method": "ping" });
-        let reply = expect(401, self.request(Method::POST, self.mcp_path).json(&ping)).await?;
+        let reply = expect(401, self.request(Method::POST, path).json(&ping)).await?;
         let renamed = reply.headers().contains_key("x-amzn-remapped-www-authenticate");
         ensure!(!renamed, "the gateway renamed the header to x-amzn-remapped-www-authenticate");
         let challenge =

@@ -1,6 +1,7 @@
 //! A deployment's settings, which reach the functions as environment variables.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
@@ -15,9 +16,13 @@ pub struct Config {
     pub table_prefix: String,
     /// Browser origins, beside our own and loopback, that may call the APIs.
     pub allowed_origins: Vec<String>,
-    /// How long a client may repeat its last refresh.
+    /// How long any client may repeat its last refresh.
     pub refresh_grace: SignedDuration,
     pub client_metadata_documents: bool,
+    /// What OpenAI's directory asks a domain to show, as proof of who runs it.
+    pub openai_apps_challenge: Option<String>,
+    /// The `pdf-text` program, which is installed beside the running one.
+    pub pdf_reader: PathBuf,
     pub files_bucket: Option<String>,
     /// The address that mail comes from. Without one, no mail is sent.
     pub mail_from: Option<String>,
@@ -64,6 +69,8 @@ impl Config {
             allowed_origins: origins.split(',').map(|origin| origin.trim().to_owned()).collect(),
             refresh_grace: SignedDuration::from_secs(grace.ok_or("REFRESH_GRACE_SECONDS must be 0 to 600")?),
             client_metadata_documents: optional("CLIENT_METADATA_DOCUMENTS").as_deref() != Some("false"),
+            openai_apps_challenge: optional("OPENAI_APPS_CHALLENGE"),
+            pdf_reader: std::env::current_exe().unwrap_or_default().with_file_name("pdf-text"),
             files_bucket: optional("FILES_BUCKET"),
             mail_from: optional("MAIL_FROM"),
             mail_configuration_set: optional("MAIL_CONFIGURATION_SET"),
@@ -89,9 +96,7 @@ impl Config {
 
     /// Whose address a request's host and port are.
     pub fn address_of(&self, host: &str) -> Option<Address> {
-        let host = host.to_ascii_lowercase();
-        // A local server answers under each name of loopback.
-        let host = host.strip_prefix("127.0.0.1:").map_or_else(|| host.clone(), |port| format!("localhost:{port}"));
+        let host = plain_host(host);
         let serves = |origin: &str| origin.split_once("://").is_some_and(|(_, authority)| authority == host);
         if serves(&self.url) {
             return Some(Address::Main);
@@ -102,6 +107,13 @@ impl Config {
         };
         Some(Address::Organisation { slug: slug.to_owned() })
     }
+}
+
+/// A host and port as the settings spell them.
+pub fn plain_host(host: &str) -> String {
+    let host = host.strip_suffix(":443").unwrap_or(host).trim_end_matches('.').to_ascii_lowercase();
+    // A local server answers under each name of loopback.
+    host.strip_prefix("127.0.0.1:").map_or_else(|| host.clone(), |port| format!("localhost:{port}"))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

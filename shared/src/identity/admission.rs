@@ -3,7 +3,6 @@
 use tokio::sync::watch;
 
 use super::{Bearer, LIVE_PREFIX, LastUse, TEST_PREFIX};
-use crate::base::config::Config;
 use crate::base::error::Kind;
 use crate::base::secret::Secret;
 use crate::engine::principal::{Principal, Via};
@@ -13,12 +12,6 @@ use crate::platform::store::Stored;
 use crate::{App, Error, Result};
 
 pub const REQUESTS_PER_MINUTE: u32 = 120;
-
-/// The `WWW-Authenticate` value that leads an app to the club API's sign-in.
-pub fn challenge(config: &Config) -> String {
-    let metadata = format!("{}/.well-known/oauth-protected-resource/api/mcp", config.url);
-    format!("Bearer realm=\"Fencing Office\", resource_metadata=\"{metadata}\"")
-}
 
 /// Proves the token, charges `requests` to its budget, and returns what `serve` answers for its principal.
 ///

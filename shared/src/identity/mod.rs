@@ -9,7 +9,7 @@ pub mod links;
 pub mod oauth;
 mod seen;
 
-pub use admission::{REQUESTS_PER_MINUTE, admit, challenge};
+pub use admission::{REQUESTS_PER_MINUTE, admit};
 pub use bearer::{Bearer, LIVE_PREFIX, TEST_PREFIX};
 pub use last_use::LastUse;
 pub(crate) use seen::Seen;

@@ -28,7 +28,7 @@ async fn keys_have_the_specified_form_and_are_stored_only_as_hashes() {
 async fn anything_but_a_live_key_gets_the_challenge() {
     let world = World::new().await;
     let key = &world.club.keys.read;
-    let challenge = r#"Bearer realm="Fencing Office", resource_metadata="https://office.test/.well-known/oauth-protected-resource/api/mcp""#;
+    let challenge = r#"Bearer realm="Fencing Office", resource_metadata="https://office.test/.well-known/oauth-protected-resource/api/mcp", scope="read write""#;
 
     let wrong = [
         format!("Bearer {key}x"),

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use axum::Router;
+use club_office::operator::doctor;
 use serde_json::{Value, json};
+use shared::identity::oauth::document::Failure;
 
 use crate::support::{Server, binary};
 
@@ -66,7 +68,7 @@ async fn the_doctor_passes_a_sound_server_and_an_account_is_reset_without_mail()
 
     let findings =
         run(format!("doctor {}/api/mcp --key {}", server.field("/url"), server.field("/keys/read"))).await.unwrap();
-    assert_eq!(findings.as_array().unwrap().len(), 6);
+    assert_eq!(findings.as_array().unwrap().len(), 7);
     run(format!("doctor {}", server.field("/organisation/url"))).await.unwrap();
     assert!(
         run(format!("doctor {} --key wrong", server.field("/url")))
@@ -91,7 +93,25 @@ async fn the_doctor_names_a_gateway_that_renames_the_challenge() {
     let report = run(Path::new("."), &format!("doctor {url}")).await.unwrap_err();
 
     assert!(report.contains("the gateway renamed the header") && report.contains("remove any REST API"), "{report}");
-    assert!(report.contains("5 of 5 checks failed"));
+    assert!(report.contains("6 of 6 checks failed"));
+}
+
+#[tokio::test]
+async fn the_doctor_tries_an_apps_metadata_document() {
+    let publisher = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", publisher.local_addr().unwrap());
+    let document = json!({ "client_id": format!("{url}/good"), "client_name": "App", "redirect_uris": ["app://back"] });
+    let routes = Router::new().route("/good", axum::routing::get(async move || document.to_string()));
+    tokio::spawn(axum::serve(publisher, routes.fallback(async || axum::http::StatusCode::FORBIDDEN)).into_future());
+
+    let report = run(Path::new("."), &format!("doctor {url} --app {url}/good --app {url}/shy")).await.unwrap_err();
+    assert!(report.contains("Its host answered 403.") && report.contains("7 of 8 checks failed"), "{report}");
+
+    let tried = doctor::documents_to_try(&crate::support::URL.parse().unwrap(), Vec::new());
+    let turned_away = Failure::Unreachable("Its host answered 403.".to_owned());
+    let finding = doctor::judge_document(tried[0].as_str(), Err(turned_away));
+    assert!(finding.ok && finding.check.starts_with("Claude can") && finding.note.unwrap().contains("403"));
+    assert_eq!(doctor::documents_to_try(&url.parse().unwrap(), Vec::new()), []);
 }
 
 #[tokio::test]

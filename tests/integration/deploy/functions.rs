@@ -33,7 +33,7 @@ async fn every_function_answers_gateway_events() {
     let refused =
         mcp.invoke(&http_event("POST", &format!("{url}/api/mcp"), &[("content-type", "application/json")], "{}")).await;
     assert_eq!(refused.status(), 401);
-    let metadata = refused.header("www-authenticate").rsplit('"').nth(1).unwrap();
+    let metadata = refused.header("www-authenticate").split('"').nth(3).unwrap();
     let discovered = start(&server, "discovery").await.invoke(&http_event("GET", metadata, &[], "")).await;
     assert_eq!(discovered.json()["resource"], format!("{url}/api/mcp"));
 
@@ -82,10 +82,14 @@ async fn every_function_answers_gateway_events() {
     let event = http_event("POST", &token_url, &[("content-type", "application/x-www-form-urlencoded")], &form);
     assert_eq!(start(&server, "oauth-token").await.invoke(&event).await.json()["token_type"], "Bearer");
 
-    let page = start(&server, "site")
-        .await
-        .invoke(&http_event("GET", &format!("{url}/sign-in"), &[("accept", "text/html")], ""))
-        .await;
+    let mut site = start(&server, "site").await;
+    let relayed =
+        post(&mut site, &server, "/API/mcp/", tool_call("member_get", &json!({ "member": "Maya Chen" }))).await;
+    assert_eq!(relayed.json()["result"]["structuredContent"]["name"], "Maya Chen");
+    let refused = site.invoke(&http_event("POST", &format!("{url}/api/mcp/"), &[], "{}")).await;
+    assert!(refused.status() == 401 && refused.header("www-authenticate").contains("resource/api/mcp/\""));
+
+    let page = site.invoke(&http_event("GET", &format!("{url}/sign-in"), &[("accept", "text/html")], "")).await;
     assert!(page.status() == 200 && page.text().contains("name=\"password\""));
 
     let tick = json!({ "source": "aws.events", "detail-type": "Scheduled Event", "detail": {} });

@@ -1,4 +1,5 @@
 mod pages;
+mod reading;
 mod result_files;
 mod results;
 mod saving;

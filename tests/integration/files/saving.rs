@@ -46,7 +46,7 @@ async fn over_mcp_the_bytes_decide_the_kind_of_block() {
     let world = World::new().await;
     let mcp = Mcp::club(&world, &world.club.keys.read);
     let block = async |name: &str, bytes: &[u8]| {
-        mcp.tool("file_get", json!({ "file": save(&world, name, bytes).await })).await["content"][1].take()
+        mcp.tool("file_get", json!({ "file": save(&world, name, bytes).await })).await["content"][1].clone()
     };
 
     assert_eq!(
@@ -55,15 +55,20 @@ async fn over_mcp_the_bytes_decide_the_kind_of_block() {
     );
     let false_picture = block("photo.png", b"words").await;
     assert_eq!([&false_picture["type"], &false_picture["resource"]["text"]], ["resource", "words"]);
-    let document = block("form.pdf", b"%PDF-1.7").await["resource"].take();
-    assert_eq!([&document["mimeType"], &document["blob"]], ["application/pdf", &STANDARD.encode("%PDF-1.7")]);
+    assert_eq!(block("roster.xlsx", b"PK\x03\x04\xff").await, json!(null));
 }
 
 #[tokio::test]
 async fn a_large_file_gives_a_link_and_a_batch_of_files_stays_within_a_reply() {
     let world = World::new().await;
     let shared = async |size| {
-        let id = world.apply(&Upload { name: "scan.bin".to_owned(), bytes: vec![0xff; size], member: None }).await;
+        let id = world
+            .apply(&Upload {
+                name: "scan.png".to_owned(),
+                bytes: [PNG, &vec![0xff; size - PNG.len()]].concat(),
+                member: None,
+            })
+            .await;
         world.apply(&Share { file: id.as_str().unwrap().to_owned(), shared: true }).await;
         json!({ "name": "file_get", "arguments": { "file": id } })
     };

@@ -53,7 +53,7 @@ fn looking_up_a_documents_host_has_three_seconds() {
         let started = Instant::now();
         let looked_up = tokio::time::timeout(Duration::from_secs(4), document::look_up(&url)).await;
 
-        assert_eq!(looked_up, Ok(Err(Failure::Unreachable)));
+        assert!(matches!(looked_up, Ok(Err(Failure::Unreachable(_)))));
         assert!(started.elapsed() >= Duration::from_secs(3));
     });
 }

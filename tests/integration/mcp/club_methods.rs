@@ -112,7 +112,7 @@ async fn faults_of_the_request_are_json_rpc_errors() {
         ("tools/call", Value::Null, -32602),
         ("tools/call", json!(["groups_list"]), -32602),
         ("tools/call", json!({ "name": "groups_list", "arguments": [] }), -32602),
-        ("tools/call", json!({ "name": "groups_list", "arguments": "{}" }), -32602),
+        ("tools/call", json!({ "name": "groups_list", "arguments": "all" }), -32602),
         ("resources/read", json!({}), -32602),
         ("resources/read", json!({ "uri": "ui://fencing-office/other.html" }), -32002),
     ];

@@ -20,7 +20,7 @@ async fn a_missing_or_unknown_key_is_led_to_the_sign_in() {
     ];
     for call in calls {
         let reply = call.send().await;
-        let challenge = r#"Bearer realm="Fencing Office", resource_metadata="https://office.test/.well-known/oauth-protected-resource/api/mcp""#;
+        let challenge = r#"Bearer realm="Fencing Office", resource_metadata="https://office.test/.well-known/oauth-protected-resource/api/mcp", scope="read write""#;
         assert_eq!((reply.status, reply.header("www-authenticate")), (401, challenge));
     }
 }
@@ -28,10 +28,11 @@ async fn a_missing_or_unknown_key_is_led_to_the_sign_in() {
 #[tokio::test]
 async fn the_club_api_answers_on_the_main_address_only() {
     let world = World::new().await;
-    for url in [ORGANISATION_URL, "https://elsewhere.test"] {
-        let reply = Mcp::at(&world, &format!("{url}/api/mcp"), &world.club.keys.read).post(&ping()).send().await;
-        assert_eq!((reply.status, reply.header("www-authenticate")), (404, ""));
-    }
+    let at = async |url| Mcp::at(&world, &format!("{url}/api/mcp"), &world.club.keys.read).post(&ping()).send().await;
+    let unknown = at("https://elsewhere.test").await;
+    assert_eq!((unknown.status, unknown.header("www-authenticate")), (404, ""));
+    crate::oauth::flow::add_organisation(&world, ORGANISATION_URL).await;
+    assert!(at(ORGANISATION_URL).await.header("www-authenticate").starts_with(r#"Bearer realm="Supporter Club""#));
 }
 
 #[tokio::test]
@@ -137,4 +138,15 @@ async fn batches_and_rest_draw_on_one_budget() {
     assert_eq!((over.status, over.header("retry-after"), over.json()["id"].take()), (429, "45", json!(7)));
     world.advance(SignedDuration::from_secs(45));
     mcp.post(&ping()).send().await.ok();
+}
+
+#[tokio::test]
+async fn arguments_may_come_as_the_text_of_an_object() {
+    let world = World::new().await;
+    let mcp = Mcp::club(&world, &world.club.keys.read);
+    assert_eq!(mcp.data("member_get", json!(r#" {"member": "Maya Chen"}"#)).await["name"], "Maya Chen");
+    assert_eq!(mcp.data("groups_list", json!("")).await, mcp.data("groups_list", json!({})).await);
+    for not_an_object in ["maya", "[1]", "{"] {
+        assert_eq!(refusal(&mcp.call("member_get", json!(not_an_object)).await), (200, -32602));
+    }
 }

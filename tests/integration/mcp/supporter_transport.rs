@@ -73,8 +73,8 @@ async fn a_refused_token_is_challenged_and_spends_nothing() {
             (401, challenge.as_str(), [""; 3])
         );
     }
-    for host in [URL, "https://nobody.office.test"] {
-        assert_eq!(Mcp::at(&world, &format!("{host}/mcp"), &token).post(&ping()).send().await.status, 404);
+    for (host, status) in [(URL, 401), ("https://nobody.office.test", 404)] {
+        assert_eq!(Mcp::at(&world, &format!("{host}/mcp"), &token).post(&ping()).send().await.status, status);
     }
     assert_eq!(Mcp::club(&world, &token).post(&ping()).send().await.status, 401);
     assert_eq!(budget(&Mcp::supporter(&world, &token).post(&ping()).send().await), ["600", "599", WINDOW_END]);

@@ -46,7 +46,8 @@ async fn a_key_is_shown_once_then_listed_until_it_is_revoked() {
         made.says(200, &format!("{URL}/api/mcp --header \"Authorization: Bearer {key}\""));
         assert_eq!(made.says(200, &format!("\"Authorization\": \"Bearer {key}\"")).header("cache-control"), "no-store");
 
-        let row = format!("<b>Sync {}…{} {label} {} 1 Mar 2027", &key[..12], &key[47..], flow.world.club.admin.email);
+        let row =
+            format!("<b>Sync {}…{} {label} {} 1 Mar 2027, 10:00", &key[..12], &key[47..], flow.world.club.admin.email);
         assert!(!browser.get(PAGE).await.says(200, &format!("{row} Never")).text().contains(&key));
         assert!(flow.works(&key).await);
         let list = browser.get(PAGE).await;
@@ -78,7 +79,10 @@ async fn an_app_is_listed_until_its_own_club_disconnects_it() {
     let browser = world.admin_browser().await;
     let page = browser.get(PAGE).await;
     let email = &world.club.admin.email;
-    page.says(200, &format!("Club Stats clubstats.example.com Allow changes {email} 1 Mar 2027 1 Mar 2027, 10:00"));
+    page.says(
+        200,
+        &format!("Club Stats clubstats.example.com Allow changes {email} 1 Mar 2027, 10:00 1 Mar 2027, 10:00"),
+    );
 
     let rival = Browser::signed_in(world, URL, &world.other.admin).await;
     let mut theirs =

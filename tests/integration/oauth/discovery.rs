@@ -28,8 +28,18 @@ async fn each_place_where_clients_look_holds_the_same_document() {
     for (origin, mcp) in [(URL, "/api/mcp"), (ORGANISATION_URL, "/mcp")] {
         for path in [RESOURCE, SERVER] {
             let expected = world.request("GET", &format!("{origin}{path}")).send().await.ok();
-            let aliases = [[path, mcp], [mcp, path], [path, "/mcp"], ["/mcp", path], [path, "/"]];
-            for alias in aliases.map(|parts| parts.concat()) {
+            let aliases = [
+                ([path, mcp], mcp),
+                ([mcp, path], mcp),
+                ([path, "/mcp"], "/mcp"),
+                (["/mcp", path], "/mcp"),
+                ([path, "/"], mcp),
+            ];
+            for (alias, typed) in aliases.map(|(parts, typed)| (parts.concat(), typed)) {
+                let mut expected = expected.clone();
+                if path == RESOURCE {
+                    expected["resource"] = format!("{origin}{typed}").into();
+                }
                 assert_eq!(world.request("GET", &format!("{origin}{alias}")).send().await.ok(), expected, "{alias}");
             }
         }
@@ -79,4 +89,13 @@ async fn any_web_page_may_call_the_endpoints_and_read_their_errors() {
         assert_eq!(wrong.header("access-control-allow-origin"), "*");
         assert_ne!(wrong.header("allow"), "");
     }
+}
+
+#[tokio::test]
+async fn the_openai_challenge_is_served_as_plain_text_once_it_is_set() {
+    let path = "/.well-known/openai-apps-challenge";
+    refused(&World::new().await.request("GET", path).send().await, 404, "not_found");
+    let world = World::build(1, |config| config.openai_apps_challenge = Some("proof_123".to_owned())).await;
+    let reply = world.request("GET", path).send().await;
+    assert_eq!((reply.text().as_str(), reply.header("content-type")), ("proof_123", "text/plain; charset=utf-8"));
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use shared::identity::oauth::document::{Download, Failure};
 use shared::identity::oauth::{Client, Refusal, document};
 
-use super::flow::{DAY, Flow, Pair, refused};
+use super::flow::{DAY, Flow, Pair, SECOND, refused};
 use crate::support::World;
 
 const ID: &str = "https://app.example/oauth/client.json";
@@ -19,6 +19,10 @@ const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
 fn metadata() -> Value {
     json!({ "client_id": ID, "client_name": "Desk App", "redirect_uris": ["http://localhost/callback"] })
+}
+
+fn turned_away() -> Failure {
+    Failure::Unreachable("Its host answered 403.".to_owned())
 }
 
 async fn published(world: &World, document: &Value) -> Result<Client, Refusal> {
@@ -36,6 +40,7 @@ async fn mock() -> SocketAddr {
         .route("/moved", get(async || Redirect::temporary("/plain")))
         .route("/large", get(async || " ".repeat(16 * 1024 + 1)))
         .route("/forbidden", get(async || StatusCode::FORBIDDEN))
+        .route("/bot-check", get(async || "<!doctype html>"))
         .route("/silent", get(std::future::pending::<()>));
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
@@ -86,13 +91,14 @@ async fn a_download_is_pinned_bounded_and_follows_no_redirect() {
     for path in ["/moved", "/large", "/missing"] {
         assert!(matches!(download(mock, path).await, Err(Failure::Refused(_))), "{path}");
     }
-    assert_eq!(download(mock, "/forbidden").await.unwrap_err(), Failure::Unreachable);
+    assert_eq!(download(mock, "/forbidden").await.unwrap_err(), turned_away());
+    assert!(matches!(download(mock, "/bot-check").await, Err(Failure::Unreachable(_))));
 }
 
 #[tokio::test]
 async fn a_silent_host_is_given_three_seconds() {
     let (mock, started) = (mock().await, std::time::Instant::now());
-    assert_eq!(download(mock, "/silent").await.unwrap_err(), Failure::Unreachable);
+    assert!(matches!(download(mock, "/silent").await, Err(Failure::Unreachable(_))));
     assert!((3..9).contains(&started.elapsed().as_secs()));
 }
 
@@ -121,14 +127,14 @@ async fn a_document_must_describe_this_very_public_client() {
 async fn a_copy_serves_while_fresh_or_while_its_host_is_down_but_not_once_withdrawn() {
     let world = World::new().await;
     let failing = async |failure| document::client(&world.app, ID, async { Err(failure) }).await;
-    assert!(failing(Failure::Unreachable).await.is_err());
+    assert!(failing(turned_away()).await.is_err());
     published(&world, &metadata()).await.unwrap();
     let mut renamed = metadata();
     renamed["client_name"] = json!("Desk App 2");
     assert_eq!(published(&world, &renamed).await.unwrap().name, "Desk App");
 
     world.advance(HOUR);
-    assert_eq!(failing(Failure::Unreachable).await.unwrap().name, "Desk App");
+    assert_eq!(failing(turned_away()).await.unwrap().name, "Desk App");
     assert!(failing(Failure::Refused("It is gone.")).await.is_err());
     assert_eq!(published(&world, &renamed).await.unwrap().name, "Desk App 2");
 }
@@ -167,4 +173,40 @@ async fn the_operator_can_turn_documents_off() {
     assert_eq!(server.get("client_id_metadata_document_supported"), None);
     assert_eq!(flow.open(&[("redirect_uri", "http://localhost/callback")]).await.status, 400);
     refused(&flow.refresh("for_x").send().await, 401, "invalid_client");
+}
+
+#[tokio::test]
+async fn a_known_app_whose_host_turns_us_away_is_known_all_the_same() {
+    let (world, mock) = (World::new().await, mock().await);
+    for app in &document::KNOWN_APPS {
+        let client = document::client(&world.app, app.client_id, download(mock, "/forbidden")).await.unwrap();
+        assert_eq!(client.name, app.name);
+    }
+    let claude = "https://claude.ai/oauth/mcp-oauth-client-metadata";
+    let stored = world.app.store.global().get::<Client>(claude).await.unwrap().unwrap();
+    assert_eq!(stored.redirect_uris, ["https://claude.ai/api/mcp/auth_callback"]);
+
+    // The publisher's own word outranks what we know, at the very next sign-in.
+    assert!(document::client(&world.app, claude, download(mock, "/missing")).await.is_err());
+    let stranger = document::client(&world.app, "https://claude.ai/other", download(mock, "/forbidden")).await;
+    assert!(stranger.unwrap_err().description.contains("Its host answered 403."));
+}
+
+#[tokio::test]
+async fn the_processes_of_a_published_client_may_race_to_refresh_for_a_minute() {
+    let mut flow = Flow::club().await;
+    published(&flow.world, &metadata()).await.unwrap();
+    flow.client_id = ID.to_owned();
+    let redirect = [("redirect_uri", "http://localhost/callback")];
+    let first = Pair::of(&flow.exchange_with(&flow.code_with(&redirect).await, &redirect).send().await);
+
+    let won = flow.race(|| flow.refresh(&first.refresh)).await;
+    assert_eq!(won, vec![won[0].clone(); 20]);
+    flow.world.advance(59 * SECOND);
+    assert_eq!(Pair::of(&flow.refresh(&first.refresh).send().await), won[0]);
+    assert!(flow.works(&won[0].access).await);
+
+    flow.world.advance(SECOND);
+    refused(&flow.refresh(&first.refresh).send().await, 400, "invalid_grant");
+    flow.assert_ended(&won[0]).await;
 }

@@ -6,6 +6,7 @@ mod documents;
 mod faults;
 pub mod flow;
 mod organisations;
+mod real_apps;
 mod refreshing;
 mod registration;
 mod secrecy;

@@ -77,6 +77,7 @@ impl World {
         let organisations = BTreeMap::from(organisations.map(|(slug, url)| (slug.to_owned(), url.to_owned())));
         let mut config = Addresses { url: URL.to_owned(), organisations }.config().unwrap();
         config.table_prefix = id::random("test-");
+        config.pdf_reader = super::binary("pdf-text");
         configure(&mut config);
 
         let (store_url, folder) = (start_store().await, TempDir::new().unwrap());

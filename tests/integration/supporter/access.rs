@@ -50,9 +50,9 @@ async fn a_credential_works_only_where_it_was_issued() {
         assert_eq!(Mcp::club(&world, &token).rpc("ping", json!({})).await.status, 401);
         assert_eq!(world.action(&token, "club_summary", &json!({})).send().await.status, 401);
     }
-    for nobody in [URL, "https://nobody.office.test"] {
-        let reply = Mcp::at(&world, &format!("{nobody}/mcp"), &charity.token).rpc("ping", json!({})).await;
-        assert_eq!(reply.status, 404);
+    for (host, status) in [(URL, 401), ("https://nobody.office.test", 404)] {
+        let reply = Mcp::at(&world, &format!("{host}/mcp"), &charity.token).rpc("ping", json!({})).await;
+        assert_eq!(reply.status, status);
     }
 }
 

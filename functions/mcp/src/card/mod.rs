@@ -8,27 +8,29 @@ use crate::tools;
 pub const URI: &str = "ui://fencing-office/confirm.html";
 pub const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 
-pub fn listing() -> Resource {
+pub fn listing(origin: &str) -> Resource {
     Resource::new(URI, "confirm")
         .with_title("Confirm a change")
         .with_description("Shows what a change would do, with Confirm and Cancel buttons.")
         .with_mime_type(MEDIA_TYPE)
-        .with_meta(policy())
+        .with_meta(policy(origin))
 }
 
-pub fn contents() -> ResourceContents {
+pub fn contents(origin: &str) -> ResourceContents {
     let page = include_str!("card.html")
         .replace("/* card.css */", include_str!("card.css"))
         .replace("/* card.js */", include_str!("card.js"));
-    ResourceContents::text(page, URI).with_mime_type(MEDIA_TYPE).with_meta(policy())
+    ResourceContents::text(page, URI).with_mime_type(MEDIA_TYPE).with_meta(policy(origin))
 }
 
-/// No outside site at all, in the standard's keys and in ChatGPT's older ones.
-fn policy() -> MetaObject {
+/// No outside site at all, in the standard's keys and in ChatGPT's older ones. Its directory wants each card to
+/// name a domain, from which it derives the card's sandbox.
+fn policy(origin: &str) -> MetaObject {
     let csp = json!({ "connectDomains": [], "resourceDomains": [], "frameDomains": [], "baseUriDomains": [] });
     tools::meta(json!({
         "ui": { "csp": csp, "prefersBorder": true },
         "openai/widgetCSP": { "connect_domains": [], "resource_domains": [], "frame_domains": [] },
         "openai/widgetPrefersBorder": true,
+        "openai/widgetDomain": origin,
     }))
 }

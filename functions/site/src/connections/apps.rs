@@ -51,12 +51,13 @@ pub(super) fn card(url: &str) -> Markup {
             "ChatGPT",
             &[
                 "You need Plus, Pro, Business, Enterprise or Edu. In a Business workspace, an owner must allow developer mode.",
-                "At chatgpt.com, go to Settings → Apps and connectors → Advanced and switch on Developer mode.",
-                "Press Create. Enter Fencing Office as the name and the server URL above, with OAuth as the sign-in.",
+                "At chatgpt.com, go to Settings → Security and login and switch on Developer mode.",
+                "Open Plugins and press +. Enter Fencing Office as the name and the server URL above, and leave OAuth on.",
+                "Tick that you understand, and press Create.",
                 SIGN_IN,
-                "To use it in a chat, find Fencing Office under + → Developer mode.",
+                "To use it in a chat, pick Fencing Office from the + menu.",
             ],
-            link("Open ChatGPT settings", "https://chatgpt.com/#settings/Connectors"),
+            link("Open ChatGPT plugins", "https://chatgpt.com/plugins"),
         ),
         (
             "Cursor",

@@ -137,6 +137,8 @@ fn club_choices(asked: &Access, clubs: &[Principal]) -> Markup {
     let look = "Members’ names and emails, classes, payments, results and shared files. Never phone numbers, \
                 birthdays, home addresses or cards.";
     let change = "It acts as you. Each change shows a preview and must be confirmed.";
+    let not_asked = "Changes are not offered, because this app asked only to look things up. To let it make changes, \
+                     set its OAuth scope to “read write”, or give it a key from Settings → Connections.";
     html! {
         (ui::fieldset("Which club?", html! {
             @for (position, club) in clubs.iter().map(Principal::tenant).enumerate() {
@@ -146,6 +148,7 @@ fn club_choices(asked: &Access, clubs: &[Principal]) -> Markup {
         (ui::fieldset("What may it do?", html! {
             (ui::radio("Look things up", "access", "read", true).hint(look))
             @if *asked == Access::Write { (ui::radio("Make changes too", "access", "write", false).hint(change)) }
+            @else { p.hint { (not_asked) } }
         }))
     }
 }

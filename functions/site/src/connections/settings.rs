@@ -99,7 +99,7 @@ impl Cells<'_> {
     fn origin(&self, admin: Option<&Admin>, at: Timestamp) -> Markup {
         let email = |admin: &Admin| self.emails.get(&admin.account).map_or("A former admin", String::as_str);
         let who = admin.map_or("The operator", email);
-        html! { (who) " " span.hint { (ui::date(self.zone.to_datetime(at).date())) } }
+        html! { (who) " " span.hint { (ui::time(at, &self.zone)) } }
     }
 
     fn last_use(&self, id: &str) -> Markup {

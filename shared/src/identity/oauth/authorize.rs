@@ -2,7 +2,7 @@
 
 use super::authorization_code::{AuthorizationCode, CODE_LIFETIME};
 use super::grants::Consent;
-use super::{Client, Code, Issuer, Parameters, RedirectUri, Refusal, document, scope};
+use super::{Client, Code, Issuer, Parameters, RedirectUri, Refusal, document, grants, scope};
 use crate::base::id;
 use crate::base::secret::Secret;
 use crate::engine::principal::{Access, Principal, Via};
@@ -54,7 +54,7 @@ impl Authorization {
             state: state.filter(|state| state.chars().count() <= MAX_STATE_CHARACTERS).map(str::to_owned),
             issuer: issuer.clone(),
         };
-        match terms(request, &callback) {
+        match terms(request, &client, &callback) {
             Ok((asked, code_challenge)) => {
                 Ok(Self { client, callback, asked, named_redirect: named.is_some(), code_challenge })
             }
@@ -78,7 +78,7 @@ impl Authorization {
             tenant: by.tenant().id.clone(),
             admin: admin.ok_or_else(|| Error::forbidden("Only a signed-in admin can connect an app."))?,
             client: client.id.clone(),
-            app_name: client.name.clone(),
+            app_name: grants::unused_name(app, by, &client.name).await?,
             redirect_host: callback.redirect.host(),
             access: if asked == Access::Write && !allow_changes { Access::Read } else { asked },
             created_at: app.clock.now(),
@@ -145,7 +145,7 @@ fn registered_redirect(client: &Client, named: Option<&str>) -> Result<RedirectU
 }
 
 /// The access asked for, and the PKCE challenge.
-fn terms(request: &Parameters, callback: &Callback) -> Result<(Access, String), Refusal> {
+fn terms(request: &Parameters, client: &Client, callback: &Callback) -> Result<(Access, String), Refusal> {
     let invalid = |description: &str| Err(Code::InvalidRequest.because(description));
     if request.optional("state")? != callback.state.as_deref() {
         return invalid(&format!("Keep state to {MAX_STATE_CHARACTERS} characters."));
@@ -162,5 +162,5 @@ fn terms(request: &Parameters, callback: &Callback) -> Result<(Access, String), 
         return invalid("PKCE is required: send code_challenge_method=S256 and a code_challenge of 43 characters.");
     }
     callback.issuer.check_resource(request)?;
-    Ok((scope::asked(&callback.issuer, request.optional("scope")?), challenge.to_owned()))
+    Ok((scope::asked(&callback.issuer, request.optional("scope")?, client.scope.as_deref()), challenge.to_owned()))
 }

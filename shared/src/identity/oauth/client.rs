@@ -20,6 +20,9 @@ pub struct Client {
     pub redirect_uris: Vec<String>,
     pub client_uri: Option<String>,
     pub logo_uri: Option<String>,
+    /// What it asks for when it names no scope.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) scope: Option<String>,
     pub(super) source: Source,
     pub(super) secret: Option<Digest>,
     pub(super) expires: Option<Timestamp>,

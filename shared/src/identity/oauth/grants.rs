@@ -1,5 +1,6 @@
 //! A grant is one admin's yes to one app. Every change to its tokens is version-checked against it.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use jiff::Timestamp;
@@ -63,6 +64,13 @@ pub async fn list(app: &App, by: &Principal) -> Result<Vec<Grant>> {
     let mut grants: Vec<Grant> = stored.into_iter().map(|grant| grant.value).collect();
     grants.sort_by_key(|grant| std::cmp::Reverse(grant.created_at));
     Ok(grants)
+}
+
+/// An app that connects again is numbered, so that lists, approvals and the log tell its connections apart.
+pub(super) async fn unused_name(app: &App, by: &Principal, name: &str) -> Result<String> {
+    let taken: HashSet<_> = list(app, by).await?.into_iter().map(|grant| grant.consent.app_name).collect();
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
+    Ok(names.find(|name| !taken.contains(name)).unwrap_or_default())
 }
 
 pub async fn disconnect(app: &App, by: &Principal, id: &str) -> Result<Grant> {

@@ -124,6 +124,7 @@ async fn set_secret(app: &App, tenant: &Tenant, integration: &Integration, toget
         redirect_uris: Vec::new(),
         client_uri: None,
         logo_uri: None,
+        scope: None,
         source: Source::Integration { organisation: tenant.slug.clone(), tenant: tenant.id.clone() },
         secret: Some(secret.digest()),
         expires: None,

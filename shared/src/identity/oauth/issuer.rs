@@ -1,16 +1,19 @@
 //! The main address issues the club API's tokens, and each organisation's own address issues its own.
 
-use url::Url;
+use url::{Position, Url};
 
 use super::{Code, GRANT_TYPES, Parameters, Refusal};
-use crate::base::config::{Address, Config};
+use crate::base::config::{Address, Config, plain_host};
 use crate::engine::tenant::{Tenant, TenantKind};
+use crate::platform::spelling;
 use crate::{App, Result};
 
 pub const AUTHORIZE_PATH: &str = "/oauth/authorize";
 pub const TOKEN_PATH: &str = "/api/oauth/token";
 pub const REVOKE_PATH: &str = "/api/oauth/revoke";
 pub const REGISTER_PATH: &str = "/api/oauth/register";
+/// Stands for the bare origin after `/.well-known/oauth-protected-resource`, which alone describes the MCP path.
+const ROOT_RESOURCE: &str = "/root";
 
 #[derive(Clone, Debug)]
 pub struct Issuer {
@@ -33,10 +36,14 @@ const CLUB: Prefixes =
 pub(super) const SUPPORTER: Prefixes = Prefixes { client: "scc_", client_secret: "scs_", access: "", refresh: "" };
 
 impl Issuer {
+    pub fn of_clubs(config: &Config) -> Self {
+        Self { url: config.url.clone(), organisation: None }
+    }
+
     /// Whose address the host is. This reads nothing, so the organisation may not exist.
     pub fn named_by(config: &Config, host: &str) -> Result<Self, Refusal> {
         match config.address_of(host).ok_or_else(unknown_host)? {
-            Address::Main => Ok(Self { url: config.url.clone(), organisation: None }),
+            Address::Main => Ok(Self::of_clubs(config)),
             Address::Organisation { slug } => {
                 Ok(Self { url: config.organisation_url(&slug).ok_or_else(unknown_host)?, organisation: Some(slug) })
             }
@@ -54,6 +61,10 @@ impl Issuer {
 
     pub fn is_for_clubs(&self) -> bool {
         self.organisation.is_none()
+    }
+
+    pub fn name(&self) -> &'static str {
+        if self.is_for_clubs() { "Fencing Office" } else { "Supporter Club" }
     }
 
     pub fn mcp_path(&self) -> &'static str {
@@ -80,12 +91,43 @@ impl Issuer {
         }
     }
 
-    /// RFC 8707 §2: `resource` is optional and may repeat. Clients differ on a trailing slash.
+    /// The `WWW-Authenticate` value that leads an app to the sign-in. Apps refuse metadata for any resource but the
+    /// one that they were given, so each `typed_path` has its own.
+    pub fn challenge(&self, host: &str, typed_path: &str) -> String {
+        let path = match typed_path {
+            "/mcp" if !self.is_for_clubs() => "",
+            root if root.trim_matches('/').is_empty() => ROOT_RESOURCE,
+            path => path,
+        };
+        let metadata = format!("{}/.well-known/oauth-protected-resource{path}", self.origin_as_typed(host));
+        // Some apps take their scope from here alone.
+        let scope = if self.is_for_clubs() { ", scope=\"read write\"" } else { "" };
+        format!("Bearer realm=\"{}\", resource_metadata=\"{metadata}\"{scope}", self.name())
+    }
+
+    /// The resource whose metadata lies at `path`, if that is this issuer's under any spelling.
+    pub fn resource_at(&self, host: &str, path: &str) -> Option<String> {
+        let path = match path {
+            "" | "/" => self.mcp_path(),
+            ROOT_RESOURCE => "",
+            path => spelling::means_mcp(path).then_some(path)?,
+        };
+        Some(format!("{}{path}", self.origin_as_typed(host)))
+    }
+
+    /// To an app, `127.0.0.1` is not `localhost`.
+    fn origin_as_typed(&self, host: &str) -> String {
+        if host.starts_with("127.0.0.1:") { self.url.replace("//localhost:", "//127.0.0.1:") } else { self.url.clone() }
+    }
+
+    /// RFC 8707 §2: `resource` is optional and may repeat. Apps derive it from what the person typed.
     pub(super) fn check_resource(&self, request: &Parameters) -> Result<(), Refusal> {
-        let plain = |text: &str| Url::parse(text).ok().map(|url| url.as_str().trim_end_matches('/').to_owned());
-        let ours = [plain(&self.resource()), plain(&self.url)];
-        let asked = request.one_or_more("resource")?;
-        if asked.into_iter().all(|resource| ours.contains(&plain(resource))) {
+        let is_ours = |url: Url| {
+            let origin =
+                format!("{}://{}", url.scheme(), plain_host(&url[Position::BeforeUsername..Position::AfterPort]));
+            origin == self.url && spelling::means_mcp(url.path()) && url.fragment().is_none()
+        };
+        if request.one_or_more("resource")?.into_iter().all(|resource| Url::parse(resource).is_ok_and(is_ours)) {
             return Ok(());
         }
         Err(Code::InvalidRequest.because(format!("resource must be {}, or left out.", self.resource())))

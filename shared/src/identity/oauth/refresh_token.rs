@@ -1,17 +1,20 @@
 //! The refresh token grant (RFC 6749 §6), with rotation and reuse detection (RFC 9700 §4.14.2).
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::grants::{Grant, open_tenant};
 use super::tokens::{ACCESS_LIFETIME, Pair, RefreshToken};
-use super::{ClientCredentials, Code, Issuer, Parameters, Refusal, Tokens, scope};
+use super::{Client, ClientCredentials, Code, Issuer, Parameters, Refusal, Tokens, scope};
 use crate::App;
 use crate::base::secret::Digest;
 use crate::engine::principal::Access;
 use crate::platform::store::{Record, Stored, Table};
 
-/// Lets a client repeat a refresh during the deployment's grace period. Without one, it is never stored.
+/// For a client known by a metadata document. Claude Code is one, and its processes share one token and race.
+const DOCUMENT_GRACE: SignedDuration = SignedDuration::from_secs(60);
+
+/// Lets a client repeat a refresh during its grace period. Without one, it is never stored.
 #[derive(Clone, Serialize, Deserialize)]
 struct Rotation {
     replaced: Digest,
@@ -55,7 +58,7 @@ pub(super) async fn exchange(
     if grant.refresh_token == digest {
         let access = scope::narrowed(issuer, &grant.access, request.optional("scope")?);
         let access = access.ok_or_else(|| Code::InvalidScope.because("The admin granted none of these scopes."))?;
-        if let Some(tokens) = rotate(app, issuer, &grant, presented, access).await? {
+        if let Some(tokens) = rotate(app, issuer, &grant, presented, access, grace(app, &client)).await? {
             return Ok(tokens);
         }
         // Another request used this token first, or ended the grant.
@@ -68,14 +71,19 @@ pub(super) async fn exchange(
     }
 }
 
+fn grace(app: &App, client: &Client) -> SignedDuration {
+    if client.publisher().is_some() { app.config.refresh_grace.max(DOCUMENT_GRACE) } else { app.config.refresh_grace }
+}
+
 async fn rotate(
     app: &App,
     issuer: &Issuer,
     grant: &Stored<Grant>,
     presented: &str,
     access: Access,
+    grace: SignedDuration,
 ) -> crate::Result<Option<Tokens>> {
-    let (at, grace) = (app.clock.now(), app.config.refresh_grace);
+    let at = app.clock.now();
     let rotation = Rotation { replaced: Digest::of(presented), salt: rand::random(), access, at, expires: at + grace };
     let pair = Pair::after(issuer, presented, &rotation.salt)?;
     let remember = if grace.is_zero() { Vec::new() } else { vec![app.store.global().overwrite(&rotation)?] };

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::client::{Source, UNUSED_LIFETIME};
-use super::{Client, Code, Issuer, Parameters, RedirectUri, Refusal};
+use super::{Client, Code, Issuer, Parameters, RedirectUri, Refusal, scope};
 use crate::App;
 use crate::base::secret::{Digest, Secret};
 use crate::platform::http::network_of;
@@ -51,9 +51,9 @@ pub async fn register(app: &App, issuer: &Issuer, from: IpAddr, request: &Parame
         "response_types": ["code"],
     });
     // Clients reject a reply in which an unset field is null or empty.
-    for (name, link) in [("client_uri", client.client_uri), ("logo_uri", client.logo_uri)] {
-        if let Some(link) = link {
-            reply[name] = link.into();
+    for (name, value) in [("client_uri", client.client_uri), ("logo_uri", client.logo_uri), ("scope", client.scope)] {
+        if let Some(value) = value {
+            reply[name] = value.into();
         }
     }
     if let Some(secret) = secret {
@@ -81,6 +81,7 @@ pub(super) struct Metadata {
     redirects: Vec<RedirectUri>,
     client_uri: Option<String>,
     logo_uri: Option<String>,
+    scope: Option<String>,
 }
 
 impl Metadata {
@@ -93,13 +94,24 @@ impl Metadata {
         check_flow(fields)?;
         let link = |name| fields.optional(name).ok().flatten().filter(|link| is_https(link)).map(str::to_owned);
         let name = display_name(fields.optional("client_name")?.unwrap_or_default());
-        Ok(Self { name, redirects, client_uri: link("client_uri"), logo_uri: link("logo_uri") })
+        let scope = scope::kept(&fields.one_or_more("scope").unwrap_or_default().join(" "));
+        Ok(Self { name, redirects, client_uri: link("client_uri"), logo_uri: link("logo_uri"), scope })
     }
 
     pub fn into_client(self, id: &str, source: Source) -> Client {
-        let Self { name, redirects, client_uri, logo_uri } = self;
+        let Self { name, redirects, client_uri, logo_uri, scope } = self;
         let redirect_uris = redirects.iter().map(|redirect| redirect.as_str().to_owned()).collect();
-        Client { id: id.to_owned(), name, redirect_uris, client_uri, logo_uri, source, secret: None, expires: None }
+        Client {
+            id: id.to_owned(),
+            name,
+            redirect_uris,
+            client_uri,
+            logo_uri,
+            scope,
+            source,
+            secret: None,
+            expires: None,
+        }
     }
 }
 

@@ -36,13 +36,24 @@ pub fn names(access: &Access) -> Vec<&str> {
 }
 
 fn known(issuer: &Issuer, scope: Option<&str>) -> BTreeSet<&'static str> {
-    let is_asked = |name: &&str| scope.unwrap_or_default().split([' ', ',']).any(|asked| asked == *name);
-    supported(issuer).into_iter().filter(is_asked).collect()
+    supported(issuer).into_iter().filter(|name| is_among(name, scope.unwrap_or_default())).collect()
 }
 
-/// What an app asks the admin for. Naming nothing asks for all that only reads.
-pub(super) fn asked(issuer: &Issuer, scope: Option<&str>) -> Access {
-    let known = known(issuer, scope);
+fn is_among(name: &str, scope: &str) -> bool {
+    scope.split([' ', ',']).any(|named| named == name)
+}
+
+/// Those of a client's scopes that either API knows, if there are any.
+pub(super) fn kept(scope: &str) -> Option<String> {
+    let names = [READ, WRITE].into_iter().chain(SUPPORTER.iter().map(|scope| scope.name));
+    let kept: Vec<_> = names.filter(|name| is_among(name, scope)).collect();
+    (!kept.is_empty()).then(|| kept.join(" "))
+}
+
+/// What an app asks the admin for. Naming nothing asks for what it `registered` with, or else all that only reads.
+pub(super) fn asked(issuer: &Issuer, scope: Option<&str>, registered: Option<&str>) -> Access {
+    let known =
+        Some(known(issuer, scope)).filter(|named| !named.is_empty()).unwrap_or_else(|| known(issuer, registered));
     if issuer.is_for_clubs() {
         return if known.contains(WRITE) { Access::Write } else { Access::Read };
     }

@@ -20,14 +20,17 @@ pub struct Download {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// Nothing was learnt about the document, so its last good copy still stands.
-    Unreachable,
+    /// Nothing was learnt about the document, so its last good copy still stands. The text is the cause.
+    Unreachable(String),
     Refused(&'static str),
 }
 
 impl From<reqwest::Error> for Failure {
-    fn from(_: reqwest::Error) -> Self {
-        Self::Unreachable
+    fn from(error: reqwest::Error) -> Self {
+        Self::Unreachable(
+            if error.is_timeout() { "Its host did not answer in time." } else { "Its host could not be reached." }
+                .into(),
+        )
     }
 }
 
@@ -42,7 +45,7 @@ pub async fn download(url: &Url, addresses: &[SocketAddr]) -> Result<Download, F
         StatusCode::OK => {}
         StatusCode::NOT_FOUND | StatusCode::GONE => return Err(Failure::Refused("Its host no longer has it.")),
         status if status.is_redirection() => return Err(Failure::Refused("Its address redirects.")),
-        _ => return Err(Failure::Unreachable),
+        status => return Err(Failure::Unreachable(format!("Its host answered {}.", status.as_u16()))),
     }
     let cache_control = response.headers().get(header::CACHE_CONTROL).and_then(|value| value.to_str().ok());
     let fresh_for = freshness(&cache_control.unwrap_or_default().to_ascii_lowercase());
@@ -52,6 +55,10 @@ pub async fn download(url: &Url, addresses: &[SocketAddr]) -> Result<Download, F
         if body.len() > MAX_BYTES {
             return Err(Failure::Refused("It is larger than 16 KB."));
         }
+    }
+    // A bot check can come with a 200 too.
+    if body.trim_ascii_start().starts_with(b"<") {
+        return Err(Failure::Unreachable("Its host answered with a web page.".to_owned()));
     }
     Ok(Download { body, fresh_for })
 }

@@ -66,9 +66,10 @@ pub fn public_only(addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, Failur
 }
 
 pub async fn look_up(url: &Url) -> Result<Vec<SocketAddr>, Failure> {
-    let host = url.host_str().zip(url.port_or_known_default()).ok_or(Failure::Unreachable)?;
+    let unknown = || Failure::Unreachable("Its host's name was not found.".to_owned());
+    let host = url.host_str().zip(url.port_or_known_default()).ok_or_else(unknown)?;
     match tokio::time::timeout(TIME_LIMIT, tokio::net::lookup_host(host)).await {
         Ok(Ok(addresses)) => Ok(addresses.collect()),
-        _ => Err(Failure::Unreachable),
+        _ => Err(unknown()),
     }
 }

@@ -4,9 +4,12 @@
 
 mod download;
 mod guard;
+mod known;
 
 pub use download::{Download, Failure, download};
 pub use guard::{address, is_public, look_up, public_only};
+use jiff::SignedDuration;
+pub use known::{KNOWN_APPS, KnownApp};
 use url::Url;
 
 use super::client::Source;
@@ -37,16 +40,35 @@ pub async fn client(
     if let Some(fresh) = copy.as_ref().filter(is_fresh) {
         return Ok(fresh.clone());
     }
+    let refuse = |reason: &str| {
+        tracing::warn!(client_id, reason, "an app's metadata document cannot be used");
+        unusable(reason)
+    };
     let downloaded = match fetch.await {
         Ok(downloaded) => downloaded,
         // Some publishers turn data centres away, and any can have a bad hour.
-        Err(Failure::Unreachable) => return copy.ok_or_else(|| unusable("Its host did not hand it over.")),
-        Err(Failure::Refused(reason)) => return Err(unusable(reason)),
+        Err(Failure::Unreachable(reason)) => {
+            let stand_in =
+                |using| tracing::warn!(client_id, reason, using, "an app's metadata document could not be fetched");
+            if let Some(copy) = copy {
+                stand_in("the last copy");
+                return Ok(copy);
+            }
+            let known = KnownApp::find(client_id).ok_or_else(|| refuse(&reason))?;
+            stand_in("the known facts");
+            Download { body: known.document(), fresh_for: SignedDuration::ZERO }
+        }
+        Err(Failure::Refused(reason)) => return Err(refuse(reason)),
     };
-    let metadata = read(client_id, &downloaded.body).map_err(|refusal| unusable(&refusal.description))?;
+    let metadata = read(client_id, &downloaded.body).map_err(|refusal| refuse(&refusal.description))?;
     let client = metadata.into_client(client_id, Source::Document { fresh_until: now + downloaded.fresh_for });
     app.store.write_each(&[app.store.global().overwrite(&client)?]).await?;
     Ok(client)
+}
+
+/// Why a document would be refused, if it would.
+pub fn fault(client_id: &str, body: &[u8]) -> Option<String> {
+    read(client_id, body).err().map(|refusal| refusal.description.to_string())
 }
 
 fn read(client_id: &str, body: &[u8]) -> Result<Metadata, Refusal> {
