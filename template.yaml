@@ -258,6 +258,7 @@ Resources:
             Resource: [!GetAtt TransientTable.Arn]
           - { Effect: Allow, Action: [dynamodb:PutItem], Resource: [!GetAtt WorkTable.Arn] }
           - { Effect: Allow, Action: [s3:GetObject, s3:PutObject], Resource: [!Sub "${FilesBucket.Arn}/shared/*"] }
+          - { Effect: Allow, Action: [s3:DeleteObject], Resource: [!Sub "${FilesBucket.Arn}/shared/*/staged/*"] }
           # Without it, S3 answers 403 for a file that is gone. Names in the bucket are only ids.
           - { Effect: Allow, Action: [s3:ListBucket], Resource: [!GetAtt FilesBucket.Arn] }
 
@@ -822,6 +823,27 @@ Resources:
       Period: 300
       EvaluationPeriods: 1
       Threshold: 5
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  OperatorCount:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref FunctionLogs
+      FilterPattern: '{ $.alarm = "*" }'
+      MetricTransformations: [{ MetricNamespace: !Ref AWS::StackName, MetricName: NeedsOperator, MetricValue: "1" }]
+
+  OperatorAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A task is parked, a large change is stuck, or a roster was altered from outside. Search the log for "alarm".
+      Namespace: !Ref AWS::StackName
+      MetricName: NeedsOperator
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      Threshold: 1
       ComparisonOperator: GreaterThanOrEqualToThreshold
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]

@@ -5,6 +5,6 @@ use shared::platform::http::{LambdaError, serve_on_lambda};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), LambdaError> {
-    let app = App::on_aws_without_files(Config::from_environment()?, &aws::lambda_config());
+    let app = App::on_aws_for_credentials(Config::from_environment()?, &aws::lambda_config());
     serve_on_lambda(discovery::router(app)).await
 }

@@ -1,9 +1,12 @@
 //! The club API: `/api/mcp` on the main address.
 
+use std::sync::Arc;
+
 use axum::response::Response;
 use rmcp::model::{Implementation, ProtocolVersion, ServerConfig};
 use serde_json::json;
-use shared::engine::principal::Principal;
+use shared::engine::principal::Caller;
+use shared::engine::tenant::TenantKind;
 use shared::platform::http::bearer_token;
 use shared::{App, Result, identity};
 
@@ -12,14 +15,16 @@ use crate::handler::{Api, Failure};
 use crate::tools::{self, Tools};
 use crate::{card, transport};
 
-static API: Api = Api {
-    tools: Tools::of(&shared::club::CATALOGUE),
-    lists: |principal, action| principal.may_use(&action.about).is_ok(),
-    describe,
-    respell: |_, _| {},
-    report: |error| Failure::ToolError(tools::failure(error.for_models(), None)),
-    tools_only: false,
-};
+pub fn api(app: &App) -> Api {
+    Api {
+        tools: Tools::of(app, TenantKind::Club),
+        lists: |caller, action| caller.may_use(&action.about).is_ok(),
+        describe,
+        respell: |_, _| {},
+        report: |error| Failure::ToolError(tools::failure(error.for_models(), None)),
+        tools_only: false,
+    }
+}
 
 const INTRODUCTION: &str = "Fencing Office: one fencing club's members, groups, classes, bookings and check-ins. \
     Start with club_summary. It gives the club's date, time zone and currency. \
@@ -33,14 +38,14 @@ const CHANGING: &str = "Every change takes two calls. The first changes nothing,
 const TESTING: &str = "This is a test key: a confirmed change is checked in full and then dropped.";
 const READING: &str = "This connection is read-only.";
 
-pub async fn answer(app: &App, envelope: &Envelope) -> Result<Response> {
-    let answer = |principal| transport::answer(app, &API, principal, envelope);
+pub async fn answer(app: &App, api: &Arc<Api>, envelope: &Envelope) -> Result<Response> {
+    let answer = |caller| transport::answer(app, api, caller, envelope);
     identity::admit(app, bearer_token(&envelope.headers), envelope.cost(), answer).await
 }
 
-fn describe(principal: &Principal, version: &ProtocolVersion) -> ServerConfig {
+fn describe(caller: &Caller, version: &ProtocolVersion) -> ServerConfig {
     let mut capabilities = json!({ "tools": { "listChanged": false } });
-    if principal.may_change() {
+    if caller.may_change() {
         capabilities["resources"] = json!({ "listChanged": false });
         capabilities["extensions"] = json!({ "io.modelcontextprotocol/ui": { "mimeTypes": [card::MEDIA_TYPE] } });
     }
@@ -49,7 +54,7 @@ fn describe(principal: &Principal, version: &ProtocolVersion) -> ServerConfig {
         capabilities["resources"] = json!({ "listChanged": false });
         capabilities["prompts"] = json!({ "listChanged": false });
     }
-    let instructions: &[&str] = match (principal.may_change(), principal.is_test()) {
+    let instructions: &[&str] = match (caller.may_change(), caller.is_test()) {
         (false, _) => &[INTRODUCTION, READING],
         (true, false) => &[INTRODUCTION, CHANGING],
         (true, true) => &[INTRODUCTION, CHANGING, TESTING],

@@ -1,7 +1,7 @@
 //! The protocol's methods, for one caller of either API.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode,
@@ -13,7 +13,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use shared::engine::action::Action;
-use shared::engine::principal::Principal;
+use shared::engine::principal::{Caller, Presumed};
 use shared::{App, Error};
 use tracing::{Instrument, Span};
 
@@ -27,8 +27,8 @@ type Answer<T> = Result<T, ErrorData>;
 /// How the two APIs differ once a caller is admitted.
 pub struct Api {
     pub tools: Tools,
-    pub lists: fn(&Principal, &Action) -> bool,
-    pub describe: fn(&Principal, &ProtocolVersion) -> ServerConfig,
+    pub lists: fn(&Caller, &Action) -> bool,
+    pub describe: fn(&Caller, &ProtocolVersion) -> ServerConfig,
     /// Rewrites arguments that a tool accepts although its schema does not offer them.
     pub respell: fn(&str, &mut Value),
     pub report: fn(Error) -> Failure,
@@ -45,8 +45,8 @@ pub enum Failure {
 
 pub struct Handler {
     app: App,
-    api: &'static Api,
-    principal: Principal,
+    api: Arc<Api>,
+    presumed: Presumed,
     version: ProtocolVersion,
     /// `rmcp` runs the handler in a task of its own, where log lines would lose the request's id.
     span: Span,
@@ -54,9 +54,15 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(app: &App, api: &'static Api, principal: &Principal, version: &ProtocolVersion) -> Self {
-        let (app, principal, version) = (app.clone(), principal.clone(), version.clone());
-        Self { app, api, principal, version, span: Span::current(), failure: OnceLock::new() }
+    pub fn new(app: &App, api: &Arc<Api>, presumed: &Presumed, version: &ProtocolVersion) -> Self {
+        Self {
+            app: app.clone(),
+            api: api.clone(),
+            presumed: presumed.clone(),
+            version: version.clone(),
+            span: Span::current(),
+            failure: OnceLock::new(),
+        }
     }
 
     /// What must fail the whole HTTP request, if anything did.
@@ -77,7 +83,7 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        (self.api.describe)(&self.principal, &self.version)
+        (self.api.describe)(self.presumed.caller(), &self.version)
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
@@ -88,7 +94,7 @@ impl ServerHandler for Handler {
         if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
             return Err(ErrorData::invalid_params("Every tool is on one page. Leave out the cursor.", None));
         }
-        let tools = self.api.tools.definitions(|action| (self.api.lists)(&self.principal, action));
+        let tools = self.api.tools.definitions(|action| (self.api.lists)(self.presumed.caller(), action));
         Ok(ListToolsResult { meta: self.signature(), ..ListToolsResult::with_all_items(tools) })
     }
 
@@ -97,7 +103,7 @@ impl ServerHandler for Handler {
             self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.for_models(), None))?;
         let mut arguments = Value::Object(request.arguments.unwrap_or_default());
         (self.api.respell)(action.about.name, &mut arguments);
-        let outcome = action.call(&self.app, &self.principal, arguments).instrument(self.span.clone()).await;
+        let outcome = action.call(&self.app, &self.presumed, arguments).instrument(self.span.clone()).await;
         let result = match outcome.map_err(self.api.report) {
             Ok(reply) => tools::success(reply),
             Err(Failure::ToolError(result)) => *result,
@@ -111,13 +117,14 @@ impl ServerHandler for Handler {
 
     async fn list_resources(&self, _: Page, _: Context) -> Answer<ListResourcesResult> {
         self.beyond_tools("resources/list")?;
-        let resources = self.principal.may_change().then(|| card::listing(&self.app.config.url)).into_iter().collect();
+        let resources =
+            self.presumed.caller().may_change().then(|| card::listing(&self.app.config.url)).into_iter().collect();
         Ok(ListResourcesResult { meta: self.signature(), ..ListResourcesResult::with_all_items(resources) })
     }
 
     async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
         self.beyond_tools("resources/read")?;
-        if request.uri != card::URI || !self.principal.may_change() {
+        if request.uri != card::URI || !self.presumed.caller().may_change() {
             let advice = "Unknown resource. resources/list has those of this connection.";
             return Err(ErrorData::resource_not_found(advice, Some(json!({ "uri": request.uri }))));
         }

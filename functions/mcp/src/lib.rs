@@ -10,6 +10,8 @@ mod tools;
 mod transport;
 mod version;
 
+use std::sync::Arc;
+
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
@@ -21,19 +23,27 @@ use shared::platform::spelling;
 use shared::{App, Error};
 
 use crate::envelope::{Envelope, stamped};
+use crate::handler::Api;
+
+#[derive(Clone)]
+struct Instance {
+    app: App,
+    club: Arc<Api>,
+    supporter: Arc<Api>,
+}
 
 pub fn router(app: App) -> Router {
     Router::new()
         .route("/api/mcp", any(serve))
         .route("/mcp", any(serve))
-        .layer(middleware::from_fn_with_state(app.clone(), shared::platform::origin::guard))
+        .layer(middleware::from_fn_with_state(Arc::new(app.config.clone()), shared::platform::origin::guard))
         .layer(middleware::map_response(forbid_caching))
-        .with_state(app)
+        .with_state(Instance { club: club::api(&app).into(), supporter: supporter::api(&app).into(), app })
 }
 
 /// The host picks the API, whichever path was typed.
 async fn serve(
-    State(app): State<App>,
+    State(Instance { app, club, supporter }): State<Instance>,
     Extension(Arrival { host, .. }): Extension<Arrival>,
     request: Request,
 ) -> Response {
@@ -45,9 +55,9 @@ async fn serve(
         return stamped(&envelope.version, envelope.refusal(error).response(&envelope.version));
     };
     let answered = if issuer.is_for_clubs() {
-        club::answer(&app, &envelope).await
+        club::answer(&app, &club, &envelope).await
     } else {
-        supporter::answer(&app, &host, &envelope).await
+        supporter::answer(&app, &supporter, &host, &envelope).await
     };
     let refuse =
         |error| envelope.refusal(error).with_challenge(issuer.challenge(&host, &typed_path), &envelope.version);

@@ -1,12 +1,15 @@
 //! The supporter API: `/mcp` on each organisation's own address.
 
+use std::sync::Arc;
+
 use axum::http::HeaderValue;
 use axum::response::{IntoResponse, Response};
 use rmcp::ErrorData;
 use rmcp::model::{Implementation, ProtocolVersion, ServerConfig};
 use serde_json::json;
 use shared::base::error::Kind;
-use shared::engine::principal::Principal;
+use shared::engine::principal::{Caller, Principal};
+use shared::engine::tenant::TenantKind;
 use shared::platform::http::bearer_token;
 use shared::platform::rate::{Limit, Usage};
 use shared::{App, Error, Result, supporter};
@@ -16,14 +19,16 @@ use crate::handler::{Api, Failure};
 use crate::tools::{self, Tools};
 use crate::transport;
 
-static API: Api = Api {
-    tools: Tools::of(&supporter::CATALOGUE),
-    lists: |_, _| true,
-    describe,
-    respell: supporter::accept_older_spellings,
-    report,
-    tools_only: true,
-};
+pub fn api(app: &App) -> Api {
+    Api {
+        tools: Tools::of(app, TenantKind::Organisation),
+        lists: |_, _| true,
+        describe,
+        respell: supporter::accept_older_spellings,
+        report,
+        tools_only: true,
+    }
+}
 
 const COSTLY: Limit = Limit::per_minute(60);
 const ORDINARY: Limit = Limit::per_minute(600);
@@ -32,7 +37,7 @@ const OVER_BUDGET: &str =
 
 /// Counts only once the token is accepted, so that a stranger cannot spend an organisation's budget. Every tool is a
 /// lookup, so it can run during the count, and is dropped if the budget is spent.
-pub async fn answer(app: &App, host: &str, envelope: &Envelope) -> Result<Response> {
+pub async fn answer(app: &App, api: &Arc<Api>, host: &str, envelope: &Envelope) -> Result<Response> {
     let principal = shared::identity::admit_supporter(app, host, bearer_token(&envelope.headers)).await?;
     let counting = async {
         match count(app, &principal, envelope).await {
@@ -40,7 +45,7 @@ pub async fn answer(app: &App, host: &str, envelope: &Envelope) -> Result<Respon
             refused => Err(refused),
         }
     };
-    let answering = async { Ok(transport::answer(app, &API, principal.clone(), envelope).await) };
+    let answering = async { Ok(transport::answer(app, api, (&principal).into(), envelope).await) };
     let ((limit, usage), response) = match tokio::try_join!(biased; counting, answering) {
         Ok(answered) => answered,
         Err(refused) => {
@@ -73,7 +78,7 @@ async fn count(app: &App, principal: &Principal, envelope: &Envelope) -> Result<
     })
 }
 
-fn describe(_: &Principal, version: &ProtocolVersion) -> ServerConfig {
+fn describe(_: &Caller, version: &ProtocolVersion) -> ServerConfig {
     // The list never changes. Without a handshake, claiming that it may would promise a stream of notices.
     let capabilities = json!({ "tools": { "listChanged": version.has_initialize() } });
     ServerConfig::new(serde_json::from_value(capabilities).unwrap_or_default())

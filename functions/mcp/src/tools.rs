@@ -1,32 +1,36 @@
 //! Actions as MCP tools, and their replies as tool results.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{CallToolResult, ContentBlock, MetaObject, ResourceContents, Tool, ToolAnnotations};
 use serde_json::{Map, Value, json};
-use shared::Result;
-use shared::engine::action::{Action, Attachment, Catalogue, Reply};
+use shared::engine::action::{Action, Attachment, Reply};
+use shared::engine::subject::Subjects;
+use shared::engine::tenant::TenantKind;
+use shared::{App, Result};
 
 use crate::card;
 
 /// The pictures that models can look at. Any other kind would fail the app's whole conversation.
 const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
+/// An API's tools, for one instance.
 pub struct Tools {
-    catalogue: &'static LazyLock<Catalogue>,
-    /// In the catalogue's order, each made when it is first listed: a cold call pays for one schema only.
+    subjects: &'static Subjects,
+    tenant: TenantKind,
+    /// Each is made when it is first listed.
     definitions: OnceLock<Vec<OnceLock<Tool>>>,
 }
 
 impl Tools {
-    pub const fn of(catalogue: &'static LazyLock<Catalogue>) -> Self {
-        Self { catalogue, definitions: OnceLock::new() }
+    pub fn of(app: &App, tenant: TenantKind) -> Self {
+        Self { subjects: app.subjects, tenant, definitions: OnceLock::new() }
     }
 
     pub fn find(&self, name: &str) -> Result<&'static Action> {
-        self.catalogue.find(name)
+        self.subjects.catalogue(self.tenant).find(name)
     }
 
     pub fn is_change(&self, name: &str) -> bool {
@@ -34,7 +38,7 @@ impl Tools {
     }
 
     pub fn definitions(&self, listed: impl Fn(&Action) -> bool) -> Vec<Tool> {
-        let actions = self.catalogue.all();
+        let actions = self.subjects.catalogue(self.tenant).all();
         let cells = self.definitions.get_or_init(|| vec![OnceLock::new(); actions.len()]);
         let wanted = actions.iter().zip(cells).filter(|(action, _)| listed(action));
         wanted.map(|(action, cell)| cell.get_or_init(|| define(action)).clone()).collect()

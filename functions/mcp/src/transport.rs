@@ -12,7 +12,7 @@ use rmcp::model::{InitializeResultMethod, ProtocolVersion};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
-use shared::engine::principal::Principal;
+use shared::engine::principal::Presumed;
 use shared::{App, Error, Result};
 
 use crate::envelope::{Contents, Envelope, Message, stated_version};
@@ -28,9 +28,9 @@ const SMALL_REPLY_BYTES: usize = 16_000;
 /// Leaves the slowest request time to end before the function must.
 const BATCH_TIME: Duration = Duration::from_secs(15);
 
-pub async fn answer(app: &App, api: &'static Api, principal: Principal, envelope: &Envelope) -> Response {
+pub async fn answer(app: &App, api: &Arc<Api>, presumed: Presumed, envelope: &Envelope) -> Response {
     let Envelope { headers, contents, version } = envelope;
-    let exchange = Exchange { app, api, principal, headers, version };
+    let exchange = Exchange { app, api, presumed, headers, version };
     let answered = match contents {
         Err(refusal) => Ok(refusal.response(version)),
         Ok(Contents::One(message)) => exchange.one(message).await,
@@ -41,8 +41,8 @@ pub async fn answer(app: &App, api: &'static Api, principal: Principal, envelope
 
 struct Exchange<'a> {
     app: &'a App,
-    api: &'static Api,
-    principal: Principal,
+    api: &'a Arc<Api>,
+    presumed: Presumed,
     headers: &'a HeaderMap,
     version: &'a ProtocolVersion,
 }
@@ -55,7 +55,7 @@ impl Exchange<'_> {
         if message.is_notification() {
             return Ok(StatusCode::ACCEPTED.into_response());
         }
-        let handler = Arc::new(Handler::new(self.app, self.api, &self.principal, self.version));
+        let handler = Arc::new(Handler::new(self.app, self.api, &self.presumed, self.version));
         let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
         let shared_handler = handler.clone();
         let service = StreamableHttpService::new(
@@ -108,7 +108,7 @@ impl Exchange<'_> {
         let started = Instant::now();
         for message in messages {
             if may_be_stale {
-                self.principal = self.principal.refreshed(self.app).await?;
+                self.presumed = Presumed::from(&self.presumed.proved().await?.refreshed(self.app).await?);
             }
             may_be_stale = message.tool().is_some_and(|tool| self.api.tools.is_change(tool));
             let id = message.id();

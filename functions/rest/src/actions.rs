@@ -13,21 +13,21 @@ use base64::Engine;
 use serde_json::{Map, Value, json};
 use shared::base::config::Address;
 use shared::base::error::Kind;
-use shared::club::CATALOGUE;
-use shared::engine::action::{Action, Reply};
-use shared::engine::principal::Principal;
+use shared::engine::action::{Action, Catalogue, Reply};
+use shared::engine::principal::Presumed;
+use shared::engine::tenant::TenantKind;
 use shared::platform::http::{Arrival, MAX_BODY_BYTES, bearer_token};
 use shared::{App, Error, identity};
 
 use crate::problem::Problem;
 
 /// Whoever sent a request to the main address. No other fault is told to them until they are admitted.
-pub struct Caller {
+pub struct Client {
     app: App,
     token: Option<String>,
 }
 
-impl FromRequestParts<App> for Caller {
+impl FromRequestParts<App> for Client {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
@@ -39,22 +39,30 @@ impl FromRequestParts<App> for Caller {
     }
 }
 
-impl Caller {
-    async fn admit<F: Future>(&self, serve: impl Fn(Principal) -> F) -> shared::Result<F::Output> {
+impl Client {
+    fn catalogue(&self) -> &'static Catalogue {
+        self.app.subjects.catalogue(TenantKind::Club)
+    }
+
+    fn named(&self, name: Result<Path<String>, PathRejection>) -> shared::Result<&'static Action> {
+        self.catalogue().find(name.as_deref().map_or("", String::as_str))
+    }
+
+    async fn admit<F: Future>(&self, serve: impl Fn(Presumed) -> F) -> shared::Result<F::Output> {
         identity::admit(&self.app, self.token.as_deref(), 1, serve).await
     }
 
     async fn call(&self, request: shared::Result<(&'static Action, Value)>) -> Result<Response, Problem> {
         let request = &request;
-        let call = |principal| async move {
+        let call = |presumed| async move {
             let (action, arguments) = request.clone()?;
-            action.call(&self.app, &principal, arguments).await
+            action.call(&self.app, presumed, arguments).await
         };
         Ok(respond(self.admit(call).await??))
     }
 }
 
-pub async fn list(caller: Caller) -> Result<Json<Value>, Problem> {
+pub async fn list(client: Client) -> Result<Json<Value>, Problem> {
     let describe = |action: &Action| {
         let about = action.about;
         json!({
@@ -62,31 +70,32 @@ pub async fn list(caller: Caller) -> Result<Json<Value>, Problem> {
             "inputSchema": action.input_schema(),
         })
     };
-    let usable = |principal| ready(CATALOGUE.usable_by(&principal).map(describe).collect::<Vec<_>>());
-    Ok(Json(json!({ "actions": caller.admit(usable).await? })))
+    let usable =
+        |presumed: Presumed| ready(client.catalogue().usable_by(presumed.caller()).map(describe).collect::<Vec<_>>());
+    Ok(Json(json!({ "actions": client.admit(usable).await? })))
 }
 
 pub async fn call_by_body(
-    caller: Caller,
+    client: Client,
     name: Result<Path<String>, PathRejection>,
     body: Body,
 ) -> Result<Response, Problem> {
     let arguments = body_arguments(body).await;
-    caller.call(named(name).and_then(|action| Ok((action, arguments?)))).await
+    client.call(client.named(name).and_then(|action| Ok((action, arguments?)))).await
 }
 
 pub async fn call_by_query(
-    caller: Caller,
+    client: Client,
     name: Result<Path<String>, PathRejection>,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Problem> {
-    let action = named(name);
+    let action = client.named(name);
     if action.as_ref().is_ok_and(|action| action.is_change()) {
-        caller.admit(ready).await?;
+        client.admit(ready).await?;
         let problem = Problem::wrong_method("This action makes a change. Use POST.");
         return Ok(([(header::ALLOW, "POST")], problem).into_response());
     }
-    caller.call(action.map(|action| (action, query_arguments(&query.unwrap_or_default())))).await
+    client.call(action.map(|action| (action, query_arguments(&query.unwrap_or_default())))).await
 }
 
 async fn body_arguments(body: Body) -> shared::Result<Value> {
@@ -114,10 +123,6 @@ fn query_arguments(query: &str) -> Value {
         }
     }
     arguments
-}
-
-fn named(name: Result<Path<String>, PathRejection>) -> shared::Result<&'static Action> {
-    CATALOGUE.find(name.as_deref().map_or("", String::as_str))
 }
 
 fn respond(Reply { mut data, attachment }: Reply) -> Response {

@@ -5,6 +5,6 @@ use shared::platform::http::{LambdaError, serve_on_lambda};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), LambdaError> {
-    let app = App::on_aws(Config::from_environment()?, &aws::lambda_config());
+    let app = App::on_aws(Config::from_environment()?, &aws::lambda_config(), &shared::subjects::FOR_APIS);
     serve_on_lambda(rest::router(app)).await
 }

@@ -6,9 +6,9 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde_json::{Map, Value, json};
 use shared::App;
-use shared::club::CATALOGUE;
 use shared::engine::action::{Action, output_schema_of};
 use shared::engine::pipeline::{Committed, Previewed, Simulated};
+use shared::subjects::club_catalogue;
 
 use crate::problem;
 
@@ -33,7 +33,10 @@ fn document(url: &str) -> Value {
     let list = json!({ "operationId": "list_actions", "summary": "List the actions that this key may use", "responses": responses(&listing) });
     let mut paths = Map::from_iter([("/api/v1/actions".to_owned(), json!({ "get": list }))]);
     paths.extend(
-        CATALOGUE.all().iter().map(|action| (format!("/api/v1/actions/{}", action.about.name), operations(action))),
+        club_catalogue()
+            .all()
+            .iter()
+            .map(|action| (format!("/api/v1/actions/{}", action.about.name), operations(action))),
     );
     let text = json!({ "type": "string" });
     let flow = json!({

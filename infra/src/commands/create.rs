@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 use shared::App;
 use shared::base::text;
+use shared::club::staff::invitations;
 use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
-use shared::identity::accounts::invitations;
 
 use super::Common;
 

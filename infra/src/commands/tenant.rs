@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
+use shared::base::text;
+use shared::engine::pipeline::{self, Ended};
 use shared::engine::tenant::Tenant;
 
 use super::Common;
@@ -33,6 +35,8 @@ pub enum TenantCommand {
     Suspend(One),
     /// End a suspension.
     Resume(One),
+    /// End a large change that cannot be finished: save all of it that can be read, and say what that was.
+    EndJob(One),
     /// Delete all its data, files and credentials, for good.
     Delete {
         #[command(flatten)]
@@ -67,6 +71,7 @@ impl TenantCommand {
             }
             Self::Suspend(tenant) => set_suspended(tenant, true).await,
             Self::Resume(tenant) => set_suspended(tenant, false).await,
+            Self::EndJob(tenant) => end_job(tenant).await,
             Self::Delete { tenant: One { slug, common }, yes } => {
                 let (app, services) = common.target.open().await?;
                 let tenant = tenants::find(&app, &slug).await?;
@@ -125,6 +130,29 @@ async fn set_suspended(One { slug, common }: One, suspended: bool) -> Result<()>
     common.output.print(&json!({ "slug": slug, "suspended": suspended }), &format!("{} is {state}.", tenant.name))
 }
 
-fn sizes(Contents { slug, records, files, .. }: &Contents) -> String {
-    format!("{slug} ({}, {})", shared::base::text::count(*records, "record"), shared::base::text::count(*files, "file"))
+async fn end_job(One { slug, common }: One) -> Result<()> {
+    let (app, _) = common.target.open().await?;
+    let tenant = tenants::find(&app, &slug).await?;
+    let ended = pipeline::end_job(&app, &tenant.id).await?;
+    let said = match &ended {
+        None => format!("{} is saving no large change.", tenant.name),
+        Some(Ended { summary, parts_lost: 0, .. }) => format!("\"{summary}\" is now saved whole."),
+        Some(Ended { activity, summary, parts, parts_lost, kinds }) => format!(
+            "Ended \"{summary}\" ({activity}): {} of its {parts} parts are saved, and {parts_lost} could not be read. \
+             Its activity entry says so. Have the club check its roster{}, or restore a backup.",
+            parts - parts_lost,
+            kinds.iter().map(|kind| format!(", its {kind} records")).collect::<String>(),
+        ),
+    };
+    common.output.print(&json!({ "slug": slug, "ended": ended }), &said)
+}
+
+fn sizes(Contents { slug, records, files, unfinished, .. }: &Contents) -> String {
+    let unfinished = unfinished.as_ref().map(|progress| format!("; a large change is unfinished: {progress}"));
+    format!(
+        "{slug} ({}, {}{})",
+        text::count(*records, "record"),
+        text::count(*files, "file"),
+        unfinished.unwrap_or_default()
+    )
 }

@@ -12,13 +12,15 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use shared::club::money::stripe::Connection;
+use shared::club::staff::invitations::Invitation;
 use shared::engine::pipeline;
 use shared::engine::tenant::{State, Tenant};
 use shared::identity::accounts;
-use shared::identity::accounts::invitations::Invitation;
 use shared::platform::files::Area;
 use shared::platform::services::Services;
-use shared::platform::store::{Expect, FORMAT_VERSION, Item, Key, Operation, Range, Table, Write};
+use shared::platform::store::{
+    Expect, FIRST_FORMAT, FORMAT_VERSION, Item, Key, Operation, Range, Stored, Table, Write,
+};
 use shared::{App, transfer};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
@@ -44,6 +46,8 @@ struct Line {
     table: Table,
     key: String,
     version: u64,
+    /// Absent in a backup of format 1.
+    format: Option<u32>,
     expires: Option<i64>,
     record: Box<RawValue>,
 }
@@ -54,6 +58,9 @@ pub struct Contents {
     pub records: usize,
     pub files: usize,
     pub admins: Vec<AdminToReview>,
+    /// How far a large change had come that could not be finished first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -66,7 +73,7 @@ pub struct AdminToReview {
 pub async fn back_up(app: &App, slug: &str, path: &Path) -> Result<Contents> {
     ensure!(!path.exists(), "{} exists. Choose another name, or remove it.", path.display());
     let (tenant, items) = read_consistently(app, slug).await?;
-    let admin_emails = accounts::admins::addresses(app, &tenant).await?;
+    let admin_emails = shared::club::staff::admins::addresses(app, &tenant).await?;
     let manifest = Manifest { format: FORMAT_VERSION, tenant, admin_emails };
 
     // Only its owner can read it, and it gets its name only when it is whole.
@@ -78,12 +85,19 @@ pub async fn back_up(app: &App, slug: &str, path: &Path) -> Result<Contents> {
     serde_json::to_writer_pretty(&mut archive, &manifest)?;
     archive.start_file(RECORDS, options)?;
     let records = items.len();
-    for Item { key, version, document, expires, .. } in items {
-        let record = RawValue::from_string(document.unwrap_or_default())?;
+    for Item { key, version, format, document, expires, .. } in items {
+        let record = RawValue::from_string(document.unwrap_or_default().to_string())?;
         writeln!(
             archive,
             "{}",
-            serde_json::to_string(&Line { table: key.table, key: key.sort, version, expires, record })?
+            serde_json::to_string(&Line {
+                table: key.table,
+                key: key.sort,
+                version,
+                format: Some(format),
+                expires,
+                record
+            })?
         )?;
     }
     let mut paths = Vec::new();
@@ -105,13 +119,16 @@ pub async fn back_up(app: &App, slug: &str, path: &Path) -> Result<Contents> {
 /// Reads again if the tenant changed meanwhile, so that the archive shows one moment.
 async fn read_consistently(app: &App, slug: &str) -> Result<(Tenant, Vec<Item>)> {
     for _ in 0..ATTEMPTS {
-        pipeline::finish_job(app, &tenants::find(app, slug).await?.id, &|_| {}).await?;
+        // A large change that cannot be finished goes into the archive as it stands, with what is staged of it.
+        let is_stuck = pipeline::finish_job(app, &tenants::find(app, slug).await?.id, &|_| {}).await.is_err();
         let head = tenants::find(app, slug).await?;
         let mut items = Vec::new();
         for table in progress("Reading tables", TABLES.len()).wrap_iter(TABLES.into_iter()) {
             items.extend(app.store.range(table, &head.id, &Range::all()).await?);
         }
-        if head.state.job.is_none() && tenants::find(app, slug).await?.version == head.version {
+        if (is_stuck || head.state.job.is_none())
+            && Stored::version(&tenants::find(app, slug).await?) == Stored::version(&head)
+        {
             items.retain(|item| is_backed_up(&item.key));
             return Ok((head.value, items));
         }
@@ -161,16 +178,16 @@ pub async fn restore(app: &App, services: &Services, path: &Path, replace: bool)
 fn read(archive: &mut ZipArchive<File>) -> Result<(Manifest, Vec<Write>, Vec<String>)> {
     let manifest: Manifest = serde_json::from_reader(BufReader::new(archive.by_name(MANIFEST)?))?;
     ensure!(
-        manifest.format == FORMAT_VERSION,
-        "it has format {}, and this release reads {FORMAT_VERSION}",
+        manifest.format <= FORMAT_VERSION,
+        "it has format {}, and this release reads up to {FORMAT_VERSION}",
         manifest.format
     );
     let mut writes = Vec::new();
     for line in BufReader::new(archive.by_name(RECORDS)?).lines() {
-        let Line { table, key, version, expires, record } = serde_json::from_str(&line?)?;
+        let Line { table, key, version, format, expires, record } = serde_json::from_str(&line?)?;
         ensure!(TABLES.contains(&table), "it holds a record of the {} table", table.name());
         let key = Key { table, partition: manifest.tenant.id.clone(), sort: key };
-        let put = Operation::Put { document: record.get().to_owned(), expires };
+        let put = Operation::Put { document: record.get().to_owned(), expires, format: format.unwrap_or(FIRST_FORMAT) };
         writes.push(Write { version, ..Write::new(key, Expect::Anything, put) });
     }
     let mut files = Vec::new();
@@ -189,12 +206,13 @@ fn read(archive: &mut ZipArchive<File>) -> Result<(Manifest, Vec<Write>, Vec<Str
 
 impl Manifest {
     async fn contents(self, app: &App, records: usize, files: usize) -> Result<Contents> {
-        let present = accounts::admins::addresses(app, &self.tenant).await?;
+        let present = shared::club::staff::admins::addresses(app, &self.tenant).await?;
         let review = |account| AdminToReview {
             email: self.admin_emails.get(account).cloned(),
             can_sign_in: present.contains_key(account),
         };
         let admins = self.tenant.admins.iter().map(|admin| review(&admin.account)).collect();
-        Ok(Contents { slug: self.tenant.slug, records, files, admins })
+        let unfinished = self.tenant.state.job.map(|job| job.progress());
+        Ok(Contents { slug: self.tenant.slug, records, files, admins, unfinished })
     }
 }

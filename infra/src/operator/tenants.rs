@@ -32,14 +32,14 @@ pub async fn all(app: &App) -> Result<Vec<Tenant>> {
 }
 
 pub async fn set_suspended(app: &App, tenant: &Tenant, suspended: bool) -> Result<()> {
-    pipeline::finish_job(app, &tenant.id, &|_| {}).await?;
     pipeline::apply(app, &Principal::operator(app, &tenant.id).await?, &Suspension(suspended)).await.map(drop)
 }
 
 struct Suspension(bool);
 
 impl Change for Suspension {
-    const ABOUT: About = About::new("suspension", "Suspend or resume", Risk::Deletes, Permission::Administer);
+    const ABOUT: About =
+        About::new("suspension", "Suspend or resume", Risk::Deletes, Permission::Administer).going_ahead();
     type Output = ();
 
     async fn plan(&self, _: &Reader, plan: &mut Plan) -> Result<()> {

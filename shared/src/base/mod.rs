@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod config;
+pub mod contact_details;
 pub mod currency;
 pub mod dates;
 pub mod error;

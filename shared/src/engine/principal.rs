@@ -1,28 +1,21 @@
-//! Proof of who is acting, for which tenant, and what they may do.
+//! Who is acting, for which tenant, and the proof of it.
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
+use super::action::{About, Risk};
+pub use super::rights::Access;
+use super::rights::{Oversight, People, Permission, Rights};
+use super::tenant::{Admin, Tenant};
 use crate::base::error::Kind;
-use crate::engine::action::{About, Risk};
-use crate::engine::tenant::{Admin, Tenant};
-use crate::platform::store::Stored;
+use crate::platform::store::{Key, Stored};
 use crate::{App, Error, Result};
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Access {
-    Read,
-    Write,
-    /// Like `Write`, but a confirmed change is dropped.
-    Test,
-    /// The supporter API's scopes.
-    Scopes(BTreeSet<String>),
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -45,57 +38,33 @@ pub struct Actor {
     pub admin: Option<Admin>,
 }
 
-impl Actor {
-    /// Keys and apps see no private field, and are subject to the club's rules.
-    pub fn is_program(&self) -> bool {
-        matches!(self.via, Via::Key | Via::App)
-    }
-}
-
+/// All that reading and planning need. Nothing can be written for it.
 #[derive(Clone, Debug)]
-pub struct Principal {
+pub struct Caller {
     tenant: Arc<Stored<Tenant>>,
     actor: Actor,
-    granted: Access,
-    /// Only for a presumed principal: it turns true with the proof, and closes without one.
-    proof: Option<watch::Receiver<bool>>,
+    rights: Arc<Rights>,
 }
 
-impl Principal {
-    /// For authentication alone.
-    pub(crate) fn new(tenant: Stored<Tenant>, actor: Actor, granted: Access) -> Self {
-        Self { tenant: Arc::new(tenant), actor, granted, proof: None }
-    }
+/// A caller who has been proved. Only for one of these does the engine write.
+#[derive(Clone, Debug)]
+pub struct Principal {
+    caller: Caller,
+    /// The record whose deletion ends the proof: a token's or a session's.
+    credential: Option<Key>,
+}
 
-    pub(crate) fn presumed_until(self, proof: watch::Receiver<bool>) -> Self {
-        Self { proof: Some(proof), ..self }
-    }
+/// A caller who is taken to be as they last were, so that their reads can share the proof's wait. It turns into a
+/// [`Principal`] only when the proof comes.
+#[derive(Clone, Debug)]
+pub struct Presumed {
+    caller: Caller,
+    proof: watch::Receiver<Option<Principal>>,
+}
 
-    /// Waits, if the caller was only presumed, until the request's own reads have proved them.
-    pub(crate) async fn proven(&self) -> Result<()> {
-        let Some(mut proof) = self.proof.clone() else { return Ok(()) };
-        let proven = proof.wait_for(|&proven| proven).await;
-        proven.map(drop).map_err(|_| Error::new(Kind::Unauthenticated, "The caller is not who was presumed."))
-    }
-
-    /// Whoever holds the deployment's AWS credentials or its data folder.
-    pub async fn operator(app: &App, tenant: &str) -> Result<Self> {
-        Self::trusted(app, tenant, Via::Operator, "Operator").await
-    }
-
-    /// The product itself: the worker, a verified webhook, or a page behind a signed link.
-    pub async fn system(app: &App, tenant: &str) -> Result<Self> {
-        Self::trusted(app, tenant, Via::System, "Club Office").await
-    }
-
-    async fn trusted(app: &App, tenant: &str, via: Via, name: &str) -> Result<Self> {
-        let actor = Actor { via, id: name.to_owned(), name: name.to_owned(), admin: None };
-        Ok(Self::new(existing(app, tenant).await?, actor, Access::Write))
-    }
-
-    /// The same caller, judged by the tenant as it is now.
-    pub async fn refreshed(&self, app: &App) -> Result<Self> {
-        Ok(Self { tenant: Arc::new(existing(app, &self.tenant.id).await?), ..self.clone() })
+impl Caller {
+    pub(crate) fn new(tenant: Stored<Tenant>, actor: Actor, rights: Rights) -> Self {
+        Self { tenant: Arc::new(tenant), actor, rights: Arc::new(rights) }
     }
 
     pub fn tenant(&self) -> &Stored<Tenant> {
@@ -106,18 +75,34 @@ impl Principal {
         &self.actor
     }
 
+    pub fn rights(&self) -> &Rights {
+        &self.rights
+    }
+
+    /// Whether its changes need a confirm, and come under the club's rules for keys and apps.
+    pub fn is_under_rules(&self) -> bool {
+        matches!(self.rights.oversight, Oversight::Rules | Oversight::Rehearsal)
+    }
+
     pub fn is_test(&self) -> bool {
-        self.granted == Access::Test
+        self.rights.oversight == Oversight::Rehearsal
     }
 
     pub fn may_change(&self) -> bool {
-        matches!(self.granted, Access::Write | Access::Test) && !self.lost_its_admin()
+        self.rights.allow_changes() && !self.lost_its_admin()
     }
 
-    /// No program may manage credentials. `what` names them.
-    pub(crate) fn require_person(&self, what: &str) -> Result<()> {
-        if self.actor.is_program() || !self.may_change() {
+    /// For what is managed outside any action, such as keys. `what` names it.
+    pub(crate) fn require_admin(&self, what: &str) -> Result<()> {
+        if !self.rights.allow(Permission::Administer) || self.lost_its_admin() {
             return Err(Error::forbidden(format!("Only an admin can manage {what}, on the site.")));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn refuse_if_suspended(&self) -> Result<()> {
+        if self.tenant.suspended && self.rights.oversight != Oversight::None {
+            return Err(Error::forbidden("This club is suspended. Ask the operator of this service."));
         }
         Ok(())
     }
@@ -128,30 +113,127 @@ impl Principal {
 
     /// The one decision behind both what is listed and what may be called.
     pub fn may_use(&self, action: &About) -> Result<()> {
-        if let Access::Scopes(scopes) = &self.granted {
-            let scope = if let super::rights::Permission::Scope(scope) = action.needs { scope } else { "" };
-            if scopes.contains(scope) {
-                return Ok(());
-            }
-            let message = format!("The caller's token is missing the {scope} scope required by this tool.");
-            return Err(Error::forbidden(message).with_id("required_scopes", scope));
-        }
-        if self.actor.is_program() && self.tenant.rules.tools_off.contains(action.name) {
+        self.refuse_if_suspended()?;
+        if self.is_under_rules() && self.tenant.rules.tools_off.contains(action.name) {
             let message =
                 format!("This club turned {} off. An admin can turn it on in Settings → Assistant.", action.name);
             return Err(Error::forbidden(message));
         }
-        if action.risk == Risk::Lookup || self.may_change() {
+        let is_change = action.risk != Risk::Lookup;
+        if self.rights.allow(action.needs) && !(is_change && self.lost_its_admin()) {
             return Ok(());
         }
-        Err(Error::forbidden(if self.lost_its_admin() {
-            "This connection is read-only, because whoever made it is no longer an admin. Ask an admin for a new one."
-        } else {
-            "This connection is read-only. To make changes, connect again and allow them, or use a key that does."
-        }))
+        Err(match action.needs {
+            Permission::Scope(scope) => {
+                let message = format!("The caller's token is missing the {scope} scope required by this tool.");
+                Error::forbidden(message).with_id("required_scopes", scope)
+            }
+            _ if is_change && self.lost_its_admin() => Error::forbidden(
+                "This connection is read-only, because whoever made it is no longer an admin. Ask an admin for a new one.",
+            ),
+            _ if is_change && !self.may_change() => Error::forbidden(
+                "This connection is read-only. To make changes, connect again and allow them, or use a key that does.",
+            ),
+            _ => Error::forbidden("You may not do that. Ask an admin of the club."),
+        })
     }
 }
 
-async fn existing(app: &App, tenant: &str) -> Result<Stored<Tenant>> {
-    Tenant::load(app, tenant).await?.ok_or_else(|| Error::not_found("That club or organisation no longer exists."))
+impl Principal {
+    /// For whoever has checked a credential.
+    pub(crate) fn new(caller: Caller, credential: Option<Key>) -> Self {
+        Self { caller, credential }
+    }
+
+    /// Whoever holds the deployment's AWS credentials or its data folder.
+    pub async fn operator(app: &App, tenant: &str) -> Result<Self> {
+        Self::nameless(app, tenant, Via::Operator, Rights::of_operator()).await
+    }
+
+    /// The product itself: the worker, or a verified webhook.
+    pub(crate) async fn system(app: &App, tenant: &str) -> Result<Self> {
+        Self::nameless(app, tenant, Via::System, Rights::of_operator()).await
+    }
+
+    /// Whoever holds a link that was verified. The log shows what they do as the product's.
+    pub(crate) async fn of_link(app: &App, tenant: &str, rights: Rights) -> Result<Self> {
+        Self::nameless(app, tenant, Via::System, rights).await
+    }
+
+    async fn nameless(app: &App, tenant: &str, via: Via, rights: Rights) -> Result<Self> {
+        let name = if via == Via::Operator { "Operator" } else { "Club Office" };
+        let actor = Actor { via, id: name.to_owned(), name: name.to_owned(), admin: None };
+        let tenant = Tenant::load(app, tenant).await?.ok_or_else(tenant_is_gone)?;
+        Ok(Self::new(Caller::new(tenant, actor, rights), None))
+    }
+
+    /// The same principal, seeing no one but these of the people whom it sees.
+    pub fn only_about(mut self, people: impl IntoIterator<Item = String>) -> Self {
+        let rights = Arc::make_mut(&mut self.caller.rights);
+        let people: BTreeSet<String> = people.into_iter().filter(|person| rights.people.include(person)).collect();
+        rights.people = People::Only(people);
+        self
+    }
+
+    /// The same caller, judged by the tenant and the credential as they are now.
+    pub async fn refreshed(&self, app: &App) -> Result<Self> {
+        let (tenant, is_valid) = tokio::try_join!(Tenant::load(app, &self.tenant.id), async {
+            match &self.credential {
+                Some(key) => Ok(app.store.item(key).await?.is_some()),
+                None => Ok(true),
+            }
+        })?;
+        if !is_valid {
+            return Err(Error::new(Kind::Unauthenticated, "This access ended just now, so nothing more was changed."));
+        }
+        let tenant = Arc::new(tenant.ok_or_else(tenant_is_gone)?);
+        Ok(Self { caller: Caller { tenant, ..self.caller.clone() }, credential: self.credential.clone() })
+    }
+}
+
+fn tenant_is_gone() -> Error {
+    Error::not_found("That club or organisation no longer exists.")
+}
+
+impl Deref for Principal {
+    type Target = Caller;
+
+    fn deref(&self) -> &Caller {
+        &self.caller
+    }
+}
+
+impl Borrow<Caller> for Principal {
+    fn borrow(&self) -> &Caller {
+        &self.caller
+    }
+}
+
+impl Presumed {
+    /// Dropping the sender without a proof refuses the caller.
+    pub(crate) fn until_proved(caller: Caller) -> (Self, watch::Sender<Option<Principal>>) {
+        let (sender, proof) = watch::channel(None);
+        (Self { caller, proof }, sender)
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    pub async fn proved(&self) -> Result<Principal> {
+        let proof = self.proof.clone().wait_for(Option::is_some).await.ok().and_then(|proof| proof.clone());
+        proof.ok_or_else(|| Error::new(Kind::Unauthenticated, "The caller is not who was presumed."))
+    }
+}
+
+impl From<&Principal> for Presumed {
+    fn from(principal: &Principal) -> Self {
+        Self { caller: principal.caller.clone(), proof: watch::channel(Some(principal.clone())).1 }
+    }
+}
+
+impl From<&Self> for Presumed {
+    fn from(presumed: &Self) -> Self {
+        presumed.clone()
+    }
 }

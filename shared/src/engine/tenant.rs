@@ -7,13 +7,15 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::pipeline::{Job, WentAhead};
 use crate::base::config::Address;
+use crate::base::contact_details::refuse_contact_details;
 use crate::base::{id, text};
 use crate::engine::action::Risk;
 use crate::engine::queue;
 use crate::engine::queue::daily::Daily;
-use crate::platform::store::{Range, Record, Stored, Write};
-use crate::{App, Error, Result, supporter};
+use crate::platform::store::{FIRST_FORMAT, Migration, Range, Record, Stored, Write};
+use crate::{App, Error, Result};
 
 /// Keeps the head within one read unit.
 pub const MAX_ADMINS: usize = 25;
@@ -69,8 +71,10 @@ pub struct State {
     /// The XOR of the roster items' versions: a cached roster with the same sum is current.
     pub roster_sum: u64,
     pub roster_items: u64,
-    /// A change too large for one transaction, which must finish before the next change starts.
-    pub job: Option<crate::engine::pipeline::Job>,
+    /// A change too large for one transaction, which is being saved.
+    pub job: Option<Job>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub went_ahead: Option<WentAhead>,
 }
 
 impl State {
@@ -82,9 +86,14 @@ impl State {
 
 impl Record for Tenant {
     const KIND: &'static str = "tenant";
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         String::new()
+    }
+
+    fn format(&self) -> u32 {
+        if self.state.job.as_ref().is_some_and(Job::is_staged) { 2 } else { FIRST_FORMAT }
     }
 }
 
@@ -114,8 +123,8 @@ pub struct NewTenant<'a> {
 impl Tenant {
     pub async fn create(app: &App, new: NewTenant<'_>) -> Result<Self> {
         if new.kind == TenantKind::Organisation {
-            supporter::refuse_contact_details("name", new.name)?;
-            supporter::refuse_contact_details("slug", new.slug)?;
+            refuse_contact_details("name", new.name)?;
+            refuse_contact_details("slug", new.slug)?;
         }
         let zone = TimeZone::get(new.zone).ok().and_then(|zone| zone.iana_name().map(str::to_owned));
         let currency = iso_currency::Currency::from_code(&new.currency.to_uppercase());

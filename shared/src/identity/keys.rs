@@ -8,7 +8,8 @@ use crate::base::secret::{Digest, Secret};
 use crate::base::{id, text};
 use crate::engine::principal::{Access, Actor, Principal, Via};
 use crate::engine::tenant::{Admin, TenantKind};
-use crate::platform::store::{Backoff, Record, Stored, Table};
+use crate::platform::retry::retry;
+use crate::platform::store::{Record, Stored, Table};
 use crate::{App, Error, Result};
 
 pub const MAX_KEYS: usize = 10;
@@ -85,8 +86,7 @@ async fn issue(
     };
     let actor = Actor { via: Via::Key, id: key.id.clone(), name: key.name.clone(), admin: admin.cloned() };
     let bearer = Bearer { digest: secret.digest(), tenant: club.id.clone(), actor, access, expires: None };
-    let mut backoff = Backoff::default();
-    loop {
+    retry(|| async {
         let (before, mut list) = load(app, by).await?;
         if list.keys.len() >= MAX_KEYS {
             return Err(Error::blocked(format!("A club can have {MAX_KEYS} keys. Revoke one to make room.")));
@@ -94,16 +94,13 @@ async fn issue(
         list.keys.push(key.clone());
         let writes =
             [app.store.partition(&club.id).save(before.as_ref(), &list)?, app.store.global().save(None, &bearer)?];
-        if app.store.commit(&writes).await?.is_done() {
-            return Ok((key, secret));
-        }
-        backoff.pause().await?;
-    }
+        Ok(app.store.commit(&writes).await?.is_done().then(|| (key.clone(), secret.clone())))
+    })
+    .await
 }
 
 pub async fn revoke(app: &App, by: &Principal, key_id: &str) -> Result<ApiKey> {
-    let mut backoff = Backoff::default();
-    loop {
+    retry(|| async {
         let (before, mut list) = load(app, by).await?;
         let position = list.keys.iter().position(|key| key.id == key_id);
         let key = list.keys.remove(position.ok_or_else(|| Error::not_found("This club has no such key."))?);
@@ -111,15 +108,13 @@ pub async fn revoke(app: &App, by: &Principal, key_id: &str) -> Result<ApiKey> {
             app.store.partition(&by.tenant().id).save(before.as_ref(), &list)?,
             app.store.global().discard::<Bearer>(key.digest.as_str()),
         ];
-        if app.store.commit(&writes).await?.is_done() {
-            return Ok(key);
-        }
-        backoff.pause().await?;
-    }
+        Ok(app.store.commit(&writes).await?.is_done().then(|| key.clone()))
+    })
+    .await
 }
 
 async fn load(app: &App, by: &Principal) -> Result<(Option<Stored<KeyList>>, KeyList)> {
-    by.require_person("keys")?;
+    by.require_admin("keys")?;
     let stored = app.store.partition(&by.tenant().id).get::<KeyList>("").await?;
     let list = stored.as_deref().cloned().unwrap_or_default();
     Ok((stored, list))

@@ -31,11 +31,13 @@ impl LastUse {
     /// Notes a use at most every ten minutes across all instances, in one wait. A failure costs only the note.
     pub(crate) async fn note(app: &App, tenant: &str, actor: &str) {
         let now = app.clock.now();
-        if app.seen.uses.get(actor).is_some_and(|at| now < at + INTERVAL) {
+        let noted = app.recent::<Self>();
+        if noted.get(actor).is_some_and(|last| now < last.at + INTERVAL) {
             return;
         }
-        app.seen.uses.put(actor, now);
-        if let Ok(write) = app.store.partition(tenant).overwrite(&Self { actor: actor.to_owned(), at: now }) {
+        let note = Self { actor: actor.to_owned(), at: now };
+        noted.put(actor, note.clone());
+        if let Ok(write) = app.store.partition(tenant).overwrite(&note) {
             let _logged = app.store.write_at_most_every(INTERVAL, &write).await;
         }
     }

@@ -7,11 +7,7 @@ pub mod keys;
 mod last_use;
 pub mod links;
 pub mod oauth;
-mod seen;
 
-pub use admission::{REQUESTS_PER_MINUTE, admit};
+pub use admission::{REQUESTS_PER_MINUTE, admit, admit_supporter};
 pub use bearer::{Bearer, LIVE_PREFIX, TEST_PREFIX};
 pub use last_use::LastUse;
-pub(crate) use seen::Seen;
-
-pub use crate::supporter::authenticate as admit_supporter;

@@ -7,6 +7,7 @@ pub mod mail;
 pub mod origin;
 pub mod pdf;
 pub mod rate;
+pub mod retry;
 pub mod secrets;
 pub mod services;
 pub mod signer;

@@ -1,5 +1,7 @@
 //! Which web pages may call the APIs. The gateway has no CORS of its own, so that this is the only policy.
 
+use std::sync::Arc;
+
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
@@ -7,7 +9,6 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use url::{Host, Url};
 
-use crate::App;
 use crate::base::config::Config;
 
 const EXPOSED: &str =
@@ -15,9 +16,9 @@ const EXPOSED: &str =
 
 /// Middleware. A request without an `Origin` passes; one from our own pages, loopback or a listed app passes
 /// with CORS; any other gets 403.
-pub async fn guard(State(app): State<App>, request: Request, next: Next) -> Response {
+pub async fn guard(State(config): State<Arc<Config>>, request: Request, next: Next) -> Response {
     let Some(origin) = request.headers().get(header::ORIGIN).cloned() else { return next.run(request).await };
-    if !origin.to_str().is_ok_and(|origin| is_allowed(&app.config, origin)) {
+    if !origin.to_str().is_ok_and(|origin| is_allowed(&config, origin)) {
         let detail = "Requests from web pages of other sites are refused.";
         let problem = json!({ "type": "about:blank", "title": "Forbidden", "status": 403, "code": "forbidden_origin", "detail": detail });
         return (StatusCode::FORBIDDEN, [(header::CONTENT_TYPE, "application/problem+json")], problem.to_string())

@@ -4,9 +4,9 @@ use async_trait::async_trait;
 use aws_config::SdkConfig;
 use aws_sdk_secretsmanager::error::ProvideErrorMetadata;
 
+use super::retry::retry;
 use crate::Result;
 use crate::platform::aws;
-use crate::platform::store::Backoff;
 
 #[async_trait]
 pub trait Secrets: Send + Sync {
@@ -50,20 +50,19 @@ impl Secrets for SecretsManager {
     }
 
     async fn put(&self, name: &str, value: &str) -> Result<()> {
-        let mut backoff = Backoff::default();
-        loop {
+        retry(|| async {
             match self.client.put_secret_value().secret_id(self.id(name)).secret_string(value).send().await {
                 Err(e) if e.as_service_error().is_some_and(|e| e.is_resource_not_found_exception()) => {
                     match self.client.create_secret().name(self.id(name)).secret_string(value).send().await {
-                        Err(e) if is_being_deleted(e.code()) => {}
-                        sent => return sent.map(drop).map_err(|e| aws::failure("CreateSecret", &e)),
+                        Err(e) if is_being_deleted(e.code()) => Ok(None),
+                        sent => sent.map(|_| Some(())).map_err(|e| aws::failure("CreateSecret", &e)),
                     }
                 }
-                Err(e) if is_being_deleted(e.code()) => {}
-                sent => return sent.map(drop).map_err(|e| aws::failure("PutSecretValue", &e)),
+                Err(e) if is_being_deleted(e.code()) => Ok(None),
+                sent => sent.map(|_| Some(())).map_err(|e| aws::failure("PutSecretValue", &e)),
             }
-            backoff.pause().await?;
-        }
+        })
+        .await
     }
 
     async fn delete(&self, name: &str) -> Result<()> {

@@ -9,7 +9,8 @@ use super::mail::{Mailer, Ses};
 use super::secrets::{Secrets, SecretsManager};
 use super::signer::Signer;
 use super::texts::{Sns, Texter};
-use crate::App;
+use crate::base::clock::Clock;
+use crate::base::config::Config;
 use crate::platform::aws::{Connector, client_of};
 
 /// SES's codes for its rate, its daily quota, and an account whose sending is paused for now.
@@ -28,21 +29,20 @@ pub struct Services {
 
 impl Services {
     pub fn new(
-        app: &App,
+        clock: &Clock,
         mailer: Option<Arc<dyn Mailer>>,
         texter: Option<Arc<dyn Texter>>,
         secrets: Arc<dyn Secrets>,
     ) -> Self {
-        let signer = Arc::new(Signer::new(secrets.clone(), app.clock.clone()));
+        let signer = Arc::new(Signer::new(secrets.clone(), clock.clone()));
         Self { mailer, texter, secrets, signer, stripe_url: "https://api.stripe.com".to_owned() }
     }
 
-    pub fn on_aws(app: &App, aws: &SdkConfig) -> Self {
-        let config = &app.config;
+    pub fn on_aws(config: &Config, aws: &SdkConfig) -> Self {
         let mailer = config.mail_from.as_ref().map(|from| Ses::new(aws, from, config.mail_configuration_set.clone()));
         let texter = config.sends_texts.then(|| Sns::new(aws));
         let secrets = Arc::new(SecretsManager::new(aws, &config.secrets_prefix));
-        Self::new(app, mailer.map(|ses| Arc::new(ses) as _), texter.map(|sns| Arc::new(sns) as _), secrets)
+        Self::new(&Clock::system(), mailer.map(|ses| Arc::new(ses) as _), texter.map(|sns| Arc::new(sns) as _), secrets)
     }
 }
 

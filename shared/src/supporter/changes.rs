@@ -3,8 +3,9 @@
 
 use super::{
     Batch, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, MAX_CLUBS, Membership,
-    MembershipState, currencies, find, find_if_given, refuse_contact_details,
+    MembershipState, currencies, find, find_if_given,
 };
+use crate::base::contact_details::refuse_contact_details;
 use crate::base::id::{ClubId, ContactId, DonationId, MembershipId};
 use crate::base::{currency, text};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};

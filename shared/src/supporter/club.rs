@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::contact_details::{holds_contact_details, refuse_contact_details};
 use super::{Entity, Position, currencies};
 use crate::Result;
+use crate::base::contact_details::{holds_contact_details, refuse_contact_details};
 use crate::base::id::ClubId;
 use crate::base::text;
 use crate::engine::action::Reader;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::contact_details::pattern;
+use crate::base::contact_details::pattern;
 use crate::base::text::one_line;
 
 pub(super) const SECTION: &str = "Guides";

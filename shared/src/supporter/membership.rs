@@ -60,7 +60,7 @@ impl Entity for Membership {
 
 /// Lists a membership under its club or its contact.
 #[derive(Serialize, Deserialize)]
-struct MembershipListing {
+pub(crate) struct MembershipListing {
     under: String,
     position: Position,
     membership: MembershipId,

@@ -6,7 +6,6 @@ mod batch;
 pub mod changes;
 mod club;
 mod contact;
-mod contact_details;
 mod currencies;
 mod donation;
 mod guides;
@@ -16,20 +15,44 @@ mod position;
 mod tools;
 pub mod transfer;
 
-pub use access::authenticate;
 pub use batch::Batch;
 pub use club::{Club, ClubDetails, ClubState, MAX_CLUBS};
 pub use contact::{Contact, ContactDetails};
-pub use contact_details::refuse_contact_details;
 pub use currencies::Currencies;
 pub use donation::{Donation, DonationState, Gift};
 pub use membership::{Membership, MembershipState};
 pub use position::Position;
-pub use tools::{CATALOGUE, COSTLY_TOOLS, accept_older_spellings};
+pub use tools::{COSTLY_TOOLS, accept_older_spellings};
 
 use crate::engine::action::Reader;
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
 use crate::platform::store::{Record, Stored};
 use crate::{Error, Result};
+
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_ORGANISATIONS,
+    records: || {
+        vec![
+            Shape::of::<Currencies>(),
+            Shape::of::<Club>(),
+            Shape::of::<Contact>().owned_by(&["id"]),
+            Shape::of::<Membership>().owned_by(&["contact"]),
+            Shape::of::<membership::MembershipListing>(),
+            Shape::of::<Donation>().owned_by(&["gift.contact"]).texts(&["external_id"]),
+            Shape::of::<ledger::LedgerSheet>().people(&["contents.rows.*.4"]),
+            Shape::of::<ledger::Cover>(),
+        ]
+    },
+    actions: tools::actions,
+    filter: None,
+    tasks: Vec::new,
+    tables: Some(|organisation| Box::pin(transfer::tables(organisation))),
+    leave: None,
+    merge: None,
+    erase: Some(|organisation, plan, contact| Box::pin(transfer::erase(organisation, plan, contact))),
+    after_undo: None,
+};
 
 /// A record that has a page in the admin.
 pub trait Entity: Record {

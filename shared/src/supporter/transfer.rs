@@ -4,6 +4,7 @@ use super::{Club, Contact, Membership, find};
 use crate::Result;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::activity::Activity;
 use crate::formats::table::{ExportTable, decimal, optional};
 use crate::platform::store::Range;
 
@@ -55,5 +56,6 @@ pub async fn tables(organisation: &Reader) -> Result<Vec<ExportTable>> {
         ExportTable::new("clubs", club_header, clubs),
         ExportTable::new("contacts", ["Contact ID", "Name", "Email", "Phone", "Created"], contacts),
         ExportTable::new("memberships", membership_header, memberships),
+        Activity::table(organisation, str::to_owned).await?,
     ])
 }

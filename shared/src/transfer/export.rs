@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{scratch, tables};
+use super::scratch;
 use crate::base::id;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
@@ -108,6 +108,10 @@ pub(super) struct BuildExport {
 impl Task for BuildExport {
     const KIND: &'static str = "build-export";
 
+    fn is_bulk(&self) -> bool {
+        true
+    }
+
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
         build(run.app, &run.principal, &self.export).await.map(|()| Next::Done)
     }
@@ -119,7 +123,11 @@ async fn build(app: &App, principal: &Principal, id: &str) -> Result<()> {
         return Ok(());
     };
     let (mut export, mut archive, mut room) = (stored.value.clone(), Archive::new(), MAX_STORED_FILE_BYTES);
-    for table in Box::pin(tables::of(&reader)).await? {
+    let mut tables = Vec::new();
+    for of_subject in reader.subjects().filter_map(|subject| subject.tables) {
+        tables.extend(of_subject(&reader).await?);
+    }
+    for table in tables {
         let (name, bytes) = (format!("{}.csv", table.name), table.to_csv()?);
         archive.add(&name, &bytes, true)?;
         let download = Download { name, bytes: bytes.len(), rows: Some(table.rows.len()) };

@@ -6,10 +6,8 @@ use crate::club::members::details;
 use crate::club::members::details::Details;
 use crate::club::members::family_update::MAX_LINKS;
 use crate::club::roster::{FamilyLink, Member};
-use crate::club::{classes, files, messages, money, results, waivers};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
-use crate::identity::accounts::invitations;
 use crate::{Error, Result};
 
 /// Marks a private field that keeps what the duplicate had, where the two differed.
@@ -55,13 +53,9 @@ impl Change for Merge {
         member.groups.iter().for_each(|group| plan.relies_on(group));
         let member = details::save_member(club, roster, plan, (Some(into), member), (into_details.as_ref(), details))?;
 
-        classes::transfer::merge(club, plan, from, &member).await?;
-        money::transfer::merge(club, plan, from, &member).await?;
-        messages::transfer::merge(club, plan, from, &member).await?;
-        waivers::transfer::merge(club, plan, from, &member).await?;
-        results::transfer::merge(club, plan, from, &member).await?;
-        files::transfer::merge(club, plan, from, &member).await?;
-        invitations::withdraw_for_member(club, plan, &from.id).await?;
+        for merge in club.subjects().filter_map(|subject| subject.merge) {
+            merge(club, plan, &from.id, &member.id).await?;
+        }
         plan.remove(from)?;
         from_details.iter().try_for_each(|details| plan.remove(details))?;
         plan.summary(format!("Merge a duplicate into {}", into.mention()));
@@ -103,6 +97,7 @@ impl Merged<'_> {
 
         let member = &mut self.member;
         member.groups.extend(from.groups.iter().cloned());
+        member.former_ids.extend(from.former_ids.iter().chain([&from.id]).cloned());
         member.joined = member.joined.min(from.joined);
         member.waiver = [member.waiver, from.waiver].into_iter().flatten().max_by_key(|waiver| waiver.valid_until);
         if from.membership.status.is_current() && !member.membership.status.is_current() {

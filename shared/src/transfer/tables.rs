@@ -1,37 +1,22 @@
-//! The tables of an export. Those of members and donations are in the form that the importers read back.
+//! The tables of members and donations, in the form that the importers read back.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::import::{CUSTOM_PREFIX, MEMBER_SOURCES, OWN_EXPORT, relatives_cell};
+use crate::Result;
 use crate::club::members::details::Details;
 use crate::club::roster::Roster;
-use crate::club::{classes, files, messages, money, results, waivers};
 use crate::engine::action::Reader;
-use crate::engine::pipeline::activity::Activity;
-use crate::engine::pipeline::mention;
 use crate::engine::tenant::TenantKind;
 use crate::formats::table::{ExportTable, decimal, optional};
 use crate::platform::store::Range;
 use crate::supporter::{Club, Contact, Donation};
-use crate::{Result, supporter};
 
-pub(super) async fn of(tenant: &Reader) -> Result<Vec<ExportTable>> {
-    if tenant.tenant().kind == TenantKind::Organisation {
-        let mut tables = vec![donations(tenant).await?];
-        tables.extend(supporter::transfer::tables(tenant).await?);
-        tables.push(activity(tenant, |id| id).await?);
-        return Ok(tables);
-    }
-    let roster = tenant.roster().await?;
-    let mut tables = vec![members(tenant, roster).await?, groups(roster)];
-    tables.extend(classes::transfer::tables(tenant).await?);
-    tables.extend(money::transfer::tables(tenant).await?);
-    tables.extend(messages::transfer::tables(tenant).await?);
-    tables.extend(waivers::transfer::tables(tenant).await?);
-    tables.extend(results::transfer::tables(tenant).await?);
-    tables.extend(files::transfer::tables(tenant).await?);
-    tables.push(activity(tenant, |id| roster.name_of(&id).to_owned()).await?);
-    Ok(tables)
+pub(super) async fn importable(tenant: &Reader) -> Result<Vec<ExportTable>> {
+    Ok(vec![match tenant.tenant().kind {
+        TenantKind::Club => members(tenant, tenant.roster().await?).await?,
+        TenantKind::Organisation => donations(tenant).await?,
+    }])
 }
 
 async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
@@ -93,14 +78,6 @@ fn list_item(name: &str) -> String {
     if name.contains([',', ';', '|', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.to_owned() }
 }
 
-fn groups(roster: &Roster) -> ExportTable {
-    let rows = roster.groups().map(|group| {
-        let (first, last) = group.birth_years.unzip();
-        [group.id.to_string(), group.name.clone(), optional(first), optional(last)]
-    });
-    ExportTable::new("groups", ["Group ID", "Name", "First birth year", "Last birth year"], rows)
-}
-
 async fn donations(organisation: &Reader) -> Result<ExportTable> {
     let (mut donations, contacts, clubs) = tokio::try_join!(
         organisation.list::<Donation>(Range::all()),
@@ -141,15 +118,4 @@ async fn donations(organisation: &Reader) -> Result<ExportTable> {
         "Club Office source reference",
     ];
     Ok(ExportTable::new("donations", header, rows))
-}
-
-async fn activity(tenant: &Reader, name_of: impl Fn(String) -> String) -> Result<ExportTable> {
-    let entries = tenant.list::<Activity>(Range::all()).await?;
-    let rows = entries.iter().map(|entry| {
-        let admin = entry.actor.admin.as_ref().map(|admin| admin.member.as_ref().unwrap_or(&admin.account));
-        let summary = mention::replace(&entry.summary, |id, _| name_of(id.to_owned()));
-        let admin = optional(admin.cloned().map(&name_of));
-        [entry.id.clone(), tenant.local(entry.at), entry.action.clone(), entry.actor.name.clone(), admin, summary]
-    });
-    Ok(ExportTable::new("activity", ["Activity ID", "Time", "Action", "Through", "Admin", "Summary"], rows))
 }

@@ -1,7 +1,7 @@
 //! The club's actions, through MCP or REST.
 
 use serde_json::{Value, json};
-use shared::club::CATALOGUE;
+use shared::subjects::club_catalogue;
 
 use super::{REPEATS, Report, data};
 use crate::measure::{Sample, Timed};
@@ -26,7 +26,7 @@ pub async fn examples(report: &mut Report, stack: &Stack, transport: &str) {
         let behind = reader.call("members_search", &maya).await.1;
         report.note(format!("{transport}: first search after another's edit"), behind);
     }
-    for action in CATALOGUE.all() {
+    for action in club_catalogue().all() {
         writer.warm_up().await;
         let arguments =
             tests::examples::arguments(action, async |name, arguments| writer.call(name, &arguments).await.0).await;
@@ -70,7 +70,7 @@ impl<'a> Api<'a> {
     /// Times a lookup, or a change's preview and then its confirm, and returns the last reply.
     async fn measure(&mut self, report: &mut Report, name: &str, case: &str, arguments: Value) -> Value {
         let (label, mut reply) = (format!("{}: {name}{case}", self.transport), Value::Null);
-        let is_change = CATALOGUE.find(name).unwrap().is_change();
+        let is_change = club_catalogue().find(name).unwrap().is_change();
         for _ in 0..REPEATS {
             let sample;
             (reply, sample) = self.call(name, &arguments).await;

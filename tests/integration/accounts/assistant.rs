@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use shared::club::CATALOGUE;
 use shared::engine::action::Risk;
+use shared::subjects::club_catalogue;
 
 use super::Browser;
 use super::steps::HOUR;
@@ -20,7 +20,7 @@ async fn awaiting_approval(world: &World, admin: &Browser<'_>) -> (String, Value
 async fn an_unticked_tool_is_off_for_keys_and_stays_so_when_the_form_is_saved_again() {
     let world = World::new().await;
     let admin = world.admin_browser().await;
-    let names = CATALOGUE.all().iter().map(|action| action.about.name).filter(|name| *name != "group_save");
+    let names = club_catalogue().all().iter().map(|action| action.about.name).filter(|name| *name != "group_save");
     admin.press(RULES, "Save rules", &Vec::from_iter(names.map(|name| ("tools_on", name)))).await.says(200, "Saved.");
     admin.press(RULES, "Save rules", &[]).await.says(200, "Saved.");
 

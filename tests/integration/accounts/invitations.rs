@@ -1,5 +1,5 @@
 use serde_json::json;
-use shared::identity::accounts::invitations;
+use shared::club::staff::invitations;
 use shared::platform::services::Handover;
 
 use super::Browser;

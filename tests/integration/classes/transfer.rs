@@ -1,7 +1,6 @@
 //! Classes' part in erasure, merging and export.
 
 use serde_json::json;
-use shared::club::classes::transfer;
 use shared::engine::action::{About, Change, Permission, Reader, Risk};
 use shared::engine::pipeline::Plan;
 use shared::platform::store::Table;
@@ -23,8 +22,16 @@ impl Change for Reassign {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> shared::Result<()> {
         let roster = club.roster().await?;
         match self.1 {
-            Some(into) => transfer::merge(club, plan, roster.find_member(self.0)?, roster.find_member(into)?).await,
-            None => transfer::erase(club, plan, roster.find_member(self.0)?).await,
+            Some(into) => {
+                shared::club::classes::SUBJECT.merge.unwrap()(
+                    club,
+                    plan,
+                    &roster.find_member(self.0)?.id,
+                    &roster.find_member(into)?.id,
+                )
+                .await
+            }
+            None => shared::club::classes::SUBJECT.erase.unwrap()(club, plan, &roster.find_member(self.0)?.id).await,
         }
     }
 }
@@ -71,7 +78,9 @@ async fn merging_moves_coaching_seats_and_check_ins_without_doubles() {
 async fn the_export_has_every_session_booking_and_check_in() {
     let world = club_with_a_past().await;
 
-    let tables = transfer::tables(&Reader::new(&world.app, &world.operator().await).unwrap()).await.unwrap();
+    let tables = shared::club::classes::transfer::tables(&Reader::new(&world.app, &world.operator().await).unwrap())
+        .await
+        .unwrap();
 
     let sizes = Vec::from_iter(tables.iter().map(|table| (table.name, table.rows.len())));
     assert_eq!(sizes, [("sessions", 2), ("bookings", 3), ("checkins", 3)]);

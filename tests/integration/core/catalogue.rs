@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use shared::club::CATALOGUE;
 use shared::club::members::details::Details;
 use shared::engine::action::Action;
 use shared::platform::store::Range;
+use shared::subjects::club_catalogue;
 
 use crate::support::World;
 
@@ -24,7 +24,7 @@ async fn attempt(world: &World, key: &str, action: &Action, mut arguments: Value
 
 #[test]
 fn the_catalogue_suits_every_client() {
-    let actions = CATALOGUE.all();
+    let actions = club_catalogue().all();
     let names: Vec<_> =
         actions.iter().flat_map(|action| action.about.older_names.iter().chain([&action.about.name])).collect();
 

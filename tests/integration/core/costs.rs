@@ -21,7 +21,7 @@ async fn cost(world: &World, action: &str, arguments: &Value) -> (Value, usize, 
 async fn no_warm_action_waits_more_than_three_times_or_takes_more_units_than_it_did() {
     let (world, mut costs) = (World::for_examples().await, BTreeMap::new());
 
-    for action in shared::club::CATALOGUE.all() {
+    for action in shared::subjects::club_catalogue().all() {
         // Within one key's budget, and within the ten minutes for which its use stays noted.
         world.advance(jiff::SignedDuration::from_secs(5));
         let (name, mut arguments) = (action.about.name, world.example(action).await);

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::club::roster::Member;
+use shared::engine::pipeline::activity::Activity;
 use shared::platform::store::Range;
 
 use crate::support::{Fault, World};
@@ -107,18 +108,23 @@ async fn another_change_waits_for_a_large_one_and_loses_nothing() {
 }
 
 #[tokio::test]
-async fn a_record_altered_behind_the_pipeline_is_skipped_and_reported() {
+async fn a_record_altered_behind_the_pipeline_keeps_its_other_fields_and_a_deleted_one_is_reported() {
     let world = World::with_members(300).await;
     interrupted(&world).await;
     let records = world.app.store.partition(&world.club.id);
-    let last = records.list::<Member>(Range::all()).await.unwrap().pop().unwrap();
-    let altered = Member { name: "Altered Directly".to_owned(), ..last.value.clone() };
-    assert!(world.app.store.commit(&[records.save(Some(&last), &altered).unwrap()]).await.unwrap().is_done());
+    let mut members = records.list::<Member>(Range::all()).await.unwrap();
+    let (renamed, deleted) = (members.pop().unwrap(), members.pop().unwrap());
+    let altered = Member { name: "Altered Directly".to_owned(), ..renamed.value.clone() };
+    let writes = [records.save(Some(&renamed), &altered).unwrap(), records.remove(&deleted)];
+    assert!(world.app.store.commit(&writes).await.unwrap().is_done());
 
     world.work().await;
 
-    assert_eq!(records.get::<Member>(&last.id).await.unwrap().unwrap().value, altered);
-    assert_eq!(newest_entry(&world).await["skipped"], 1);
+    let saved = records.get::<Member>(&renamed.id).await.unwrap().unwrap();
+    assert_eq!((&saved.name, saved.groups.len()), (&altered.name, altered.groups.len() + 1));
+    assert!(records.get::<Member>(&deleted.id).await.unwrap().is_none());
+    let entries = records.list::<Activity>(Range::all()).await.unwrap();
+    assert_eq!(entries.last().unwrap().skipped, 1);
 }
 
 #[tokio::test]

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use shared::club::CATALOGUE;
 use shared::engine::action::Action;
+use shared::subjects::club_catalogue;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/actions.md");
 const INTRODUCTION: &str = "# Actions
@@ -18,13 +18,13 @@ Each action is an [MCP tool](mcp.md) and a [REST route](rest.md). Every change a
 #[test]
 fn the_action_reference_is_current() {
     let mut page = INTRODUCTION.to_owned();
-    for actions in CATALOGUE.all().chunk_by(|a, b| a.about.risk == b.about.risk) {
+    for actions in club_catalogue().all().chunk_by(|a, b| a.about.risk == b.about.risk) {
         write!(page, "\n## {}\n", actions[0].about.risk.label()).unwrap();
         actions.iter().for_each(|action| describe(&mut page, action));
     }
     page +=
         "\n## match\n\nOne filter everywhere. Its fields are ANDed, and an empty one is an error, never everyone.\n";
-    page += &table(&CATALOGUE.find("members_search").unwrap().input_schema()["properties"]["match"]);
+    page += &table(&club_catalogue().find("members_search").unwrap().input_schema()["properties"]["match"]);
 
     if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
         std::fs::write(PATH, &page).unwrap();

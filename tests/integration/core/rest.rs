@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use shared::club::CATALOGUE;
+use shared::subjects::club_catalogue;
 
 use crate::support::{ORGANISATION_URL, World};
 
@@ -80,7 +80,7 @@ async fn the_openapi_document_is_public_and_has_every_action() {
 
     let document: Value = world.request("GET", "/api/v1/openapi.json").send().await.ok();
 
-    for action in CATALOGUE.all() {
+    for action in club_catalogue().all() {
         let operations = &document["paths"][format!("/api/v1/actions/{}", action.about.name)];
         assert_eq!(&operations["post"]["requestBody"]["content"]["application/json"]["schema"], action.input_schema());
         assert_eq!(operations["get"].is_null(), action.is_change());

@@ -1,9 +1,9 @@
 use club_office::operator::{backup, tenants};
 use serde_json::json;
 use shared::club::money::stripe::Connection;
+use shared::club::staff::admins::Dismiss;
+use shared::club::staff::invitations;
 use shared::engine::principal::{Access, Principal};
-use shared::identity::accounts::admins::Dismiss;
-use shared::identity::accounts::invitations;
 use shared::identity::keys;
 use shared::platform::files::Area;
 use shared::platform::store::Table;

@@ -149,11 +149,11 @@ impl Change for Leave {
         let roster = club.roster().await?;
         let member = roster.find_member(self.0)?;
         if let Some(into) = self.1 {
-            files::transfer::merge(club, plan, member, roster.find_member(into)?).await?;
-            return results::transfer::merge(club, plan, member, roster.find_member(into)?).await;
+            files::SUBJECT.merge.unwrap()(club, plan, &member.id, &roster.find_member(into)?.id).await?;
+            return results::SUBJECT.merge.unwrap()(club, plan, &member.id, &roster.find_member(into)?.id).await;
         }
-        files::transfer::erase(club, plan, member).await?;
-        results::transfer::erase(club, plan, member).await
+        files::SUBJECT.erase.unwrap()(club, plan, &member.id).await?;
+        results::SUBJECT.erase.unwrap()(club, plan, &member.id).await
     }
 }
 

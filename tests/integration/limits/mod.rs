@@ -59,7 +59,7 @@ async fn assert_refused(world: &World, action: &str, arguments: Value, cause: &s
 async fn plant(world: &World, tenant: &str, kind: &str, records: impl Iterator<Item = (String, Value)>) {
     let write = |(id, record): (String, Value)| {
         let key = Key { table: Table::Data, partition: tenant.to_owned(), sort: format!("{kind}#{id}") };
-        Write::new(key, Expect::Anything, Operation::Put { document: record.to_string(), expires: None })
+        Write::new(key, Expect::Anything, Operation::Put { document: record.to_string(), expires: None, format: 1 })
     };
     for writes in Vec::from_iter(records.map(write)).chunks(MAX_TRANSACTION_WRITES) {
         assert!(world.app.store.commit(writes).await.unwrap().is_done());

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use shared::club::CATALOGUE;
 use shared::engine::action::Risk;
+use shared::subjects::club_catalogue;
 
 use super::client::Mcp;
 use crate::support::World;
@@ -58,7 +58,7 @@ async fn the_member_and_group_tools_keep_their_definitions() {
 async fn every_tool_suits_every_client() {
     let tools = club_tools().await;
     let names: BTreeSet<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    assert_eq!([tools.len(), names.len()], [CATALOGUE.all().len(); 2]);
+    assert_eq!([tools.len(), names.len()], [club_catalogue().all().len(); 2]);
     assert!(tools.len() < 40 && names.iter().all(|name| name.len() <= 21), "{names:?}");
     assert!(tools.is_sorted_by_key(|tool| tool["annotations"]["readOnlyHint"] != true));
     tools.iter().for_each(check_portable);
@@ -67,7 +67,7 @@ async fn every_tool_suits_every_client() {
 #[tokio::test]
 async fn hints_follow_the_risk_and_each_change_points_at_the_card() {
     for tool in club_tools().await {
-        let risk = CATALOGUE.find(tool["name"].as_str().unwrap()).unwrap().about.risk;
+        let risk = club_catalogue().find(tool["name"].as_str().unwrap()).unwrap().about.risk;
         let [read_only, destructive, idempotent, open_world] = match risk {
             Risk::Lookup => [true, false, true, false],
             Risk::ChangesData => [false, false, true, false],

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use jiff::SignedDuration;
 use serde_json::json;
-use shared::club::members::details::Details;
+use shared::club::members::details::{Details, Textable};
 use shared::club::messages::{Channel, Stop};
 use shared::platform::services::Handover;
 use shared::platform::store::Table;
@@ -107,8 +107,8 @@ async fn a_text_reaches_a_shared_number_once_and_no_key_sees_the_number() {
     let phone = records.get::<Details>(&world.member_id("Wei Chen").await).await.unwrap().unwrap().value.phone;
     let maya = Details { member: world.member_id("Maya Chen").await.into(), phone, ..Details::default() };
     world.app.store.write_each(&[records.overwrite(&maya).unwrap()]).await.unwrap();
-    edit_member(&world, "Maya Chen", |member| member.textable = true).await;
-    edit_member(&world, "Zoë Müller", |member| member.textable = false).await;
+    edit_member(&world, "Maya Chen", |member| member.facts.set(Some(Textable(true)))).await;
+    edit_member(&world, "Zoë Müller", |member| member.facts.set(None::<Textable>)).await;
     let mut arguments = note(&world, &["Maya Chen", "Leo Chen", "Zoë Müller"], "No class tonight.").await;
     arguments["channel"] = json!("sms");
 

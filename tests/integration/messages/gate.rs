@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use shared::club::messages::{Channel, Stop};
-use shared::club::roster::Balance;
+use shared::club::money::Balance;
 use shared::identity::links::PayLink;
 use shared::platform::store::Table;
 
@@ -89,7 +89,7 @@ async fn each_family_sees_only_its_own_name_balance_and_link() {
     let world = World::new().await;
     for (payer, due_cents) in [("Wei Chen", 12_500), ("Priya Patel", 4_000)] {
         let balance = Some(Balance { due_cents, oldest_due: jiff::civil::date(2027, 2, 1) });
-        edit_member(&world, payer, move |member| member.balance = balance).await;
+        edit_member(&world, payer, move |member| member.facts.set(balance)).await;
     }
     let aunt = json!([{ "person": "Zoë Müller", "relationship": "other", "gets_mail": true }]);
     world.change("family_update", json!({ "member": "Maya Chen", "links": aunt })).await;

@@ -22,13 +22,13 @@ impl Change for Remove {
         let roster = club.roster().await?;
         let member = roster.find_member(self.0)?;
         if let Some(into) = self.1.map(|name| roster.find_member(name)).transpose()? {
-            messages::transfer::merge(club, plan, member, into).await?;
-            waivers::transfer::merge(club, plan, member, into).await?;
-            money::transfer::merge(club, plan, member, into).await?;
+            messages::SUBJECT.merge.unwrap()(club, plan, &member.id, &into.id).await?;
+            waivers::SUBJECT.merge.unwrap()(club, plan, &member.id, &into.id).await?;
+            money::SUBJECT.merge.unwrap()(club, plan, &member.id, &into.id).await?;
         } else {
-            messages::transfer::erase(club, plan, member).await?;
-            waivers::transfer::erase(club, plan, member).await?;
-            money::transfer::erase(club, plan, member).await?;
+            messages::SUBJECT.erase.unwrap()(club, plan, &member.id).await?;
+            waivers::SUBJECT.erase.unwrap()(club, plan, &member.id).await?;
+            money::SUBJECT.erase.unwrap()(club, plan, &member.id).await?;
         }
         plan.no_undo("A test has no undo.");
         plan.remove(member)

@@ -1,8 +1,5 @@
 //! The worker, stopped at each of its steps.
 
-use std::future::poll_fn;
-use std::pin::pin;
-use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
@@ -82,16 +79,9 @@ async fn a_worker_that_is_killed_at_any_step_doubles_nothing_and_owns_up_to_the_
     let (trial, mut unknown) = (Trial::new().await, 0);
     for steps in 1.. {
         trial.world.apply(&trial.message).await;
-        let finished = {
-            let (mut run, mut left) = (pin!(trial.run()), steps);
-            poll_fn(|context| {
-                left -= 1;
-                match run.as_mut().poll(context) {
-                    Poll::Pending if left > 0 => Poll::Pending,
-                    polled => Poll::Ready(polled.is_ready()),
-                }
-            })
-            .await
+        let finished = tokio::select! {
+            _ = trial.run() => true,
+            () = trial.world.wire.after_calls(steps) => false,
         };
         let (copies, records) = trial.recover().await;
         for (copies, record) in copies.into_iter().zip(&records) {

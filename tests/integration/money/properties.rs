@@ -120,7 +120,7 @@ async fn check(world: &World, confirmed: &BTreeMap<&str, i64>) {
         let credit: i64 = payments.iter().filter(|paid| paid.payer == account.payer).map(Payment::credit_cents).sum();
         assert_eq!((due, credit), (ledger.max(0), (-ledger).max(0)), "{account:?}");
         assert_eq!((account.due_cents(), account.credit_cents()), (due, credit));
-        let balance = club.roster().await.unwrap().member(&account.payer).unwrap().balance;
+        let balance = shared::club::money::Balance::of(club.roster().await.unwrap().member(&account.payer).unwrap());
         assert_eq!(balance.map(|balance| balance.due_cents), (due > 0).then_some(due));
         assert!(account.invoices.iter().all(|copy| invoices.contains(copy)));
         assert!(account.payments.iter().all(|copy| payments.contains(copy)));

@@ -35,7 +35,7 @@ async fn a_passing_fault_at_any_call_changes_no_lookups_answer_and_no_preview() 
 async fn an_outage_from_any_call_on_neither_loses_nor_doubles_a_change() {
     let mut world = World::for_examples().await;
     let mut outages = 0;
-    for action in shared::club::CATALOGUE.all().iter().filter(|action| action.is_change()) {
+    for action in shared::subjects::club_catalogue().all().iter().filter(|action| action.is_change()) {
         // The SDK stops retrying once it has met many failures.
         world.restart();
         world.advance(jiff::SignedDuration::from_mins(1));

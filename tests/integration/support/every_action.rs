@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use shared::club::CATALOGUE;
 use shared::engine::action::Action;
+use shared::subjects::club_catalogue;
 
 use super::World;
 
@@ -23,13 +23,13 @@ impl World {
 
     /// Each action in a minute of its own, which keeps the keys within their budgets.
     pub fn each_action(&self) -> impl Iterator<Item = &'static Action> {
-        CATALOGUE.all().iter().inspect(|_| self.advance(SignedDuration::from_mins(1)))
+        club_catalogue().all().iter().inspect(|_| self.advance(SignedDuration::from_mins(1)))
     }
 
     /// The whole roster, and what each lookup says to its example, without the time of day.
     pub async fn answers(&self) -> BTreeMap<&'static str, Value> {
         let mut answers = BTreeMap::from([("roster", self.lookup("members_search", json!({ "limit": 100 })).await)]);
-        for action in CATALOGUE.all().iter().filter(|action| !action.is_change()) {
+        for action in club_catalogue().all().iter().filter(|action| !action.is_change()) {
             let mut answer = self.lookup(action.about.name, self.example(action).await).await;
             answer.as_object_mut().unwrap().shift_remove("now");
             answers.insert(action.about.name, answer);

@@ -12,10 +12,7 @@ pub fn allows(function: Function, action: &str, resource: &str) -> bool {
     let mut statements = documents
         .flat_map(|document| list(&document["Statement"]))
         .map(|statement| statement.get(1).unwrap_or(statement));
-    let names = |pattern: &Value| {
-        let pattern = pattern.as_str().unwrap();
-        pattern.strip_suffix('*').map_or(resource == pattern, |prefix| resource.starts_with(prefix))
-    };
+    let names = |pattern: &Value| fits(pattern.as_str().unwrap(), resource);
     statements.any(|statement| {
         let covered = statement
             .get("NotResource")
@@ -26,4 +23,10 @@ pub fn allows(function: Function, action: &str, resource: &str) -> bool {
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().expect("a list in the template").iter()
+}
+
+/// In IAM, `*` stands for any run of characters.
+fn fits(pattern: &str, resource: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == resource };
+    resource.strip_prefix(start).is_some_and(|tail| (0..=tail.len()).any(|skipped| fits(rest, &tail[skipped..])))
 }

@@ -84,6 +84,15 @@ impl Wire {
         std::mem::take(&mut state.injected)
     }
 
+    /// Returns once this many more calls have been answered.
+    pub async fn after_calls(&self, more: usize) {
+        let made = || self.0.lock().unwrap().calls.len();
+        let wanted = made() + more;
+        while made() < wanted {
+            tokio::task::yield_now().await;
+        }
+    }
+
     /// The calls that something makes.
     pub async fn record<T>(&self, something: impl Future<Output = T>) -> (T, Vec<AwsCall>) {
         self.0.lock().unwrap().calls.clear();

@@ -13,7 +13,6 @@ use club_office::local::secrets::FolderSecrets;
 use club_office::local::{Addresses, emulator_config};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
-use shared::App;
 use shared::base::clock::Clock;
 use shared::base::config::Config;
 use shared::base::id;
@@ -22,10 +21,12 @@ use shared::engine::pipeline;
 use shared::engine::pipeline::{Plan, Planner};
 use shared::engine::principal::Principal;
 use shared::engine::queue::Worker;
+use shared::engine::subject::Subjects;
 use shared::engine::tenant::Tenant;
 use shared::platform::files::Files;
 use shared::platform::services::Services;
 use shared::platform::store::Table;
+use shared::{App, subjects};
 use tempfile::TempDir;
 
 use super::roles::{Denials, Role};
@@ -49,6 +50,8 @@ pub struct World {
     pub wire: Wire,
     pub mailbox: Arc<Mailbox>,
     pub folder: TempDir,
+    /// In place of those that each function links, from the next restart on.
+    pub subjects: Option<&'static Subjects>,
     pub(super) router: Router,
     denials: Denials,
     store_url: String,
@@ -88,12 +91,12 @@ impl World {
         });
         let (wire, mailbox) = (Wire::default(), Arc::new(Mailbox::default()));
         let files = Arc::new(FolderFiles(folder.path().join("files")));
-        let app = App::new(config, clock, &emulator_config(&store_url, wire.client(None)), files);
+        let app = App::new(config, clock, &emulator_config(&store_url, wire.client(None)), files, &subjects::WHOLE);
         app.store.create_missing_tables().await.unwrap();
         let secrets = Arc::new(FolderSecrets(FolderFiles(folder.path().join("secrets"))));
         let mailer = app.config.mail_from.is_some().then(|| mailbox.clone() as _);
         let texter = app.config.sends_texts.then(|| mailbox.clone() as _);
-        let mut services = Services::new(&app, mailer, texter, secrets);
+        let mut services = Services::new(&app.clock, mailer, texter, secrets);
         // No test may reach Stripe itself; nothing listens here.
         services.stripe_url = "http://127.0.0.1:9".to_owned();
         club_office::local::secrets::generate_missing(&services).await.unwrap();
@@ -107,6 +110,7 @@ impl World {
             wire,
             mailbox,
             folder,
+            subjects: None,
             router: Router::new(),
             denials: Denials::default(),
             store_url,
@@ -124,6 +128,11 @@ impl World {
             self.app.clock.clone(),
             &aws,
             self.role(function).files(self.app.files.clone()),
+            self.subjects.unwrap_or(match function {
+                Function::Site => &subjects::FOR_SITE,
+                Function::Worker => &subjects::FOR_WORKER,
+                _ => &subjects::FOR_APIS,
+            }),
         )
     }
 

@@ -36,7 +36,7 @@ async fn families_groups_and_private_fields_arrive_and_nothing_is_sent() {
     assert_eq!((details.birthday, &*details.custom["Notes"]), (Some(date(2014, 4, 25)), "Left-handed, très keen"));
     assert!(child.is_minor() && *child.payer() == parent.id && child.link_to(&parent.id).unwrap().gets_mail);
     assert_eq!((parent.membership.status, parent.family.len()), (Status::Contact, 2));
-    assert!(club.person("Björn Åkesson").await.0.textable);
+    assert!(club.person("Björn Åkesson").await.0.facts.get::<shared::club::members::details::Textable>().is_some());
     assert_eq!(world.member("Niamh O'Dowd").await["groups"], json!(["Adults", "Volunteers"]));
 
     world.work().await;

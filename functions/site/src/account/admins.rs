@@ -3,10 +3,10 @@
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::club::staff::admins::Dismiss;
+use shared::club::staff::invitations::{Invite, Withdraw};
+use shared::club::staff::{admins, invitations};
 use shared::engine::tenant::TenantKind;
-use shared::identity::accounts::admins::Dismiss;
-use shared::identity::accounts::invitations::{Invite, Withdraw};
-use shared::identity::accounts::{admins, invitations};
 
 use crate::members::member_path;
 use crate::shell::ui::{self, Tone};

@@ -7,10 +7,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
 use shared::base::currency;
-use shared::club::CATALOGUE;
+use shared::club::staff::assistant::RulesSave;
 use shared::engine::action::Risk;
-use shared::engine::tenant::Rules;
-use shared::identity::accounts::assistant::RulesSave;
+use shared::engine::tenant::{Rules, TenantKind};
 
 use crate::shell::{ClubAdmin, Form, Page, ui};
 
@@ -58,7 +57,13 @@ pub(super) async fn save(admin: ClubAdmin, form: Form<Choices>) -> Response {
 }
 
 fn tools_except(names: &BTreeSet<String>) -> BTreeSet<String> {
-    CATALOGUE.all().iter().map(|action| action.about.name.to_owned()).filter(|name| !names.contains(name)).collect()
+    shared::subjects::FOR_SITE
+        .catalogue(TenantKind::Club)
+        .all()
+        .iter()
+        .map(|action| action.about.name.to_owned())
+        .filter(|name| !names.contains(name))
+        .collect()
 }
 
 fn unit(admin: &ClubAdmin) -> i64 {
@@ -100,7 +105,12 @@ fn page(admin: &ClubAdmin, choices: &Choices) -> Page {
 }
 
 fn tools_of(risk: Risk, choices: &Choices) -> Markup {
-    let tools = CATALOGUE.all().iter().map(|action| action.about).filter(|about| about.risk == risk);
+    let tools = shared::subjects::FOR_SITE
+        .catalogue(TenantKind::Club)
+        .all()
+        .iter()
+        .map(|action| action.about)
+        .filter(|about| about.risk == risk);
     let boxes = html! {
         @for about in tools {
             (ui::checkbox(about.title, "tools_on", about.name, choices.tools_on.contains(about.name)).hint(about.name))

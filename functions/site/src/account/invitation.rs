@@ -4,7 +4,7 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use shared::Error;
-use shared::identity::accounts::invitations::Opened;
+use shared::club::staff::invitations::Opened;
 
 use super::new_password_field;
 use super::sign_in::{Credentials, enter};

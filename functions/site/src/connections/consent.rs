@@ -141,7 +141,7 @@ fn club_choices(asked: &Access, clubs: &[Principal]) -> Markup {
                      set its OAuth scope to “read write”, or give it a key from Settings → Connections.";
     html! {
         (ui::fieldset("Which club?", html! {
-            @for (position, club) in clubs.iter().map(Principal::tenant).enumerate() {
+            @for (position, club) in clubs.iter().map(|admin| admin.tenant()).enumerate() {
                 (ui::radio(&club.name, "club", &club.slug, position == 0))
             }
         }))

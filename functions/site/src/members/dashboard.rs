@@ -3,9 +3,9 @@
 use jiff::civil::Date;
 use maud::{Markup, html};
 use shared::base::text;
-use shared::club::members::Need;
-use shared::club::money::revenue;
+use shared::club::money::{Balance, revenue};
 use shared::club::roster::Roster;
+use shared::club::summary::Need;
 use shared::club::{classes, money, reports};
 
 use super::MEMBERS;
@@ -25,7 +25,7 @@ pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
         revenue::income_by_month(club, MONTHS)
     )?;
     let current = roster.members().filter(|member| member.membership.status.is_current()).count();
-    let owed = roster.members().filter_map(|member| member.balance).map(|balance| balance.due_cents).sum();
+    let owed = roster.members().filter_map(|member| Balance::of(member)).map(|balance| balance.due_cents).sum();
     let bar = |start: Date, format, value, shown| Bar { label: start.strftime(format).to_string(), value, shown };
     let weeks = attendance.iter().map(|&(monday, count)| bar(monday, "%-d %b", count as i64, count.to_string()));
     let months = income.iter().map(|&(first, cents)| bar(first, "%b", cents, money::amount(club, cents)));

@@ -4,8 +4,9 @@ use maud::html;
 use serde::Deserialize;
 use shared::base::text;
 use shared::club::groups;
-use shared::club::members::{Match, Need};
+use shared::club::members::Match;
 use shared::club::roster::Status;
+use shared::club::summary::Need;
 
 use super::{MEMBERS, PAGE_SIZE, member_link, page_at, status_badge, status_options};
 use crate::shell::ui::{self, Tone};

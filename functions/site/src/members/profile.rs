@@ -4,6 +4,7 @@ use axum::extract::Path;
 use maud::{Markup, html};
 use shared::base::currency;
 use shared::club::members::details::Details;
+use shared::club::money::Balance;
 use shared::club::roster::{Member, Roster};
 
 use super::{GROUPS, MEMBERS, existing, family, member_path, status_badge};
@@ -61,7 +62,7 @@ fn membership(admin: &ClubAdmin, member: &Member, roster: &Roster) -> Markup {
         let tense = if waiver.valid_until < admin.reader.today() { "Ran out on " } else { "Valid until " };
         html! { (tense) (ui::date(waiver.valid_until)) }
     });
-    let due = member.balance.map(|balance| currency::format(balance.due_cents, &admin.tenant().currency));
+    let due = Balance::of(member).map(|balance| currency::format(balance.due_cents, &admin.tenant().currency));
     ui::facts([
         ("Email", text(&member.email)),
         ("Plan", text(&member.membership.plan)),

@@ -4,11 +4,11 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 use serde::Deserialize;
-use shared::club::waivers::WaiverLink;
 use shared::club::waivers::signing::{SignWaiver, Signing};
 use shared::engine::action::Reader;
 use shared::engine::pipeline;
 use shared::engine::principal::Principal;
+use shared::identity::links::WaiverLink;
 
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Page, PublicForm, Result, Visit};
@@ -22,22 +22,26 @@ pub struct Answer {
 }
 
 pub async fn show(visit: Visit, Path(token): Path<String>) -> Result<Page> {
-    page(&visit, &visit.site.services.signer.verify(&token).await?, "").await
+    let (link, holder) = visit.open_link(&token).await?;
+    page(&visit, &link, &holder, "").await
 }
 
 pub async fn sign(visit: Visit, Path(token): Path<String>, PublicForm(answer): PublicForm<Answer>) -> Result<Response> {
     let (app, Answer { version, name, agrees }) = (&visit.site.app, answer);
-    let link: WaiverLink = visit.site.services.signer.verify(&token).await?;
+    let (link, holder) = visit.open_link(&token).await?;
     let change = SignWaiver { link, version, typed_name: name, agrees, source_ip: visit.arrival.source_ip };
-    Ok(match pipeline::apply(app, &Principal::system(app, &change.link.tenant).await?, &change).await {
+    Ok(match pipeline::apply(app, &holder, &change).await {
         Ok(_) => visit.redirect(visit.uri.path(), ""),
-        Err(error) => page(&visit, &change.link, &change.typed_name).await?.error(&error).into_response(),
+        Err(error) => page(&visit, &change.link, &holder.refreshed(app).await?, &change.typed_name)
+            .await?
+            .error(&error)
+            .into_response(),
     })
 }
 
-async fn page(visit: &Visit, link: &WaiverLink, typed_name: &str) -> Result<Page> {
+async fn page(visit: &Visit, link: &WaiverLink, holder: &Principal, typed_name: &str) -> Result<Page> {
     let app = &visit.site.app;
-    let club = Reader::new(app, &Principal::system(app, &link.tenant).await?)?;
+    let club = Reader::new(app, holder)?;
     let Signing { member, signer, waiver, signed } = link.open(&club).await?;
     let agreement = if signer.id == member.id {
         "I have read this waiver, and I agree to it.".to_owned()

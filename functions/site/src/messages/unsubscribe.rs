@@ -3,7 +3,6 @@
 use axum::extract::Path;
 use maud::html;
 use shared::club::messages::UnsubscribeLink;
-use shared::engine::principal::Principal;
 
 use crate::shell::{Page, Result, Visit, ui};
 
@@ -27,7 +26,6 @@ pub async fn confirm(visit: Visit, Path(token): Path<String>) -> Result<Page> {
 
 /// The link, and its club's name.
 async fn open(visit: &Visit, token: &str) -> Result<(UnsubscribeLink, String)> {
-    let link: UnsubscribeLink = visit.site.services.signer.verify(token).await?;
-    let club = Principal::system(&visit.site.app, &link.tenant).await?;
-    Ok((link, club.tenant().name.clone()))
+    let (link, holder) = visit.open_link(token).await?;
+    Ok((link, holder.tenant().name.clone()))
 }

@@ -13,7 +13,6 @@ use shared::club::money::stripe::amount::chargeable;
 use shared::club::money::stripe::{Checkout, Connection};
 use shared::club::money::{amount, stripe};
 use shared::engine::action::{Lookup, Page as Rows, Reader};
-use shared::engine::principal::Principal;
 use shared::identity::links::PayLink;
 
 use super::parts::{document, money, status_badge};
@@ -87,8 +86,8 @@ pub async fn checkout(visit: Visit, Path(token): Path<String>, choice: PublicFor
 
 impl Payer {
     async fn of(visit: &Visit, token: &str) -> Result<Self> {
-        let link: PayLink = visit.site.services.signer.verify(token).await?;
-        let club = Reader::new(&visit.site.app, &Principal::system(&visit.site.app, &link.tenant).await?)?;
+        let (link, holder) = visit.open_link::<PayLink>(token).await?;
+        let club = Reader::new(&visit.site.app, &holder)?;
         let (roster, connection) = tokio::try_join!(club.roster(), Connection::of(&club))?;
         if club.tenant().suspended || roster.member(&link.payer).is_none() {
             return Err(Error::not_found("This link no longer works. Ask the club for a new one.").into());

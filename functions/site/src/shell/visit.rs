@@ -9,7 +9,9 @@ use jiff::SignedDuration;
 use maud::Markup;
 use shared::Error;
 use shared::base::secret::Digest;
+use shared::engine::principal::Principal;
 use shared::engine::tenant::Tenant;
+use shared::identity::links::{self, Grants};
 use shared::platform::http::Arrival;
 use shared::platform::store::Stored;
 use url::form_urlencoded;
@@ -58,6 +60,11 @@ impl Visit {
             response.headers_mut().extend(self.set_cookie(NOTICE_COOKIE, &encoded, NOTICE_LIFETIME));
         }
         response
+    }
+
+    /// What a mailed link says, and its holder.
+    pub async fn open_link<L: Grants>(&self, token: &str) -> shared::Result<(L, Principal)> {
+        links::open(&self.site.app, &self.site.services.signer, token).await
     }
 
     /// The path and query.

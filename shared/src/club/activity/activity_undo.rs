@@ -1,22 +1,19 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use futures_util::FutureExt;
 use futures_util::future::OptionFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::reversal::{Reversal, record_id, reverse};
-use crate::base::text;
-use crate::club::CATALOGUE;
-use crate::club::roster::{Group, Roster};
+use super::obstacles::Obstacles;
+use super::reversal::{Reversal, Reverser, record_id};
+use crate::club::roster::{Group, Member, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::activity::Activity;
 use crate::engine::pipeline::journal::{Edit, Journal};
 use crate::engine::pipeline::{Plan, journal, mention};
-use crate::platform::store::{Expect, Item, Key, Operation, Write};
+use crate::platform::store::{Item, Key};
 use crate::{Error, Result};
-
-const OBSTACLES_SHOWN: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ActivityUndo {
@@ -49,8 +46,8 @@ impl Change for ActivityUndo {
             entry.ok_or_else(|| Error::not_found("No activity entry has that id. Call activity_list for the ids."))?;
         check_allowed(club, &entry)?;
         let mut edits = if entry.private { entry.journal().edits(club).await? } else { edits };
-        let leaves_mail = entry.risks.contains(&Risk::Messages) && edits.iter().any(|edit| edit.lasting);
-        edits.retain(|edit| !edit.lasting);
+        let leaves_mail = entry.risks.contains(&Risk::Messages) && edits.iter().any(|edit| edit.is_final);
+        edits.retain(|edit| !edit.is_final);
         if edits.is_empty() {
             return Err(Error::blocked("That change left nothing that can be put back. Sent messages stay sent."));
         }
@@ -58,35 +55,35 @@ impl Change for ActivityUndo {
         let log = OptionFuture::from(needs_the_log(roster, &entry, &edits).then(|| entry.later_ones(club)));
         let (people, current, mut log) =
             tokio::try_join!(entry.people(club), current_items(club, roster, &edits), log.map(Option::transpose))?;
-        let (mut overtaken, mut removed, mut records_restored) = (Vec::new(), BTreeSet::new(), 0);
+        let deleted = edits.iter().filter(|edit| edit.write.document().is_none());
+        let returning = deleted.filter_map(|edit| edit.write.key.id_as::<Member>()).collect();
+        let reverser = Reverser { club, roster, returning };
+        let mut obstacles = Obstacles::default();
+        let mut records_restored = 0;
         for edit in &edits {
-            let current = current.get(&edit.write.key);
-            let document = current.and_then(|item| item.document.clone());
-            match reverse(edit, document.as_deref())? {
+            let present = current.get(&edit.write.key);
+            match reverser.reverse(edit, present)? {
                 Reversal::AlreadyAsBefore => {}
-                Reversal::Overtaken => overtaken.push(edit),
-                Reversal::Restore(restored) => {
-                    let operation = if let Some(restored) = restored {
-                        let expires = current.and_then(|item| item.expires);
-                        Operation::Put { document: serde_json::to_string(&restored)?, expires }
-                    } else {
-                        removed.extend(record_id(edit));
-                        Operation::Delete
-                    };
-                    let expect = current.map_or(Expect::Absent, |item| Expect::Version(item.version));
-                    plan.replace(Write::new(edit.write.key.clone(), expect, operation), document);
+                Reversal::Overtaken(field) => obstacles.overtaken.push((edit, field)),
+                Reversal::NamesSomeoneGone(person) => obstacles.gone.extend([person]),
+                Reversal::Restore(write) => {
+                    obstacles.removed.extend(record_id(edit).filter(|_| write.document().is_none()));
+                    plan.replace(write, present.and_then(|item| item.document.as_deref()).map(str::to_owned));
                     plan.must_not_change(&edit.write.key.sort);
                     records_restored += 1;
                     refuse_second_group_of_a_name(plan, roster, &edit.write.key)?;
                 }
             }
         }
-        if log.is_none() && !overtaken.is_empty() {
+        if log.is_none() && obstacles.is_certain() {
             log = Some(entry.later_ones(club).await?);
         }
-        refuse_if_in_the_way(roster, &entry, &log.unwrap_or_default(), &overtaken, &removed)?;
+        obstacles.refuse_if_any(club, &entry, &people, &log.unwrap_or_default()).await?;
         if records_restored == 0 {
             return Err(Error::blocked("That change has been undone already. Call activity_list to see by whom."));
+        }
+        for after_undo in club.subjects().filter_map(|subject| subject.after_undo) {
+            after_undo(club, plan).await?;
         }
 
         plan.summary(format!(
@@ -114,13 +111,13 @@ fn check_allowed(club: &Reader, entry: &Activity) -> Result<()> {
     if club.now() >= entry.at + journal::LIFETIME {
         return Err(Error::blocked("That change is over 90 days old, and can no longer be undone."));
     }
-    if !club.principal().actor().is_program() {
+    if !club.caller().is_under_rules() {
         return Ok(());
     }
     // An undo carries no trace of the action that it reversed, so only the admin who sees both may reverse it.
-    match CATALOGUE.find(&entry.action) {
+    match club.declarations().catalogue(club.tenant().kind).find(&entry.action) {
         Ok(action) if !entry.private && entry.action != ActivityUndo::ABOUT.name => {
-            club.principal().may_use(&action.about)
+            club.caller().may_use(&action.about)
         }
         _ => Err(Error::forbidden(format!(
             "Only an admin can undo that change, at {}.",
@@ -135,7 +132,7 @@ async fn current_items(club: &Reader, roster: &Roster, edits: &[Edit]) -> Result
         edits.iter().map(|edit| edit.write.key.clone()).partition(Key::in_roster);
     let mut items = club.items(others).await?;
     for key in in_roster {
-        items.extend(roster.item(key)?);
+        items.extend(roster.item(key));
     }
     Ok(items.into_iter().map(|item| (item.key.clone(), item)).collect())
 }
@@ -157,45 +154,4 @@ fn refuse_second_group_of_a_name(plan: &Plan, roster: &Roster, key: &Key) -> Res
 /// A group that is there is known not to be, which spares the commonest undo a read of the log.
 fn needs_the_log(roster: &Roster, entry: &Activity, edits: &[Edit]) -> bool {
     edits.iter().any(|edit| edit.before.is_none()) || entry.subjects.iter().any(|id| roster.group(id).is_none())
-}
-
-/// A later change is in the way if it altered what this one did, builds on a record that the undo would
-/// remove, or deleted something that this one was about.
-fn refuse_if_in_the_way(
-    roster: &Roster,
-    entry: &Activity,
-    log: &[(Activity, BTreeSet<String>)],
-    overtaken: &[&Edit],
-    removed: &BTreeSet<String>,
-) -> Result<()> {
-    let altered: BTreeSet<String> = overtaken.iter().filter_map(|edit| record_id(edit)).collect();
-    let (mut obstacles, mut cancelled) = (Vec::new(), BTreeSet::new());
-    for (later, people) in log {
-        // A change and its undo cancel out.
-        if cancelled.contains(&later.id) {
-            continue;
-        }
-        if later.action == ActivityUndo::ABOUT.name {
-            cancelled.extend(later.subjects.iter().cloned());
-            continue;
-        }
-        let involves = |ids: &BTreeSet<String>| !ids.is_disjoint(people) || !ids.is_disjoint(&later.subjects);
-        let may_clash = later.risks.contains(&Risk::Deletes) || !overtaken.is_empty();
-        if involves(removed) || involves(&altered) || (may_clash && !later.subjects.is_disjoint(&entry.subjects)) {
-            let summary = mention::replace(&later.summary, |id, _| roster.name_of(id).to_owned());
-            obstacles.push(format!("\"{summary}\" ({})", later.id));
-        }
-    }
-    if obstacles.is_empty() && overtaken.is_empty() {
-        return Ok(());
-    }
-    let mut message = "Later changes are in the way".to_owned();
-    let members: Vec<_> = altered.iter().filter_map(|id| Some(&roster.member(id)?.name)).collect();
-    if !members.is_empty() {
-        message += &format!(" for {}", text::sample(members.into_iter(), OBSTACLES_SHOWN));
-    }
-    if !obstacles.is_empty() {
-        message += &format!(": {}", text::sample(obstacles.iter(), OBSTACLES_SHOWN));
-    }
-    Err(Error::blocked(format!("{message}. Undo those first, newest first, or make the change by hand.")))
 }

@@ -2,10 +2,35 @@
 
 pub mod activity_list;
 pub mod activity_undo;
+mod obstacles;
 mod reversal;
 
-use crate::engine::action::Action;
+use crate::Result;
+use crate::engine::action::{Action, Reader};
+use crate::engine::pipeline::activity::{Activity, Audience};
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
+use crate::formats::table::ExportTable;
 
-pub(super) fn actions() -> Vec<Action> {
-    vec![Action::lookup::<activity_list::ActivityList>(), Action::change::<activity_undo::ActivityUndo>()]
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || {
+        vec![
+            Shape::of::<Activity>().people(&["people.*", "actor.admin.member"]).texts(&["summary"]),
+            Shape::of::<Audience>().people(&["people.*"]),
+        ]
+    },
+    actions: || vec![Action::lookup::<activity_list::ActivityList>(), Action::change::<activity_undo::ActivityUndo>()],
+    filter: None,
+    tasks: Vec::new,
+    tables: Some(|club| Box::pin(tables(club))),
+    leave: None,
+    merge: None,
+    erase: None,
+    after_undo: None,
+};
+
+async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
+    let roster = club.roster().await?;
+    Ok(vec![Activity::table(club, |id| roster.name_of(id).to_owned()).await?])
 }

@@ -49,6 +49,7 @@ struct Outcome {
 
 impl Change for BookingsAdd {
     const ABOUT: About = About::new("bookings_add", "Book members into a class", Risk::ChangesData, Permission::Book)
+        .going_ahead()
         .description(
             "Books members into a session, or a series. When it is full they join its waitlist, in the order of \
              member_ids. Its coach takes no seat. Sends no mail.",

@@ -35,7 +35,7 @@ pub struct Released {
 }
 
 impl Change for BookingsCancel {
-    const ABOUT: About = About::new("bookings_cancel", "Cancel bookings", Risk::Deletes, Permission::Book)
+    const ABOUT: About = About::new("bookings_cancel", "Cancel bookings", Risk::Deletes, Permission::Book).going_ahead()
         .description(
             "Takes members out of a session or off its waitlist. The first in line gets each freed seat, and is emailed.",
         )
@@ -68,7 +68,7 @@ impl Change for BookingsCancel {
         }
         let cancelled = left.values().map(Vec::len).sum();
         plan.summary(format!("Cancel {} for {}", text::count(cancelled, "booking"), choice::label(&sessions)));
-        let told = promotions.tell(club.roster().await?, &gate, plan)?;
-        Ok(Released { cancelled, promoted: promotions.members(), told })
+        let told = promotions.tell(club, &gate, plan)?;
+        Ok(Released { cancelled, promoted: promotions.members(club), told })
     }
 }

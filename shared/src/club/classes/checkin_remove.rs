@@ -2,6 +2,7 @@
 
 use jiff::{Timestamp, ToSpan};
 
+use super::register::CheckinCount;
 use super::times::ALL_DATES;
 use super::{CheckinRegister, Choice};
 use crate::Result;
@@ -17,7 +18,8 @@ pub struct CheckinRemove {
 }
 
 impl Change for CheckinRemove {
-    const ABOUT: About = About::new("checkin_remove", "Take back a check-in", Risk::Deletes, Permission::Door);
+    const ABOUT: About =
+        About::new("checkin_remove", "Take back a check-in", Risk::Deletes, Permission::Door).going_ahead();
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
@@ -31,11 +33,14 @@ impl Change for CheckinRemove {
         else {
             return Ok(());
         };
-        let checkins = member.checkins.filter(|&count| count > 1).map(|count| count - 1);
+        let checkins = Some(CheckinCount::of(member)).filter(|&count| count > 1).map(|count| CheckinCount(count - 1));
         let last = if checkins.is_some() { last_but(club, &member.id, register).await? } else { None };
         plan.touch(&member.id);
         plan.edit(register, |register| register.arrivals.remove(&member.id))?;
-        plan.edit(member, |member| (member.last_checkin, member.checkins) = (last, checkins))
+        plan.edit(member, |member| {
+            member.last_checkin = last;
+            member.facts.set(checkins);
+        })
     }
 }
 

@@ -50,6 +50,7 @@ struct Occasion {
 
 impl Change for CheckinsRecord {
     const ABOUT: About = About::new("checkins_record", "Record check-ins", Risk::ChangesData, Permission::Door)
+        .going_ahead()
         .description(
             "Records that members came, to a session or just on a date, today or earlier. They need no booking, \
              and a repeat adds nothing. For all who were booked, use match.booked_in.",

@@ -110,7 +110,7 @@ impl Change for ClassUpdate {
         for (old, new) in pairs().filter(|(old, new)| old.setting.start != new.setting.start) {
             plan.detail(format!("{} → {}", dates::moment(old.setting.start), dates::moment(new.setting.start)));
         }
-        let promoted_told = promotions.tell(roster, &gate, plan)?;
+        let promoted_told = promotions.tell(club, &gate, plan)?;
         let told = if were.is_empty() {
             promoted_told
         } else {
@@ -129,7 +129,7 @@ impl Change for ClassUpdate {
             }
         };
         let session = SessionView::of(&after[0], &first_seats.unwrap_or_default(), club, roster)?;
-        Ok(Updated { session, session_count: after.len(), promoted: promotions.members(), told })
+        Ok(Updated { session, session_count: after.len(), promoted: promotions.members(club), told })
     }
 }
 

@@ -16,6 +16,7 @@ pub mod class_cancel;
 pub mod class_create;
 pub mod class_update;
 pub mod classes_list;
+mod filter;
 mod notices;
 mod register;
 mod seats;
@@ -31,22 +32,41 @@ pub use seats::{BookingSheet, BookingStatus, MAX_BOOKINGS, Seats};
 pub use timetable::Timetable;
 pub use view::{SessionStatus, SessionView, today};
 
-use crate::engine::action::Action;
+use crate::engine::action::{Action, Filter};
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
+
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || {
+        vec![
+            Shape::of::<Class>().people(&["*.coach"]),
+            Shape::of::<BookingSheet>().people(&["seats.booked.*", "seats.waiting.*", "seats.cancelled.*"]),
+            Shape::of::<CheckinRegister>().people(&["mem_*"]),
+        ]
+    },
+    actions: || {
+        vec![
+            Action::lookup::<classes_list::ClassesList>(),
+            Action::lookup::<bookings_list::BookingsList>(),
+            Action::lookup::<checkins_list::CheckinsList>(),
+            Action::change::<class_create::ClassCreate>(),
+            Action::change::<class_update::ClassUpdate>(),
+            Action::change::<class_cancel::ClassCancel>(),
+            Action::change::<bookings_add::BookingsAdd>(),
+            Action::change::<bookings_cancel::BookingsCancel>(),
+            Action::change::<checkins_record::CheckinsRecord>(),
+        ]
+    },
+    filter: Some(Filter::of::<filter::Booked>()),
+    tasks: Vec::new,
+    tables: Some(|club| Box::pin(transfer::tables(club))),
+    leave: Some(|club, plan, member| Box::pin(transfer::leave(club, plan, member))),
+    merge: Some(|club, plan, from, into| Box::pin(transfer::merge(club, plan, from, into))),
+    erase: Some(|club, plan, member| Box::pin(transfer::erase(club, plan, member))),
+    after_undo: None,
+};
 
 pub const MAX_MINUTES: u16 = 24 * 60;
 pub const MAX_NAME_LENGTH: usize = 80;
 pub const MAX_ROOM_LENGTH: usize = 40;
-
-pub(super) fn actions() -> Vec<Action> {
-    vec![
-        Action::lookup::<classes_list::ClassesList>(),
-        Action::lookup::<bookings_list::BookingsList>(),
-        Action::lookup::<checkins_list::CheckinsList>(),
-        Action::change::<class_create::ClassCreate>(),
-        Action::change::<class_update::ClassUpdate>(),
-        Action::change::<class_cancel::ClassCancel>(),
-        Action::change::<bookings_add::BookingsAdd>(),
-        Action::change::<bookings_cancel::BookingsCancel>(),
-        Action::change::<checkins_record::CheckinsRecord>(),
-    ]
-}

@@ -70,16 +70,21 @@ impl Promotions {
         Ok(())
     }
 
-    pub(super) fn members(&self) -> Vec<MemberId> {
-        self.0.keys().cloned().collect()
+    pub(super) fn members(&self, club: &Reader) -> Vec<MemberId> {
+        self.0.keys().filter(|id| club.sees(id)).cloned().collect()
     }
 
-    pub(super) fn tell(&self, roster: &Roster, gate: &Gate, plan: &mut Plan) -> Result<Told> {
+    pub(super) fn tell(&self, club: &Reader, gate: &Gate, plan: &mut Plan) -> Result<Told> {
         let mut lines = Vec::new();
-        for (member, sessions) in self.0.iter().filter_map(|(id, sessions)| Some((roster.member(id)?, sessions))) {
+        for (member, sessions) in self.0.iter().filter_map(|(id, sessions)| Some((gate.roster().member(id)?, sessions)))
+        {
             let line = format!("{} now has a seat in {}.", member.name, text::sample(sessions.iter(), SESSIONS_SHOWN));
             plan.touch(&member.id);
-            plan.detail(format!("From the waitlist: {line}"));
+            plan.detail(if club.sees(&member.id) {
+                format!("From the waitlist: {line}")
+            } else {
+                "Someone on the waitlist gets a seat.".to_owned()
+            });
             lines.push((&member.value, line));
         }
         let subject = Template::with("Off the waitlist at {{club}}", &[])?;

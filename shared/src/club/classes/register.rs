@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::base::id::{MemberId, SessionId};
-use crate::club::roster::Member;
+use crate::club::roster::{Fact, Member};
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::{Range, Record, Stored};
 
@@ -67,6 +67,20 @@ impl CheckinRegister {
     /// Counts a check-in on the member's own record. One that is entered late leaves a later one as the last.
     pub fn credit(member: &mut Member, at: Timestamp) {
         member.last_checkin = member.last_checkin.max(Some(at));
-        member.checkins = Some(member.checkins.unwrap_or(0).saturating_add(1));
+        member.facts.set(Some(CheckinCount(CheckinCount::of(member).saturating_add(1))));
+    }
+}
+
+/// Every check-in changes it, so undo sees a later one even if that left the member's last check-in as it was.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CheckinCount(pub u32);
+
+impl Fact for CheckinCount {
+    const NAME: &'static str = "checkins";
+}
+
+impl CheckinCount {
+    pub fn of(member: &Member) -> u32 {
+        member.facts.get().map_or(0, |Self(count)| count)
     }
 }

@@ -1,4 +1,4 @@
-//! Classes' part in erasing a person, merging two, and exporting the club.
+//! Classes' part when a member leaves, in erasing a person, merging two, and exporting the club.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,18 +6,30 @@ use jiff::Timestamp;
 
 use super::notices::Promotions;
 use super::times::ALL_DATES;
-use super::{CheckinRegister, Class, Timetable};
+use super::{CheckinRegister, Class, Session, Timetable};
 use crate::Result;
 use crate::base::id::{ClassId, MemberId};
 use crate::base::text;
 use crate::club::messages::Gate;
-use crate::club::roster::Member;
-use crate::engine::action::Reader;
+use crate::engine::action::{Reader, Window};
 use crate::engine::pipeline::Plan;
 use crate::formats::table::{ExportTable, optional};
 use crate::platform::store::Stored;
 
-pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+pub(super) async fn leave(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let coming = Window { from: club.today(), ..ALL_DATES };
+    let timetable = Timetable::of(club, coming).await?;
+    let is_expected = |session: &&Session| timetable.seats(session).expected().any(|id| *id == *member);
+    let bookings =
+        timetable.sessions(coming).iter().filter(|session| !session.setting.cancelled).filter(is_expected).count();
+    if bookings > 0 {
+        plan.note(format!("They keep {}, from today on.", text::count(bookings, "booking")));
+    }
+    Ok(())
+}
+
+pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let member = &club.member_as_planned(plan, member).await?;
     let bookings = reassign_bookings(club, plan, &member.id, None).await?;
     let mut checkins = 0;
     let mut remove = |register: Stored<CheckinRegister>| {
@@ -32,7 +44,8 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
     Ok(())
 }
 
-pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
+    let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     let bookings = reassign_bookings(club, plan, &from.id, Some(&into.id)).await?;
     let (mut to_move, mut attended) = (Vec::new(), HashSet::new());
     let mut sort = |register: Stored<CheckinRegister>| {
@@ -67,7 +80,7 @@ fn note(plan: &mut Plan, verb: &str, bookings: usize, checkins: usize) {
 /// Hands a member's coaching and bookings to another, or to no one, and fills the seats that this frees.
 /// Returns how many bookings the member had.
 async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &MemberId, into: Option<&MemberId>) -> Result<usize> {
-    let (timetable, roster, gate) = tokio::try_join!(Timetable::of(club, ALL_DATES), club.roster(), Gate::open(club))?;
+    let (timetable, gate) = tokio::try_join!(Timetable::of(club, ALL_DATES), Gate::open(club))?;
     let (mut bookings, mut promotions) = (0, Promotions::default());
     for stored in &timetable.classes {
         let mut class = stored.value.clone();
@@ -85,7 +98,7 @@ async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &MemberId, into
             timetable.save_seats(plan, &session, seats)?;
         }
     }
-    promotions.tell(roster, &gate, plan)?;
+    promotions.tell(club, &gate, plan)?;
     Ok(bookings)
 }
 

@@ -15,15 +15,29 @@ pub use record::{File, Found, all, find, get};
 
 use crate::engine::action::Action;
 use crate::engine::queue::Handler;
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
 
-pub(super) fn actions() -> Vec<Action> {
-    vec![
-        Action::lookup::<files_list::FilesList>(),
-        Action::lookup::<file_get::FileGet>(),
-        Action::change::<file_save::FileSave>(),
-    ]
-}
-
-pub(super) fn tasks() -> Vec<Handler> {
-    vec![Handler::of::<cleanup::DeleteBytes>(), Handler::daily::<cleanup::SweepStrays>()]
-}
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || {
+        vec![
+            Shape::of::<record::Listing>().owned_by(&["file.member"]).texts(&["file.name"]),
+            Shape::of::<record::Hidden>().owned_by(&["member"]).texts(&["name"]),
+        ]
+    },
+    actions: || {
+        vec![
+            Action::lookup::<files_list::FilesList>(),
+            Action::lookup::<file_get::FileGet>(),
+            Action::change::<file_save::FileSave>(),
+        ]
+    },
+    filter: None,
+    tasks: || vec![Handler::of::<cleanup::DeleteBytes>(), Handler::daily::<cleanup::SweepStrays>()],
+    tables: Some(|club| Box::pin(transfer::tables(club))),
+    leave: None,
+    merge: Some(|club, plan, from, into| Box::pin(transfer::merge(club, plan, from, into))),
+    erase: Some(|club, plan, member| Box::pin(transfer::erase(club, plan, member))),
+    after_undo: None,
+};

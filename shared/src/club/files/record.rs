@@ -47,7 +47,7 @@ pub struct File {
 
 /// Every file has one. Of a hidden file, it says only that there is one.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Listing {
+pub(crate) struct Listing {
     pub id: FileId,
     pub file: Option<File>,
 }
@@ -61,7 +61,7 @@ impl Record for Listing {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Hidden(pub File);
+pub(crate) struct Hidden(pub File);
 
 impl Record for Hidden {
     const KIND: &'static str = "hidden-file";
@@ -167,7 +167,7 @@ pub async fn find(club: &Reader, given: &str) -> Result<Found> {
         return naming::one("file", "files_list", given, shared).cloned().map(Found::File);
     };
     let file = match file {
-        None if !club.principal().actor().is_program() => club.get::<Hidden>(&id).await?.map(|hidden| hidden.value.0),
+        None if club.sees_everything_private() => club.get::<Hidden>(&id).await?.map(|hidden| hidden.value.0),
         file => file,
     };
     Ok(file.map_or(Found::Restricted { id }, Found::File))

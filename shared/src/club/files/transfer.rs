@@ -12,7 +12,8 @@ use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::formats::table::{ExportFile, ExportTable, optional};
 
-pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let member = &club.member_as_planned(plan, member).await?;
     let files = files_about(club, member).await?;
     if !files.is_empty() {
         plan.note(format!("Deletes {} about them", text::count(files.len(), "file")));
@@ -29,7 +30,8 @@ pub async fn rewrite(club: &Reader, plan: &mut Plan, id: &str, bytes: Vec<u8>) -
     records.save(plan, &file)
 }
 
-pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
+    let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     let files = files_about(club, from).await?;
     if !files.is_empty() {
         plan.note(format!("Moves {}", text::count(files.len(), "file")));

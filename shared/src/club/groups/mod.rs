@@ -11,9 +11,34 @@ mod moving;
 use std::collections::HashMap;
 
 use super::roster::{Group, Roster};
+use crate::Result;
 use crate::base::id::GroupId;
 use crate::base::text;
-use crate::engine::action::Action;
+use crate::engine::action::{Action, Reader};
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
+use crate::formats::table::{ExportTable, optional};
+
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || vec![Shape::of::<Group>()],
+    actions: || {
+        vec![
+            Action::lookup::<groups_list::GroupsList>(),
+            Action::change::<group_save::GroupSave>(),
+            Action::change::<group_add_members::GroupAddMembers>(),
+            Action::change::<group_remove_members::GroupRemoveMembers>(),
+            Action::change::<group_delete::GroupDelete>(),
+        ]
+    },
+    filter: None,
+    tasks: Vec::new,
+    tables: Some(|club| Box::pin(tables(club))),
+    leave: None,
+    merge: None,
+    erase: None,
+    after_undo: None,
+};
 
 pub const MAX_GROUPS: usize = 500;
 pub const MAX_NAME_LENGTH: usize = 80;
@@ -33,12 +58,10 @@ pub fn with_sizes(roster: &Roster) -> Vec<(&Group, usize)> {
     by_name(roster).into_iter().map(|group| (group, sizes.get(&group.id).copied().unwrap_or(0))).collect()
 }
 
-pub(super) fn actions() -> Vec<Action> {
-    vec![
-        Action::lookup::<groups_list::GroupsList>(),
-        Action::change::<group_save::GroupSave>(),
-        Action::change::<group_add_members::GroupAddMembers>(),
-        Action::change::<group_remove_members::GroupRemoveMembers>(),
-        Action::change::<group_delete::GroupDelete>(),
-    ]
+async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
+    let rows = club.roster().await?.groups().map(|group| {
+        let (first, last) = group.birth_years.unzip();
+        [group.id.to_string(), group.name.clone(), optional(first), optional(last)]
+    });
+    Ok(vec![ExportTable::new("groups", ["Group ID", "Name", "First birth year", "Last birth year"], rows)])
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::base::id::MemberId;
-use crate::club::roster::{Group, Member, Roster};
+use crate::club::roster::{Fact, Group, Member, Roster};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Range, Record, Stored, Table};
@@ -37,6 +37,14 @@ impl Record for Details {
     }
 }
 
+/// That a member has a number which can be texted.
+#[derive(Serialize, Deserialize)]
+pub struct Textable(pub bool);
+
+impl Fact for Textable {
+    const NAME: &'static str = "textable";
+}
+
 /// Saves a member and their private fields, each beside what the store holds, with all that follows from them.
 pub fn save_member(
     club: &Reader,
@@ -58,7 +66,11 @@ impl Details {
     /// Sets the member's flags, and their place in each group that is kept by birth year.
     pub fn derive(&self, member: &mut Member, club: &Reader, roster: &Roster) {
         self.derive_flags(member, club.today(), &club.tenant().zone);
-        for group in roster.groups().filter(|group| group.birth_years.is_some()) {
+        self.derive_groups(member, roster.groups().map(|group| &group.value));
+    }
+
+    pub(super) fn derive_groups<'a>(&self, member: &mut Member, groups: impl Iterator<Item = &'a Group>) {
+        for group in groups.filter(|group| group.birth_years.is_some()) {
             if self.fits(group) {
                 member.groups.insert(group.id.clone());
             } else {
@@ -80,7 +92,7 @@ impl Details {
     /// Sets the two flags that are all the rest of the product learns of these fields.
     pub fn derive_flags(&self, member: &mut Member, today: Date, club_zone: &str) {
         member.under_age = self.birthday.map(|born| today < born.saturating_add(AGE_OF_MAJORITY.years()));
-        member.textable = self.textable_number(club_zone).is_some();
+        member.facts.set(self.textable_number(club_zone).map(|_| Textable(true)));
     }
 
     /// The phone number in E.164 form. One without a country code is taken as North American only in a club

@@ -65,6 +65,11 @@ impl Change for MemberSave {
         if new.membership.status != old.membership.status && old.membership.plan.is_some() {
             plan.note("This does not change their plan or its billing. For that, change or cancel their membership.");
         }
+        if before.is_some() && old.membership.status.is_current() && new.membership.status.has_left() {
+            for leave in club.subjects().filter_map(|subject| subject.leave) {
+                leave(club, plan, &new.id).await?;
+            }
+        }
         if new.usa_fencing_id != old.usa_fencing_id {
             refuse_shared_number(&new, roster)?;
         }

@@ -6,27 +6,41 @@ pub mod member_edit;
 pub mod member_get;
 pub mod member_save;
 pub mod members_search;
-mod needs;
 mod refresh;
 mod view;
 mod who;
 
-pub use needs::Need;
+use details::Details;
 pub use view::MemberView;
 pub use who::{Match, Who};
 
+use super::roster::Member;
 use crate::engine::action::Action;
 use crate::engine::queue::Handler;
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
 
-pub(super) fn actions() -> Vec<Action> {
-    vec![
-        Action::lookup::<members_search::MembersSearch>(),
-        Action::lookup::<member_get::MemberGet>(),
-        Action::change::<member_save::MemberSave>(),
-        Action::change::<family_update::FamilyUpdate>(),
-    ]
-}
-
-pub(super) fn tasks() -> Vec<Handler> {
-    vec![Handler::daily::<refresh::Refresh>()]
-}
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || {
+        vec![
+            Shape::of::<Member>().owned_by(&["id"]).people(&["family.*.person"]).sets(&["groups"]),
+            Shape::of::<Details>().owned_by(&["member"]).texts(&["custom.*"]).sets(&["custom", "source_ids"]),
+        ]
+    },
+    actions: || {
+        vec![
+            Action::lookup::<members_search::MembersSearch>(),
+            Action::lookup::<member_get::MemberGet>(),
+            Action::change::<member_save::MemberSave>(),
+            Action::change::<family_update::FamilyUpdate>(),
+        ]
+    },
+    filter: None,
+    tasks: || vec![Handler::daily::<refresh::Refresh>()],
+    tables: None,
+    leave: None,
+    merge: None,
+    erase: None,
+    after_undo: Some(|club, plan| Box::pin(refresh::after_undo(club, plan))),
+};

@@ -1,9 +1,12 @@
-//! Each day, what is derived from private fields catches up: someone turns 18, or an undo put back an old birthday.
+//! Keeping up what is derived from private fields: each day, since someone turns 18, and after an undo.
+
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::details::Details;
 use crate::Result;
+use crate::club::roster::{Group, Member};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline;
 use crate::engine::pipeline::Plan;
@@ -43,4 +46,40 @@ impl Change for Refresh {
         }
         Ok(())
     }
+}
+
+/// An undo may put back a birthday, a member or a group that is kept by birth year.
+pub(super) async fn after_undo(club: &Reader, plan: &mut Plan) -> Result<()> {
+    let roster = club.roster().await?;
+    let (groups, details) = (plan.edited::<Group>()?, plan.edited::<Details>()?);
+    let is_by_age = |id: &str, planned: &Option<Group>| {
+        planned.iter().chain(roster.group(id).map(|group| &group.value)).any(|group| group.birth_years.is_some())
+    };
+    let bears_on_everyone = groups.iter().any(|(id, planned)| is_by_age(id, planned));
+    if !club.sees_everything_private() {
+        return if bears_on_everyone { plan.enqueue(&Refresh) } else { Ok(()) };
+    }
+    let mut affected: HashMap<String, Details> = HashMap::new();
+    if bears_on_everyone {
+        let mut stored = Details::of_everyone(club).await?;
+        affected.extend(
+            roster.members().map(|member| (member.id.to_string(), stored.remove(&member.id).unwrap_or_default())),
+        );
+    }
+    affected.extend(details.into_iter().map(|(id, planned)| (id, planned.unwrap_or_default())));
+
+    let unchanged = roster.groups().filter(|group| !groups.contains_key(&*group.id)).map(|group| &group.value);
+    let groups_after: Vec<&Group> = unchanged.chain(groups.values().flatten()).collect();
+    let mut members = plan.edited::<Member>()?;
+    for (id, details) in affected {
+        let stored = roster.member(&id).map(|listed| &**listed);
+        let Some(mut member) = members.remove(&id).unwrap_or_else(|| stored.map(|stored| stored.value.clone())) else {
+            continue;
+        };
+        member.groups.retain(|group| !matches!(groups.get(&**group), Some(None)));
+        details.derive_flags(&mut member, club.today(), &club.tenant().zone);
+        details.derive_groups(&mut member, groups_after.iter().copied());
+        plan.save(stored, &member)?;
+    }
+    Ok(())
 }

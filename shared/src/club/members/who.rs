@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use futures_util::future::try_join_all;
+use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::{Span, Timestamp};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::base::id::{GroupId, MemberId};
 use crate::base::text;
-use crate::club::classes::Choice;
 use crate::club::roster::{Listed, Roster, Status};
 use crate::engine::action::Reader;
 use crate::{Error, Result};
@@ -41,17 +42,14 @@ pub struct Match {
     /// Includes those who never came
     pub no_checkin_since: Option<Date>,
     pub no_waiver_on: Option<Date>,
-    /// Payers with an unpaid invoice
-    pub owes: Option<bool>,
-    /// At least this late
-    #[schemars(range(max = 36500))]
-    pub overdue_days: Option<u32>,
     /// A member and their relatives
     pub family_of: Option<String>,
-    /// Has a seat in this session
-    pub booked_in: Option<String>,
     /// Everyone
     pub all: bool,
+    /// The fields that other subjects declare.
+    #[serde(flatten)]
+    #[schemars(skip)]
+    pub others: Map<String, Value>,
 }
 
 type Test<'a> = Box<dyn Fn(&Listed) -> bool + Send + 'a>;
@@ -63,7 +61,8 @@ impl Who {
 
     /// For a change: at least one member. Ids keep their order; a match is in the order of names.
     pub async fn required<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Listed>> {
-        match self.optional(club).await? {
+        let is_given = self.member_ids.is_some() || self.filter.is_some();
+        match self.optional(club).await?.filter(|_| is_given) {
             None => Err(Error::invalid("Say who, with member_ids or match.")),
             Some(members) if members.is_empty() => {
                 Err(Error::not_found("No member fits that match. Try it with members_search."))
@@ -77,9 +76,11 @@ impl Who {
         Ok(self.optional(club).await?.map(|members| members.into_iter().map(|member| &member.id).collect()))
     }
 
+    /// With no one named it is everyone whom the caller sees, or `None` if that is everyone.
     pub async fn optional<'a>(&self, club: &'a Reader) -> Result<Option<Vec<&'a Listed>>> {
         match (self.member_ids.as_deref(), &self.filter) {
-            (None, None) => Ok(None),
+            (None, None) if club.caller().rights().people.limit().is_none() => Ok(None),
+            (None, None) => Ok(Some(club.roster().await?.members().collect())),
             (None | Some([]), Some(filter)) => filter.members(club).await.map(Some),
             (Some([]), None) => Err(Error::invalid("member_ids is empty. List at least one id, or use match.")),
             (Some(_), Some(_)) => Err(Error::invalid("Give member_ids or match, not both.")),
@@ -96,22 +97,17 @@ impl Who {
 
 impl Match {
     pub async fn members<'a>(&self, club: &'a Reader) -> Result<Vec<&'a Listed>> {
-        let (roster, booked) = tokio::try_join!(club.roster(), self.booked(club))?;
+        let filters = club.subjects().filter_map(|subject| subject.filter).filter(|_| !self.others.is_empty());
+        let others: Vec<_> = filters.map(|filter| (filter.tests)(self.others.clone().into(), club)).collect();
+        let (roster, others) = tokio::try_join!(club.roster(), try_join_all(others))?;
         let mut tests = self.tests(club, roster)?;
-        if let Some(booked) = booked {
-            tests.push(Box::new(move |member| booked.contains(&member.id)));
-        }
+        tests.extend(
+            others.into_iter().flatten().map(|test| Box::new(move |member: &Listed| test(&member.id)) as Test<'_>),
+        );
         if tests.is_empty() && !self.all {
             return Err(Error::invalid("match is empty. Give at least one field, or all: true for everyone."));
         }
         Ok(roster.members().filter(|member| tests.iter().all(|test| test(member))).collect())
-    }
-
-    /// Those with a seat in `booked_in`. They still match once it is cancelled, so that they can be written to.
-    async fn booked(&self, club: &Reader) -> Result<Option<HashSet<MemberId>>> {
-        let Some(given) = &self.booked_in else { return Ok(None) };
-        let choice = Choice::one(club, given).await?;
-        Ok(Some(choice.timetable.seats(&choice.session()).booked.iter().cloned().collect()))
     }
 
     fn tests<'a>(&'a self, club: &Reader, roster: &'a Roster) -> Result<Vec<Test<'a>>> {
@@ -140,13 +136,6 @@ impl Match {
         }
         if let Some(date) = self.no_waiver_on {
             tests.push(Box::new(move |member| !member.has_waiver_on(date)));
-        }
-        if let Some(owes) = self.owes {
-            tests.push(Box::new(move |member| member.balance.is_some() == owes));
-        }
-        if let Some(days) = self.overdue_days {
-            let due_by = club.today().checked_sub(Span::new().try_days(days.max(1))?)?;
-            tests.push(Box::new(move |member| member.balance.is_some_and(|balance| balance.oldest_due <= due_by)));
         }
         if let Some(given) = &self.family_of {
             let of = roster.find_member(given)?;

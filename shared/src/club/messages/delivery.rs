@@ -3,6 +3,7 @@
 //! Neither SES nor SNS can tell a repeat from a new message. So a copy is marked as leaving just before it is
 //! handed over, and one that is later found still marked is recorded as unknown rather than sent again.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
@@ -13,14 +14,15 @@ use super::opt_outs::{OptOut, OptOuts};
 use super::parcel::Parcel;
 use super::record::{Batch, MOST_DAYS_QUEUED, Mailing, MessageCopy, Reason};
 use super::routing::{Route, Router};
-use super::{Channel, MailStanding, Status};
+use super::{Channel, MailStanding, Status, pace};
 use crate::base::id::MessageId;
 use crate::club::roster::Roster;
 use crate::engine::action::Reader;
 use crate::engine::queue;
 use crate::engine::queue::{Next, Task, TaskRun};
+use crate::platform::retry::{gave_up, retry_from};
 use crate::platform::services::Handover;
-use crate::platform::store::{Backoff, Commit, Record, Stored, Write};
+use crate::platform::store::{Commit, Record, Stored, Write};
 use crate::{Error, Result};
 
 const AFTER_THROTTLING: SignedDuration = SignedDuration::from_secs(30);
@@ -32,6 +34,8 @@ const MORNING_HOUR: i8 = 8;
 pub(super) struct Deliver {
     pub message: MessageId,
     pub batch: usize,
+    #[serde(default)]
+    pub is_notice: bool,
 }
 
 impl Deliver {
@@ -44,12 +48,21 @@ impl Deliver {
 impl Task for Deliver {
     const KIND: &'static str = "deliver";
 
+    fn is_bulk(&self) -> bool {
+        !self.is_notice
+    }
+
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
         let (club, batch) = (&Reader::new(run.app, &run.principal)?, Batch::id_of(&self.message, self.batch));
         let (roster, mailing, batch) =
             tokio::try_join!(club.roster(), club.get::<Mailing>(&self.message), club.get::<Batch>(&batch))?;
         let (Some(mailing), Some(batch)) = (mailing, batch) else { return Ok(Next::Done) };
-        let mut courier = Courier { run, club, roster, mailing: &mailing, batch };
+        if !self.is_notice
+            && let Some(later) = pace::give_way(run.app, mailing.message.channel).await?
+        {
+            return Ok(Next::At(later));
+        }
+        let mut courier = Courier { run, club, roster, mailing: &mailing, batch, is_notice: self.is_notice };
         while !courier.batch.finished {
             if Instant::now() >= run.deadline {
                 return Ok(Next::At(run.app.clock.now()));
@@ -68,6 +81,7 @@ struct Courier<'a> {
     roster: &'a Roster,
     mailing: &'a Mailing,
     batch: Stored<Batch>,
+    is_notice: bool,
 }
 
 impl<'a> Courier<'a> {
@@ -100,7 +114,9 @@ impl<'a> Courier<'a> {
             Ok(parcel) => parcel,
             Err((status, reason)) => return self.end(position, status, reason).await,
         };
-        if let Some(later) = parcel.wait_for_turn(self.run.app).await? {
+        if let Some(later) =
+            pace::take_place(self.run.app, message.channel, parcel.per_second().await, self.is_notice).await?
+        {
             return Ok(Some(later));
         }
         let leaving = MessageCopy { leaving: true, ..letter.copy() };
@@ -154,15 +170,15 @@ impl<'a> Courier<'a> {
             Handover::Rejected(code) => (Status::Failed, Some(Reason::Refused(code.clone())), Vec::new()),
             Handover::Unknown => (Status::Unknown, Some(Reason::NoAnswer), Vec::new()),
         };
-        let mut backoff = Backoff::default();
-        // A bounce may get there first.
-        while self.batch.copies[position].leaving {
-            let saved = self.save(receipts.clone(), |batch| batch.copies[position].end(status, reason.clone())).await;
-            if saved.is_err() {
-                backoff.pause().await?;
-            }
-        }
-        Ok(())
+        let (reason, receipts) = (&reason, &receipts);
+        let attempt = |courier| async move {
+            let courier: &mut Self = courier;
+            let _tried_again =
+                courier.save(receipts.clone(), |batch| batch.copies[position].end(status, reason.clone())).await;
+            // A bounce may get there first.
+            Ok(if courier.batch.copies[position].leaving { Continue(courier) } else { Break(()) })
+        };
+        retry_from(self, attempt, gave_up).await
     }
 
     async fn end(&mut self, position: usize, status: Status, reason: Option<Reason>) -> Result<Option<Timestamp>> {
@@ -171,8 +187,11 @@ impl<'a> Courier<'a> {
 
     async fn finish(&mut self) -> Result<bool> {
         let (app, mailing) = (self.run.app, self.mailing);
-        let next =
-            Deliver { message: mailing.id.clone(), batch: self.batch.index + Deliver::lanes(mailing.message.channel) };
+        let next = Deliver {
+            message: mailing.id.clone(),
+            batch: self.batch.index + Deliver::lanes(mailing.message.channel),
+            is_notice: self.is_notice,
+        };
         let mut writes = Vec::new();
         if next.batch < mailing.batches.len() {
             writes.push(queue::enqueue(&app.store, &self.club.tenant().id, &next, app.clock.now())?);
@@ -187,13 +206,14 @@ impl<'a> Courier<'a> {
         change(&mut value);
         let write = self.club.save(Some(&self.batch), &value)?;
         let version = write.version;
+        let saved = Stored::after(&write, value);
         writes.push(write);
         let committed = self.run.app.store.commit(&writes).await;
         self.batch = match committed {
-            Ok(Commit::Done) => Stored { value, version },
-            _ => self.club.get(&value.id()).await?.ok_or_else(|| Error::not_found("The message is gone."))?,
+            Ok(Commit::Done) => saved,
+            _ => self.club.get(&saved.id()).await?.ok_or_else(|| Error::not_found("The message is gone."))?,
         };
         // A commit whose answer was lost shows in the version.
-        if self.batch.version == version { Ok(true) } else { committed.map(|_| false) }
+        if Stored::version(&self.batch) == version { Ok(true) } else { committed.map(|_| false) }
     }
 }

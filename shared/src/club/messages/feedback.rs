@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::opt_outs::{OptOut, Stop};
 use super::record::{Batch, Reason};
 use super::{MailStanding, Status};
-use crate::platform::store::Backoff;
+use crate::platform::retry::retry;
 use crate::{App, Result};
 
 /// SES did not send the mail, because of an earlier bounce or complaint that may have been any club's, or
@@ -50,15 +50,14 @@ impl SesEvent {
         };
         let records = app.store.partition(tenant);
         let now = app.clock.now();
-        let mut backoff = Backoff::default();
-        loop {
+        retry(|| async {
             let (stored, (before, mut standing)) =
                 tokio::try_join!(records.get::<Batch>(&batch), MailStanding::read(&records))?;
-            let Some(stored) = stored else { return Ok(()) };
+            let Some(stored) = stored else { return Ok(Some(())) };
             let mut batch = stored.value.clone();
-            let Some(copy) = batch.copies.get_mut(position) else { return Ok(()) };
+            let Some(copy) = batch.copies.get_mut(position) else { return Ok(Some(())) };
             if matches!(copy.reason, Some(Reason::Bounced | Reason::Complained)) {
-                return Ok(());
+                return Ok(Some(()));
             }
             copy.end(status, Some(reason.clone()));
             let address = copy.address.clone();
@@ -69,11 +68,9 @@ impl SesEvent {
                 writes.push(records.save(before.as_ref(), &standing)?);
                 writes.push(records.overwrite(&OptOut { address, stop, at: now })?);
             }
-            if app.store.commit(&writes).await?.is_done() {
-                return Ok(());
-            }
-            backoff.pause().await?;
-        }
+            Ok(app.store.commit(&writes).await?.is_done().then_some(()))
+        })
+        .await
     }
 
     /// The tenant, the batch's id and the position in it.

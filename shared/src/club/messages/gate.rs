@@ -30,6 +30,7 @@ pub struct Gate<'a> {
     roster: &'a Roster,
     opt_outs: OptOuts,
     standing: MailStanding,
+    sends_mailings: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -48,8 +49,18 @@ impl<'a> Gate<'a> {
     /// One wait, which needs no recipients, and so can be joined with a change's own reads.
     pub async fn open(club: &'a Reader) -> Result<Self> {
         let (roster, opt_outs, (_, standing)) =
-            tokio::try_join!(club.roster(), club.list::<OptOut>(Range::all()), MailStanding::read(club))?;
-        Ok(Self { club, roster, opt_outs: OptOuts::new(&opt_outs), standing })
+            tokio::try_join!(club.whole_roster(), club.list::<OptOut>(Range::all()), MailStanding::read(club))?;
+        Ok(Self { club, roster, opt_outs: OptOuts::new(&opt_outs), standing, sends_mailings: false })
+    }
+
+    /// For messages that are no news of a change. Unless they are small, they leave after such notices.
+    pub fn for_mailings(self) -> Self {
+        Self { sends_mailings: true, ..self }
+    }
+
+    /// Everyone, also those whom the caller may not see.
+    pub fn roster(&self) -> &'a Roster {
+        self.roster
     }
 
     /// Adds a message about these members to the plan, and says in the preview who gets it and who does not.
@@ -100,12 +111,15 @@ impl<'a> Gate<'a> {
             let mut copy = letter.copy();
             if let Some(reason) = &routes[0].held {
                 copy.end(Status::HeldBack, Some(reason.clone()));
-                plan.skip(&names(&letter.readers()), format!("held back: {}", reason.explain(message.channel)));
+                let readers = if letter.is_seen() { names(&letter.readers()) } else { "someone else".to_owned() };
+                plan.skip(&readers, format!("held back: {}", reason.explain(message.channel)));
                 told.held_back += 1;
             } else {
                 copy.about.iter().for_each(|id| plan.touch(id));
-                plan.detail(describe(&letter));
-                told.sample.get_or_insert_with(|| sample(&letter));
+                if letter.is_seen() {
+                    plan.detail(describe(&letter));
+                    told.sample.get_or_insert_with(|| sample(&letter));
+                }
                 told.queued += 1;
             }
             plan.must_not_change(serde_json::to_string(&copy)?);
@@ -142,11 +156,12 @@ impl<'a> Gate<'a> {
         let at = self.club.now();
         let order = self.club.tenant().state.revision % 0x1_0000;
         let id = MessageId::from(format!("{}{order:04x}{}", Mailing::id_prefix(at), &plan.new_name()[..5]));
+        let is_notice = !self.sends_mailings || copies.len() <= BATCH_COPIES;
         copies.sort_by_key(|copy| copy.status);
         let mut mailing = Mailing { id: id.clone(), at, message: message.clone(), batches: Vec::new() };
         for (index, copies) in in_batches(copies)?.into_iter().enumerate() {
             if index < Deliver::lanes(message.channel) && copies[0].status == Status::Queued {
-                plan.enqueue(&Deliver { message: id.clone(), batch: index })?;
+                plan.enqueue(&Deliver { message: id.clone(), batch: index, is_notice })?;
             }
             mailing.batches.push(copies.len());
             let batch =

@@ -9,10 +9,10 @@ use super::{Channel, Field, Message, Purpose};
 use crate::Result;
 use crate::base::currency;
 use crate::base::id::MemberId;
+use crate::club::money::Balance;
 use crate::club::roster::{Member, Roster};
-use crate::club::waivers::WaiverLink;
 use crate::engine::action::Reader;
-use crate::identity::links::PayLink;
+use crate::identity::links::{PayLink, WaiverLink};
 use crate::platform::signer::Signer;
 
 pub(super) struct Letter<'a> {
@@ -62,13 +62,18 @@ impl<'a> Letter<'a> {
         about.len() > 1 || readers.len() > 1 || about != readers
     }
 
+    /// Whether the caller may see everyone whom it names or whose balance it gives.
+    pub fn is_seen(&self) -> bool {
+        [self.about(), self.readers(), self.payers()].concat().iter().all(|member| self.club.sees(&member.id))
+    }
+
     fn payers(&self) -> Vec<&'a Member> {
         let payer = |member: &'a Member| self.roster.member(member.payer()).map_or(member, |entry| &entry.value);
         distinct(self.about().into_iter().map(payer))
     }
 
     pub fn balance(&self) -> String {
-        let due = self.payers().into_iter().filter_map(|payer| payer.balance).map(|balance| balance.due_cents);
+        let due = self.payers().into_iter().filter_map(Balance::of).map(|balance| balance.due_cents);
         currency::format(due.fold(0, i64::saturating_add), &self.club.tenant().currency)
     }
 
@@ -93,7 +98,12 @@ impl<'a> Letter<'a> {
         if self.message.has(Field::WaiverLink) {
             let mut seen = HashSet::new();
             for route in self.routes.iter().filter(|route| seen.insert(&route.about.id)) {
-                let link = WaiverLink::new(self.club, route.about, route.person);
+                let link = WaiverLink {
+                    tenant: tenant(),
+                    member: route.about.id.clone(),
+                    signer: route.person.id.clone(),
+                    made: self.club.now().as_second(),
+                };
                 waivers.push(format!("{}: {}", route.about.name, signer.url(origin, &link).await?));
             }
         }

@@ -45,7 +45,7 @@ impl Change for MessageSend {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Told> {
         let message = self.message()?;
         let (members, gate) = tokio::try_join!(self.who.required(club), Gate::open(club))?;
-        let told = gate.send(plan, &message, members.iter().map(|member| &member.value))?;
+        let told = gate.for_mailings().send(plan, &message, members.iter().map(|member| &member.value))?;
         let copies = text::count(told.queued, message.channel.noun());
         let members = text::count(members.len(), "member");
         plan.summary(format!("Send {copies} about {members}"));

@@ -8,6 +8,7 @@ mod letter;
 pub mod message_send;
 pub mod messages_list;
 mod opt_outs;
+mod pace;
 mod parcel;
 mod record;
 mod routing;
@@ -24,11 +25,28 @@ pub use template::{Field, Template};
 
 use crate::engine::action::Action;
 use crate::engine::queue::Handler;
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
 
-pub(super) fn actions() -> Vec<Action> {
-    vec![Action::lookup::<messages_list::MessagesList>(), Action::change::<message_send::MessageSend>()]
-}
-
-pub(super) fn tasks() -> Vec<Handler> {
-    vec![Handler::of::<delivery::Deliver>()]
-}
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || {
+        vec![
+            Shape::of::<record::Mailing>().texts(&["message.subject.*.text", "message.body.*.text"]),
+            Shape::of::<record::Batch>()
+                .people(&["copies.*.to.*", "copies.*.about.*", "copies.*.lines.mem_*"])
+                .texts(&["copies.*.lines.*"]),
+            Shape::of::<opt_outs::OptOut>(),
+            Shape::of::<MailStanding>(),
+            Shape::of::<parcel::Texted>(),
+        ]
+    },
+    actions: || vec![Action::lookup::<messages_list::MessagesList>(), Action::change::<message_send::MessageSend>()],
+    filter: None,
+    tasks: || vec![Handler::of::<delivery::Deliver>()],
+    tables: Some(|club| Box::pin(transfer::tables(club))),
+    leave: None,
+    merge: Some(|club, plan, from, into| Box::pin(transfer::merge(club, plan, from, into))),
+    erase: Some(|club, plan, member| Box::pin(transfer::erase(club, plan, member))),
+    after_undo: None,
+};

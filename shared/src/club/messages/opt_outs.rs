@@ -1,6 +1,6 @@
 //! Addresses that must get no marketing, or nothing at all.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::record::Reason;
 use super::{Channel, Purpose};
 use crate::base::secret::Digest;
+use crate::club::members::details::Textable;
 use crate::club::roster::Member;
+use crate::engine::rights::{People, Rights};
+use crate::identity::links::Grants;
 use crate::platform::signer::Link;
 use crate::platform::store::{Record, Stored};
 use crate::{App, Result};
@@ -25,7 +28,7 @@ impl Address {
             Channel::Email => person.email.as_ref().map(|email| {
                 Self(Digest::of(format!("{tenant} {email}")).as_str().chars().take(DIGEST_CHARACTERS).collect())
             }),
-            Channel::Sms => person.textable.then(|| Self::phone_of(person)),
+            Channel::Sms => person.facts.get::<Textable>().map(|_| Self::phone_of(person)),
         }
     }
 
@@ -125,5 +128,16 @@ impl UnsubscribeLink {
     pub async fn follow(&self, app: &App) -> Result<()> {
         let opt_out = OptOut { address: self.address.clone(), stop: Stop::Marketing, at: app.clock.now() };
         app.store.write_each(&[app.store.partition(&self.tenant).overwrite(&opt_out)?]).await
+    }
+}
+
+impl Grants for UnsubscribeLink {
+    fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// It names an address, and nobody.
+    fn rights(&self) -> Rights {
+        Rights::of_link(People::Only(BTreeSet::new()), [])
     }
 }

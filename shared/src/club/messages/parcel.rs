@@ -1,13 +1,12 @@
 //! One copy, ready to be handed over. Only here is a phone number read.
 
-use std::time::Duration;
-
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::letter::Letter;
 use super::record::{MOST_DAYS_QUEUED, Mailing, Reason};
 use super::{Channel, Status};
+use crate::Result;
 use crate::base::secret::Digest;
 use crate::club::members::details::Details;
 use crate::engine::queue::TaskRun;
@@ -15,10 +14,6 @@ use crate::platform::mail::{Mail, Mailer};
 use crate::platform::services::Handover;
 use crate::platform::store::{Record, Table, Write};
 use crate::platform::texts::Texter;
-use crate::{App, Result};
-
-const CLOCK_POLL: Duration = Duration::from_millis(100);
-const CLOCK_POLLS: usize = 11;
 
 pub(super) struct Parcel<'a> {
     sender: Sender<'a>,
@@ -38,7 +33,7 @@ type Ending = (Status, Option<Reason>);
 /// Notes that a number has had a message about a member. A child's record often holds a parent's number, which
 /// the gate cannot see.
 #[derive(Serialize, Deserialize)]
-struct Texted {
+pub(super) struct Texted {
     digest: Digest,
     expires: Timestamp,
 }
@@ -98,23 +93,12 @@ impl<'a> Parcel<'a> {
         Ok(Ok(Self { sender, mail, receipts }))
     }
 
-    /// Takes one of this second's places at the sender, which all workers share. If there is none, it waits
-    /// the second out, since nothing else would wake a worker so soon, and returns the time to try again.
-    pub async fn wait_for_turn(&self, app: &App) -> Result<Option<Timestamp>> {
-        let (name, rate) = match self.sender {
-            Sender::Mail(mailer) => ("mail", mailer.per_second().await),
-            Sender::Text(texter) => ("texts", texter.per_second()),
-        };
-        let Some(rate) = rate else { return Ok(None) };
-        let now = app.clock.now();
-        let counter = format!("pace#{name}#{}", now.as_second());
-        if app.store.add_to_counter(&counter, 1, now + SignedDuration::from_mins(1)).await? <= u64::from(rate) {
-            return Ok(None);
+    /// How many the sender takes in a second, if it has a limit.
+    pub async fn per_second(&self) -> Option<u32> {
+        match self.sender {
+            Sender::Mail(mailer) => mailer.per_second().await,
+            Sender::Text(texter) => texter.per_second(),
         }
-        for _ in (0..CLOCK_POLLS).take_while(|_| app.clock.now() == now) {
-            tokio::time::sleep(CLOCK_POLL).await;
-        }
-        Ok(Some(now + SignedDuration::from_secs(1)))
     }
 
     pub async fn hand_over(&self) -> Handover {

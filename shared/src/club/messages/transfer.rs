@@ -31,7 +31,8 @@ pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) ->
 }
 
 /// Whatever is still queued for them alone is held back as it leaves, since they are then not on the roster.
-pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let member = &club.member_as_planned(plan, member).await?;
     let email = Address::of(&club.tenant().id, member, Channel::Email);
     let is_shared = club.roster().await?.members().any(|other| other.id != member.id && other.email == member.email);
     let (shared, sole) = if is_shared { (email, None) } else { (None, email) };
@@ -47,7 +48,8 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
     .await
 }
 
-pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
+    let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     let (old_phone, phone) = (Address::phone_of(from), Address::phone_of(into));
     let email = |member| Address::of(&club.tenant().id, member, Channel::Email);
     for (old, new) in email(from).zip(email(into)).into_iter().chain([(old_phone.clone(), phone.clone())]) {

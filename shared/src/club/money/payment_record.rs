@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::ledger::{Books, Invoice, Method, NewPayment};
 use super::payments_list::PaymentView;
-use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
+use super::{Balance, MAX_CENTS, MAX_TEXT_LENGTH, amount, remark};
 use crate::base::dates::check_year;
 use crate::base::error::At;
 use crate::base::id::MemberId;
@@ -109,7 +109,7 @@ impl PaymentRecord {
                 ))
                 .at("payer")
             })?;
-            if *payer.payer() != payer.id && payer.balance.is_none() {
+            if *payer.payer() != payer.id && Balance::of(payer).is_none() {
                 let models = format!("{}: pass that id as payer.", payer.payer());
                 let people = format!("{}: record the payment from them.", roster.name_of(payer.payer()));
                 return Err(Error::invalid("That member has no open invoice of their own. Their invoices go to")

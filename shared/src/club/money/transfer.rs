@@ -13,7 +13,8 @@ use crate::platform::store::Range;
 use crate::{Error, Result};
 
 /// Ends their billing. Invoices and payments hold only their id, and stay as they are.
-pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let member = &club.member_as_planned(plan, member).await?;
     let (subscription, account, register) = tokio::try_join!(
         club.get::<Subscription>(&member.id),
         club.get::<PayerAccount>(&member.id),
@@ -35,7 +36,8 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
     Ok(())
 }
 
-pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
+    let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     merge_subscriptions(club, plan, from, into).await?;
     let (invoices, payments, accounts, entries) = tokio::try_join!(
         club.list::<Invoice>(Range::all()),
@@ -88,7 +90,7 @@ pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member)
         }
     }
     if let Some(kept) = club.roster().await?.member(&into.id) {
-        plan.edit(kept, |kept| kept.balance = joined.balance())?;
+        plan.edit(kept, |kept| kept.facts.set(joined.balance()))?;
     }
     joined.trim();
     plan.note(format!("Moves {} of the ledger", text::count(entries.len(), "line")));

@@ -9,7 +9,17 @@ mod retention;
 pub use attendance::attendance_by_week;
 
 use crate::engine::action::Action;
+use crate::engine::subject::Subject;
 
-pub(super) fn actions() -> Vec<Action> {
-    vec![Action::lookup::<report_get::ReportGet>()]
-}
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: Vec::new,
+    actions: || vec![Action::lookup::<report_get::ReportGet>()],
+    filter: None,
+    tasks: Vec::new,
+    tables: None,
+    leave: None,
+    merge: None,
+    erase: None,
+    after_undo: None,
+};

@@ -18,8 +18,23 @@ use serde::{Deserialize, Serialize};
 use crate::base::id::{EventId, MemberId};
 use crate::base::text;
 use crate::engine::action::Action;
+use crate::engine::shape::Shape;
+use crate::engine::subject::Subject;
 use crate::platform::store::Record;
 use crate::{Error, Result};
+
+pub const SUBJECT: Subject = Subject {
+    tenants: Subject::OF_CLUBS,
+    records: || vec![Shape::of::<Event>().people(&["placings.mem_*"]).sets(&["placings"])],
+    actions: || vec![Action::lookup::<results_list::ResultsList>(), Action::change::<results_record::ResultsRecord>()],
+    filter: None,
+    tasks: Vec::new,
+    tables: Some(|club| Box::pin(transfer::tables(club))),
+    leave: None,
+    merge: Some(|club, plan, from, into| Box::pin(transfer::merge(club, plan, from, into))),
+    erase: Some(|club, plan, member| Box::pin(transfer::erase(club, plan, member))),
+    after_undo: None,
+};
 
 /// One competition of a tournament.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,8 +102,4 @@ impl Weapon {
 fn weapon_argument(given: Option<&str>) -> Result<Option<Weapon>> {
     let unknown = || Error::invalid("weapon must be foil, epee or sabre.");
     given.map(|given| Weapon::named_in(given).ok_or_else(unknown)).transpose()
-}
-
-pub(super) fn actions() -> Vec<Action> {
-    vec![Action::lookup::<results_list::ResultsList>(), Action::change::<results_record::ResultsRecord>()]
 }

@@ -9,7 +9,8 @@ use crate::engine::pipeline::Plan;
 use crate::formats::table::{ExportTable, optional};
 use crate::platform::store::{Range, Stored};
 
-pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let member = &club.member_as_planned(plan, member).await?;
     for event in events_of(club, plan, member, "Deletes").await? {
         if event.placings.len() == 1 {
             plan.remove(&event)?;
@@ -21,7 +22,8 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
 }
 
 /// Where both have a place in one event, that of the member who stays is kept.
-pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
+    let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     for event in events_of(club, plan, from, "Moves").await? {
         plan.edit(&event, |event| {
             if let Some(placing) = event.placings.remove(&from.id) {

@@ -1,4 +1,4 @@
-//! The member record. It holds nothing private: that is in [`super::details`].
+//! The member record. It holds nothing private: the members subject keeps that apart.
 
 use std::collections::BTreeSet;
 
@@ -7,11 +7,11 @@ use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::FamilyLink;
+use super::{Facts, FamilyLink};
 use crate::base::id::{GroupId, MemberId};
 use crate::club::roster::naming::Named;
 use crate::engine::pipeline::mention::mention;
-use crate::platform::store::Record;
+use crate::platform::store::{FIRST_FORMAT, Migration, Record};
 
 /// Empty fields are left out of the store, where a roster's size is what a cold start pays for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,9 +28,6 @@ pub struct Member {
     pub joined: Date,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_checkin: Option<Timestamp>,
-    /// How many there are. Every check-in changes it, so undo sees a later one even if that left the last as it was.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub checkins: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usa_fencing_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,12 +37,11 @@ pub struct Member {
     /// Derived from the birthday, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub under_age: Option<bool>,
-    /// Derived from the phone number.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub textable: bool,
-    /// Derived from the ledger, so that filters need not read it. `None` if nothing is due.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub balance: Option<Balance>,
+    /// Those of the duplicates that were merged into them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub former_ids: Vec<MemberId>,
+    #[serde(flatten)]
+    pub facts: Facts,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -86,6 +82,10 @@ impl Status {
         }
     }
 
+    pub fn has_left(self) -> bool {
+        matches!(self, Self::Lapsed | Self::Cancelled | Self::Inactive)
+    }
+
     pub fn is_current(self) -> bool {
         matches!(self, Self::Active | Self::Trial)
     }
@@ -103,14 +103,6 @@ impl Waiver {
     pub fn signed_on(date: Date) -> Self {
         Self { signed_on: date, valid_until: date.saturating_add(1.year()).saturating_sub(1.day()) }
     }
-}
-
-/// What a member owes as the payer of invoices.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Balance {
-    pub due_cents: i64,
-    /// The earliest due date of an unpaid invoice.
-    pub oldest_due: Date,
 }
 
 impl Member {
@@ -140,9 +132,14 @@ impl Member {
 
 impl Record for Member {
     const KIND: &'static str = "roster#member";
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         self.id.to_string()
+    }
+
+    fn format(&self) -> u32 {
+        if self.former_ids.is_empty() { FIRST_FORMAT } else { 2 }
     }
 }
 

@@ -1,20 +1,21 @@
 //! A club's members and groups, in memory.
 
-mod cache;
+mod facts;
 mod family;
 mod group;
 mod member;
 pub mod naming;
+mod reading;
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Deref;
 use std::sync::Arc;
 
-pub(crate) use cache::RosterCache;
+pub use facts::{Fact, Facts};
 pub use family::{FamilyLink, Relationship};
 pub use group::Group;
-pub use member::{Balance, Member, Membership, Status, Waiver};
+pub use member::{Member, Membership, Status, Waiver};
 
 use crate::base::error::Kind;
 use crate::base::id::{GroupId, MemberId};
@@ -34,8 +35,18 @@ pub struct Roster {
     by_id: HashMap<MemberId, Arc<Listed>>,
     by_name: BTreeSet<Arc<Listed>>,
     groups: BTreeMap<GroupId, Stored<Group>>,
-    /// To compare with the head's `roster_sum`.
-    sum: u64,
+    /// Whom each merged duplicate became.
+    successors: HashMap<MemberId, MemberId>,
+    outsiders: Outsiders,
+}
+
+/// What a roster that holds only some members says of the others.
+#[derive(Clone, Debug, Default)]
+enum Outsiders {
+    #[default]
+    None,
+    Nameless,
+    NamedIn(Arc<Roster>),
 }
 
 impl Roster {
@@ -50,7 +61,17 @@ impl Roster {
 
     /// For an id that a record holds; the member may have been erased since.
     pub fn name_of(&self, id: &str) -> &str {
-        self.member(id).map_or("(removed member)", |member| &member.name)
+        match (self.member(id).or_else(|| self.successor_of(id)), &self.outsiders) {
+            (Some(member), _) => &member.name,
+            (None, Outsiders::None) => "(removed member)",
+            (None, Outsiders::Nameless) => "(someone else)",
+            (None, Outsiders::NamedIn(whole)) => whole.name_of(id),
+        }
+    }
+
+    /// The member into whom the one with this id was merged.
+    pub fn successor_of(&self, id: &str) -> Option<&Listed> {
+        self.member(self.successors.get(id)?)
     }
 
     /// The one member with this id or whole name.
@@ -89,43 +110,11 @@ impl Roster {
     }
 
     /// The item that a roster key holds, for code that treats every kind of record alike.
-    pub fn item(&self, key: Key) -> Result<Option<Item>> {
-        let (version, document) = if let Some(member) = key.id_as::<Member>().and_then(|id| self.member(id)) {
-            (member.version, serde_json::to_string(&member.value)?)
-        } else if let Some(group) = key.id_as::<Group>().and_then(|id| self.group(id)) {
-            (group.version, serde_json::to_string(&group.value)?)
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(Item { key, version, document: Some(document), expires: None, revision: None }))
-    }
-
-    /// Takes in an item that was written or deleted.
-    fn apply(&mut self, item: &Item) -> Result<()> {
-        let replaced = if let Some(id) = item.key.id_as::<Member>() {
-            let old = self.by_id.remove(id);
-            if let Some(old) = &old {
-                self.by_name.remove(old);
-            }
-            if item.document.is_some() {
-                let member: Stored<Member> = item.parse()?;
-                let entry = Arc::new(Listed { folded_name: text::fold(&member.name), member });
-                self.by_id.insert(id.into(), entry.clone());
-                self.by_name.insert(entry);
-            }
-            old.map(|old| old.version)
-        } else if let Some(id) = item.key.id_as::<Group>() {
-            let old = if item.document.is_some() {
-                self.groups.insert(id.into(), item.parse()?)
-            } else {
-                self.groups.remove(id)
-            };
-            old.map(|old| old.version)
-        } else {
-            return Err(Error::internal("the roster holds an item of an unknown kind"));
-        };
-        self.sum ^= replaced.unwrap_or(0) ^ item.document.as_ref().map_or(0, |_| item.version);
-        Ok(())
+    pub fn item(&self, key: Key) -> Option<Item> {
+        match key.id_as::<Member>() {
+            Some(id) => Some(Stored::item(self.member(id)?, key.clone())),
+            None => Some(Stored::item(self.group(key.id_as::<Group>()?)?, key.clone())),
+        }
     }
 }
 

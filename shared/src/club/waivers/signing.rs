@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::text::WaiverText;
@@ -12,26 +12,22 @@ use crate::base::text;
 use crate::club::roster::{Listed, Member, Waiver};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
-use crate::platform::signer::Link;
+use crate::engine::rights::{People, Private, Rights};
+use crate::identity::links::{Grants, WaiverLink};
 use crate::platform::store::{Range, Record, Table};
 use crate::{Error, Result};
 
-pub(super) const LINK_DAYS: i64 = 30;
 const NAME_CHARACTERS: usize = 120;
 
-/// Lets `signer` sign once for `member`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WaiverLink {
-    pub tenant: String,
-    member: MemberId,
-    signer: MemberId,
-    /// Unix seconds. Any later signature spends the link.
-    made: i64,
-}
+impl Grants for WaiverLink {
+    fn tenant(&self) -> &str {
+        &self.tenant
+    }
 
-impl Link for WaiverLink {
-    const PATH: &'static str = "waiver";
-    const LIFETIME: SignedDuration = SignedDuration::from_hours(24 * LINK_DAYS);
+    fn rights(&self) -> Rights {
+        let people = People::Only([self.member.to_string(), self.signer.to_string()].into());
+        Rights { private: Private::Kinds(&[Signature::KIND]), ..Rights::of_link(people, [Permission::Sign]) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,12 +67,6 @@ pub struct Signing<'a> {
 }
 
 impl WaiverLink {
-    pub(crate) fn new(club: &Reader, member: &Member, signer: &Member) -> Self {
-        let tenant = club.tenant().id.clone();
-        let made = club.now().as_second();
-        Self { tenant, member: member.id.clone(), signer: signer.id.clone(), made }
-    }
-
     /// Fails unless the signer may still sign for the member.
     pub async fn open<'a>(&self, club: &'a Reader) -> Result<Signing<'a>> {
         let (roster, waiver, mut last) = tokio::try_join!(
@@ -108,7 +98,8 @@ pub struct SignWaiver {
 }
 
 impl Change for SignWaiver {
-    const ABOUT: About = About::new("waiver_sign", "Sign the waiver", Risk::MoneyOrMinors, Permission::Sign);
+    const ABOUT: About =
+        About::new("waiver_sign", "Sign the waiver", Risk::MoneyOrMinors, Permission::Sign).going_ahead();
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {

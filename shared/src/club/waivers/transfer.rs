@@ -5,14 +5,14 @@ use super::text::WaiverText;
 use crate::Result;
 use crate::base::id::MemberId;
 use crate::base::text;
-use crate::club::roster::Member;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::formats::table::{ExportTable, optional};
 use crate::platform::store::Range;
 
 /// What they signed for a child stays the child's, without their name.
-pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()> {
+pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Result<()> {
+    let member = &club.member_as_planned(plan, member).await?;
     let mut removed = 0;
     for signature in club.list::<Signature>(Range::all()).await? {
         if signature.member == member.id {
@@ -28,7 +28,8 @@ pub async fn erase(club: &Reader, plan: &mut Plan, member: &Member) -> Result<()
     Ok(())
 }
 
-pub async fn merge(club: &Reader, plan: &mut Plan, from: &Member, into: &Member) -> Result<()> {
+pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
+    let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     let signatures = club.list::<Signature>(Range::all()).await?;
     let moved = |id: &MemberId| if *id == from.id { into.id.clone() } else { id.clone() };
     for old in signatures.iter().filter(|old| old.member == from.id || old.signer == from.id) {

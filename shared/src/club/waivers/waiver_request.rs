@@ -1,13 +1,13 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::signing::LINK_DAYS;
 use super::text::WaiverText;
 use crate::base::text;
 use crate::club::members::Who;
 use crate::club::messages::{Gate, Message, Template, Told};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
+use crate::identity::links::WAIVER_LINK_DAYS;
 use crate::{Error, Result};
 
 const SUBJECT: &str = "Please sign the {{club}} waiver";
@@ -38,9 +38,9 @@ impl Change for WaiverRequest {
             return Err(Error::blocked("The club has no waiver text yet. An admin can add one")
                 .advise(format!("at {page}."), "in Settings → Waiver."));
         };
-        let body = Template::with(BODY, &[("days", &LINK_DAYS.to_string())])?;
+        let body = Template::with(BODY, &[("days", &WAIVER_LINK_DAYS.to_string())])?;
         let message = Message::notice(Template::with(SUBJECT, &[])?, body);
-        let told = gate.send(plan, &message, members.iter().map(|member| &member.value))?;
+        let told = gate.for_mailings().send(plan, &message, members.iter().map(|member| &member.value))?;
         let covered = Vec::from_iter(members.iter().filter(|member| member.has_waiver_on(club.today())));
         if !covered.is_empty() {
             let names = text::sample(covered.iter().map(|member| &member.name), 10);

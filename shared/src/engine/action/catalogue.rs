@@ -1,22 +1,23 @@
 //! Declared actions as uniform records, and the one way to call them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{About, Attachment, Change, Lookup, Reader, Risk, arguments, schema};
+use super::{About, Attachment, Change, Filter, Lookup, Reader, Risk, arguments, schema};
 use crate::base::error::Kind;
 use crate::base::secret::Digest;
 use crate::base::text;
 use crate::engine::pipeline;
 use crate::engine::pipeline::Planner;
-use crate::engine::principal::Principal;
+use crate::engine::principal::{Caller, Presumed};
 use crate::{App, Error, Result};
 
 const CONFIRM_TOKEN: &str = "confirm_token";
+const MATCH: &str = "match";
 
 #[derive(Debug)]
 pub struct Reply {
@@ -36,6 +37,14 @@ pub struct Action {
     output: schema::Source,
     input_schema: OnceLock<Value>,
     run: Run,
+    filters: Arc<Filters>,
+}
+
+/// The subjects' fields of `match`, which the actions of a catalogue share.
+#[derive(Default)]
+struct Filters {
+    all: Vec<Filter>,
+    properties: OnceLock<Map<String, Value>>,
 }
 
 impl Action {
@@ -56,7 +65,7 @@ impl Action {
     }
 
     fn new(about: About, input: schema::Source, output: schema::Source, run: Run) -> Self {
-        Self { about, input, output, input_schema: OnceLock::new(), run }
+        Self { about, input, output, input_schema: OnceLock::new(), run, filters: Arc::default() }
     }
 
     pub fn is_change(&self) -> bool {
@@ -70,6 +79,10 @@ impl Action {
     /// For a caller that keeps it, which spares a cold start a copy of each.
     pub fn make_input_schema(&self) -> Value {
         let mut schema = schema::input(self.input);
+        if let Some(Value::Object(fields)) = schema.pointer_mut(&format!("/properties/{MATCH}/properties")) {
+            let Filters { all, properties } = &*self.filters;
+            fields.extend(properties.get_or_init(|| all.iter().flat_map(Filter::properties).collect()).clone());
+        }
         if self.is_change() {
             let description =
                 "Leave out for a preview. Once the person agrees, repeat the same arguments with the preview's token.";
@@ -83,27 +96,29 @@ impl Action {
         schema::output(self.output)
     }
 
-    pub async fn call(&self, app: &App, principal: &Principal, arguments: Value) -> Result<Reply> {
-        let running = async { Ok(self.run(app, principal, arguments).await) };
-        let ((), reply) = tokio::try_join!(biased; principal.proven(), running)?;
+    /// It may start for a caller who is only presumed, but gives nothing until they are proved.
+    pub async fn call(&self, app: &App, caller: impl Into<Presumed>, arguments: Value) -> Result<Reply> {
+        let caller = caller.into();
+        let running = async { Ok(self.run(app, &caller, arguments).await) };
+        let (principal, reply) = tokio::try_join!(biased; caller.proved(), running)?;
         let outcome = reply.as_ref().map_or_else(|error| error.kind.code(), |_| "ok");
-        tracing::info!(tenant = principal.tenant().id, action = self.about.name, outcome, "action");
+        tracing::info!(tenant = &*principal.tenant().id, action = self.about.name, outcome, "action");
         reply
     }
 
-    async fn run(&self, app: &App, principal: &Principal, arguments: Value) -> Result<Reply> {
-        principal.may_use(&self.about)?;
+    async fn run(&self, app: &App, presumed: &Presumed, arguments: Value) -> Result<Reply> {
+        presumed.caller().may_use(&self.about)?;
         let mut arguments = arguments::canonical(arguments, self.input_schema())?;
         let planner = match self.run {
-            Run::Lookup(run) => return run(arguments, &Reader::new(app, principal)?).await,
+            Run::Lookup(run) => return run(arguments, &Reader::new(app, presumed.caller())?).await,
             Run::Change(planner) => planner,
         };
         let token = arguments.as_object_mut().and_then(|fields| fields.shift_remove(CONFIRM_TOKEN));
         let digest = Digest::of(arguments.to_string());
         let change = planner(arguments)?;
         let data = match token.as_ref().and_then(Value::as_str).filter(|token| !token.is_empty()) {
-            None => serde_json::to_value(pipeline::preview(app, principal, &*change, digest).await?),
-            Some(token) => serde_json::to_value(pipeline::confirm(app, principal, &*change, &digest, token).await?),
+            None => serde_json::to_value(pipeline::preview(app, presumed, &*change, digest).await?),
+            Some(token) => serde_json::to_value(pipeline::confirm(app, presumed, &*change, &digest, token).await?),
         };
         Ok(Reply { data: data?, attachment: None })
     }
@@ -113,7 +128,9 @@ pub struct Catalogue(Vec<Action>);
 
 impl Catalogue {
     /// Lookups come first, because some clients drop the end of a long list.
-    pub fn new(mut actions: Vec<Action>) -> Self {
+    pub(in crate::engine) fn new(mut actions: Vec<Action>, filters: Vec<Filter>) -> Self {
+        let filters = Arc::new(Filters { all: filters, properties: OnceLock::new() });
+        actions.iter_mut().for_each(|action| action.filters = filters.clone());
         actions.sort_by_key(|action| action.about.risk);
         Self(actions)
     }
@@ -122,8 +139,8 @@ impl Catalogue {
         &self.0
     }
 
-    pub fn usable_by<'a>(&'a self, principal: &Principal) -> impl Iterator<Item = &'a Action> {
-        self.0.iter().filter(move |action| principal.may_use(&action.about).is_ok())
+    pub fn usable_by<'a>(&'a self, caller: &Caller) -> impl Iterator<Item = &'a Action> {
+        self.0.iter().filter(move |action| caller.may_use(&action.about).is_ok())
     }
 
     pub fn find(&self, name: &str) -> Result<&Action> {

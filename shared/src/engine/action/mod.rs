@@ -3,11 +3,14 @@
 
 mod arguments;
 mod catalogue;
+mod filter;
 mod paging;
 mod reader;
 mod schema;
+mod sight;
 
 pub use catalogue::{Action, Catalogue, Reply};
+pub use filter::{Criteria, Filter, Test};
 pub use paging::{Page, Paged, Window, WindowInput};
 pub use reader::Reader;
 pub use schema::output_schema_of;
@@ -72,12 +75,14 @@ pub struct About {
     pub example: &'static str,
     /// Callable, but never listed.
     pub older_names: &'static [&'static str],
+    /// See [`Self::going_ahead`].
+    pub goes_ahead: bool,
 }
 
 impl About {
     /// All that a change needs if it is in no catalogue, and so is out of every key's reach.
     pub const fn new(name: &'static str, title: &'static str, risk: Risk, needs: Permission) -> Self {
-        Self { name, title, risk, needs, description: "", example: "{}", older_names: &[] }
+        Self { name, title, risk, needs, description: "", example: "{}", older_names: &[], goes_ahead: false }
     }
 
     pub const fn description(self, description: &'static str) -> Self {
@@ -86,6 +91,12 @@ impl About {
 
     pub const fn example(self, example: &'static str) -> Self {
         Self { example, ..self }
+    }
+
+    /// For a change that someone stands waiting for, and that is right even on a roster which is partly saved. It need
+    /// not wait for a large change, unless that one writes a kind of record or a member's field that it uses.
+    pub const fn going_ahead(self) -> Self {
+        Self { goes_ahead: true, ..self }
     }
 
     pub const fn older_names(self, older_names: &'static [&'static str]) -> Self {

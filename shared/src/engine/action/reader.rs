@@ -1,50 +1,88 @@
 //! What an action sees: one tenant's records, at one time.
 
+use std::any::Any;
+use std::borrow::Borrow;
+use std::collections::BTreeSet;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tokio::sync::OnceCell;
 
+use super::sight::CallersSight;
 use crate::base::config::Config;
-use crate::club::roster::Roster;
-use crate::engine::principal::Principal;
+use crate::engine::principal::Caller;
+use crate::engine::rights::Private;
+use crate::engine::roster::InMemory;
+use crate::engine::subject::{Subject, Subjects};
 use crate::engine::tenant::{Tenant, TenantKind};
 use crate::platform::files::Area;
 use crate::platform::store::Partition;
 use crate::{App, Error, Result};
 
-/// Bound to the principal's tenant, so another tenant's record is simply not found. It cannot write.
+/// Bound to the caller's tenant and people, so anyone else's record is simply not found. It cannot write.
 pub struct Reader {
     app: App,
-    principal: Principal,
+    sight: Arc<CallersSight>,
     records: Partition,
     now: Timestamp,
     zone: TimeZone,
-    roster: OnceCell<Arc<Roster>>,
+    /// The whole roster, and the part that the caller sees.
+    rosters: OnceCell<[Arc<dyn Any + Send + Sync>; 2]>,
 }
 
 impl Reader {
-    pub fn new(app: &App, principal: &Principal) -> Result<Self> {
-        let records = app.store.partition(&principal.tenant().id);
+    pub fn new(app: &App, caller: &impl Borrow<Caller>) -> Result<Self> {
+        Self::open(app, caller.borrow(), false)
+    }
+
+    pub(in crate::engine) fn for_planning(app: &App, caller: &Caller) -> Result<Self> {
+        Self::open(app, caller, true)
+    }
+
+    fn open(app: &App, caller: &Caller, is_planning: bool) -> Result<Self> {
+        let sight =
+            CallersSight { caller: caller.clone(), subjects: app.subjects, read: is_planning.then(Mutex::default) };
+        let sight = Arc::new(sight);
         Ok(Self {
             app: app.clone(),
-            principal: principal.clone(),
-            records: if principal.actor().is_program() { records.without_private() } else { records },
+            records: app.store.partition(&caller.tenant().id).seen_through(sight.clone()),
+            sight,
             now: app.clock.now(),
-            zone: principal.tenant().time_zone()?,
-            roster: OnceCell::new(),
+            zone: caller.tenant().time_zone()?,
+            rosters: OnceCell::new(),
         })
     }
 
-    pub fn principal(&self) -> &Principal {
-        &self.principal
+    pub(in crate::engine) fn kinds_read(&self) -> BTreeSet<String> {
+        self.sight.read().map(|read| read.kinds.clone()).unwrap_or_default()
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.sight.caller
     }
 
     pub fn tenant(&self) -> &Tenant {
-        self.principal.tenant()
+        self.caller().tenant()
+    }
+
+    pub fn sees(&self, person: &str) -> bool {
+        self.caller().rights().people.include(person)
+    }
+
+    pub fn sees_everything_private(&self) -> bool {
+        self.caller().rights().private == Private::Everything
+    }
+
+    pub fn declarations(&self) -> &'static Subjects {
+        self.app.subjects
+    }
+
+    /// Those that this kind of tenant has.
+    pub fn subjects(&self) -> impl Iterator<Item = &'static Subject> + use<> {
+        self.app.subjects.of(self.tenant().kind)
     }
 
     pub fn config(&self) -> &Config {
@@ -75,14 +113,24 @@ impl Reader {
         if tenant.kind == TenantKind::Club { format!("{page}?club={}", tenant.slug) } else { page }
     }
 
-    /// Members and groups. It costs no wait unless another instance has changed them.
-    pub async fn roster(&self) -> Result<&Roster> {
-        Ok(self.roster.get_or_try_init(|| self.app.rosters.current(&self.app.store, self.tenant())).await?)
+    /// The whole roster, and the part that the caller sees. It costs no wait unless another instance has changed it.
+    pub(crate) async fn rosters<R: InMemory>(&self) -> Result<(&R, &R)> {
+        let [whole, seen] = self.rosters.get_or_try_init(|| self.read_rosters::<R>()).await?;
+        whole.downcast_ref().zip(seen.downcast_ref()).ok_or_else(|| Error::internal("a tenant has two kinds of roster"))
+    }
+
+    async fn read_rosters<R: InMemory>(&self) -> Result<[Arc<dyn Any + Send + Sync>; 2]> {
+        let whole = self.app.rosters.current::<R>(&self.app, self.tenant()).await?;
+        if self.caller().rights().people.limit().is_none() {
+            return Ok([whole.clone(), whole]);
+        }
+        let seen = R::part_of(&whole, &self.caller().rights().people, &self.records)?;
+        Ok([whole, Arc::new(seen)])
     }
 
     pub async fn file(&self, area: Area, name: &str) -> Result<Option<Vec<u8>>> {
-        if area == Area::Private && self.principal.actor().is_program() {
-            return Err(Error::internal("an action tried to read a private file for a key"));
+        if area == Area::Private && !self.sees_everything_private() {
+            return Err(Error::internal("the caller may not read private files"));
         }
         self.app.files.get(&area.path(&self.tenant().id, name)).await
     }

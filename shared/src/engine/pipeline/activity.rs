@@ -9,8 +9,9 @@ use super::journal::Journal;
 use super::{Plan, mention};
 use crate::Result;
 use crate::base::id;
-use crate::engine::action::Risk;
+use crate::engine::action::{Reader, Risk};
 use crate::engine::principal::Actor;
+use crate::formats::table::{ExportTable, optional};
 use crate::platform::store::{Partition, Range, Record, Stored, Write};
 
 /// A larger audience is stored beside its entry, so that listing entries stays cheap.
@@ -47,7 +48,7 @@ impl Record for Activity {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Audience {
+pub(crate) struct Audience {
     activity: String,
     part: usize,
     people: Vec<String>,
@@ -105,7 +106,7 @@ impl Activity {
         let (entries, parts) =
             tokio::try_join!(records.list::<Self>(since().descending()), records.list::<Audience>(since()))?;
         let mut audiences = HashMap::<String, BTreeSet<String>>::new();
-        for Stored { value: part, .. } in parts {
+        for part in parts.into_iter().map(|part| part.value) {
             audiences.entry(part.activity).or_default().extend(part.people);
         }
         let with_people = |Stored { value: entry, .. }: Stored<Self>| {
@@ -117,6 +118,25 @@ impl Activity {
 
     pub fn journal(&self) -> Journal {
         Journal { activity: self.id.clone(), private: self.private }
+    }
+
+    /// The whole log, for an export.
+    pub async fn table(tenant: &Reader, name_of: impl Fn(&str) -> String) -> Result<ExportTable> {
+        let entries = tenant.list::<Self>(Range::all()).await?;
+        let rows = entries.iter().map(|entry| {
+            let admin = entry.actor.admin.as_ref().map(|admin| admin.member.as_deref().unwrap_or(&admin.account));
+            let summary = mention::replace(&entry.summary, |id, _| name_of(id));
+            let admin = optional(admin.map(&name_of));
+            [
+                entry.id.to_string(),
+                tenant.local(entry.at),
+                entry.action.clone(),
+                entry.actor.name.clone(),
+                admin,
+                summary,
+            ]
+        });
+        Ok(ExportTable::new("activity", ["Activity ID", "Time", "Action", "Through", "Admin", "Summary"], rows))
     }
 
     /// The entries of these seconds and those between.

@@ -1,18 +1,26 @@
 //! Committing a plan. One transaction spends the token, makes the writes, logs the activity and queues the
 //! work; its version check of the tenant's head fails if any other change came after the plan's reads.
 
+use std::ops::ControlFlow::{Break, Continue};
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::activity::Activity;
-use super::job::Job;
+use super::footprint::{Footprint, WentAhead};
+use super::job::{self, Job};
+use super::staging::Staged;
 use super::token::{Pending, Spent};
-use super::{Plan, Planner, draft, job, journal};
-use crate::base::id;
+use super::waiting::busy;
+use super::{Plan, journal};
+use crate::base::error::Kind;
+use crate::base::secret::Digest;
+use crate::base::words::Part;
 use crate::engine::principal::Principal;
 use crate::engine::tenant::Tenant;
-use crate::platform::store::{Backoff, Commit, Expect, Stored, Table, Write};
+use crate::platform::retry::retry_from;
+use crate::platform::store::{Commit, Expect, Stored, Table, Write};
 use crate::{App, Error, Result};
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -30,163 +38,156 @@ pub struct Committed {
     pub skipped: Option<usize>,
 }
 
-/// Makes a change at once: for an admin's own form on the site, the operator, and the worker.
-pub async fn apply(app: &App, principal: &Principal, change: &dyn Planner) -> Result<Committed> {
-    let committed = apply_unless(app, principal, change, |_| false).await?;
-    committed.ok_or_else(|| Error::internal("a change was dropped"))
+/// What keeps a change from being made twice.
+pub(super) enum Receipt<'a> {
+    Token(&'a Stored<Pending>),
+    Once(&'a Digest),
 }
 
-/// For the server's own upkeep, on the tenant as it is now. A plan that changes nothing leaves no entry in the log.
-pub async fn apply_if_needed(app: &App, system: &Principal, change: &dyn Planner) -> Result<()> {
-    apply_unless(app, &system.refreshed(app).await?, change, Plan::changes_nothing).await.map(drop)
-}
+/// The new head, or the positions of the writes that were outdated. The head's comes after all others.
+pub(in crate::engine) type Advanced = Result<Stored<Tenant>, Vec<usize>>;
 
-async fn apply_unless(
+/// `None` means that another change got in first, and nothing was changed.
+pub(super) async fn commit(
     app: &App,
     principal: &Principal,
-    change: &dyn Planner,
-    is_needless: fn(&Plan) -> bool,
+    mut plan: Plan,
+    result: Value,
+    receipt: Option<Receipt<'_>>,
 ) -> Result<Option<Committed>> {
-    if principal.actor().is_program() {
-        return Err(Error::internal("a key's change must be confirmed"));
+    let head = principal.tenant();
+    let records = app.store.partition(&head.id);
+    let private = plan.edits.keys().any(|key| key.table == Table::Private);
+    let activity = Activity::of(&plan, principal.actor(), private);
+    let mut writes = vec![records.save(None, &activity)?];
+    writes.extend(match receipt {
+        Some(Receipt::Token(token)) => Some(Pending::spend(token, &records, Spent::OnActivity(activity.id.clone()))?),
+        Some(Receipt::Once(once)) => Some(records.save(None, &Pending::spent_on(&activity, once))?),
+        None => None,
+    });
+    let audience = activity.audience_writes(&records, &plan.people)?;
+    app.store.write_each(&audience).await?;
+    for (path, bytes) in std::mem::take(&mut plan.files) {
+        app.files.put(&path, bytes).await?;
     }
-    let seed = id::random("");
-    let mut turn = Turn::take(app, principal).await?;
-    loop {
-        let (plan, result) = draft(app, turn.principal(), change, &seed).await?;
-        if is_needless(&plan) {
-            return Ok(None);
+
+    let action = plan.about.name;
+    let is_large = journal::is_large(plan.edits.values())?;
+    let outcome = if is_large {
+        commit_large(app, principal, plan, &activity, writes).await?
+    } else {
+        commit_small(app, principal, plan, &activity, writes).await?
+    };
+    let head = match outcome {
+        Outcome::Committed(head) => head,
+        Outcome::Overtaken => {
+            let unstage = audience.into_iter().map(|write| Write::discard(write.key));
+            return app.store.write_each(&Vec::from_iter(unstage)).await.map(|()| None);
         }
-        if let Some(committed) = turn.commit(plan, result, None).await? {
-            return Ok(Some(committed));
-        }
-        turn.wait_for_next().await?;
-    }
+    };
+    let progress = if is_large { Some(job::run_inline(app, &principal.tenant().id, head).await) } else { None };
+    Ok(Some(Committed {
+        changed: true,
+        action,
+        activity_id: activity.id,
+        result,
+        finished: progress.map(|progress| progress.finished),
+        skipped: progress.map(|progress| progress.skipped).filter(|&skipped| skipped > 0),
+    }))
 }
 
-/// Like [`apply`], but it stays until a large change is wholly saved. For callers with no time limit.
-pub async fn apply_whole(app: &App, principal: &Principal, change: &dyn Planner) -> Result<Committed> {
-    let mut committed = apply(app, principal, change).await?;
-    if committed.finished == Some(false) {
-        job::finish_job(app, &principal.tenant().id, &|_| {}).await?;
-        committed.finished = Some(true);
-    }
-    Ok(committed)
+enum Outcome {
+    /// With the new head, unless the transaction's answer was lost.
+    Committed(Option<Box<Stored<Tenant>>>),
+    Overtaken,
 }
 
-/// A caller's place among the changes that contend for one tenant.
-pub(super) struct Turn<'a> {
-    app: &'a App,
-    principal: Principal,
-    backoff: Backoff,
+async fn commit_small(
+    app: &App,
+    principal: &Principal,
+    plan: Plan,
+    activity: &Activity,
+    mut writes: Vec<Write>,
+) -> Result<Outcome> {
+    let head = principal.tenant();
+    let goes_ahead = plan.about.goes_ahead && plan.head == head.value;
+    let went_ahead = if goes_ahead { Some(WentAhead::extended(&head.state, Footprint::used_by(&plan)?)) } else { None };
+    if head.state.job.is_some() {
+        let signal = job::someone_waits(&head.id);
+        signal.raise(&app.store).await?;
+        writes.push(signal.lowering(&app.store));
+    }
+    let edits = Vec::from_iter(plan.edits.into_values());
+    writes.extend(edits.iter().map(|edit| edit.write.clone()));
+    if plan.no_undo.is_none() && !edits.is_empty() {
+        writes.push(activity.journal().write(&app.store.partition(&head.id), 0, edits, plan.now, plan.format)?);
+    }
+    outcome_of(app, head, activity, advance(app, head, plan.head, writes, went_ahead).await).await
 }
 
-impl<'a> Turn<'a> {
-    pub(super) async fn take(app: &'a App, principal: &Principal) -> Result<Self> {
-        let mut turn = Self { app, principal: principal.clone(), backoff: Backoff::default() };
-        if principal.tenant().state.job.is_some() {
-            turn.wait_for_next().await?;
+/// Planning and staging take a while, and the changes that go ahead meanwhile need not make it start again.
+async fn commit_large(
+    app: &App,
+    principal: &Principal,
+    plan: Plan,
+    activity: &Activity,
+    mut writes: Vec<Write>,
+) -> Result<Outcome> {
+    let planned_on = principal.tenant();
+    let (about, settings) = (plan.about, plan.head.clone());
+    let (staged, chunks) = Staged::put(app, plan, activity).await?;
+    writes.push(job::safety_net(app, &planned_on.id)?);
+    let attempt = |()| async {
+        let principal = principal.refreshed(app).await?;
+        principal.may_use(&about)?;
+        let head = principal.tenant();
+        if head.state.job.is_some()
+            || !WentAhead::leaves_standing(&head.state, planned_on.state.revision, &staged.writes)
+        {
+            return Ok(Break(Outcome::Overtaken));
         }
-        Ok(turn)
+        let mut next = Tenant { state: head.state.clone(), ..settings.clone() };
+        next.state.job = Some(Job::new(activity.journal(), chunks, staged.clone()));
+        match advance(app, head, next, writes.clone(), None).await {
+            Ok(Err(outdated)) if outdated == [writes.len()] => Ok(Continue(())),
+            advanced => outcome_of(app, head, activity, advanced).await.map(Break),
+        }
+    };
+    let outcome = retry_from((), attempt, busy).await;
+    let may_be_committed = match &outcome {
+        Ok(outcome) => matches!(outcome, Outcome::Committed(_)),
+        Err(error) => error.kind == Kind::Internal,
+    };
+    if !may_be_committed {
+        let _left_to_the_worker = Staged::discard(app, &planned_on.id, &activity.journal()).await;
     }
-
-    pub(super) fn principal(&self) -> &Principal {
-        &self.principal
-    }
-
-    /// Pauses, and reads the tenant again until no large change is under way.
-    pub(super) async fn wait_for_next(&mut self) -> Result<()> {
-        loop {
-            if self.backoff.is_spent() {
-                return Err(Error::blocked(
-                    "The club is busy saving other changes, so nothing was changed. Try again in a minute.",
-                ));
-            }
-            self.backoff.pause().await?;
-            self.principal = self.principal.refreshed(self.app).await?;
-            if self.principal.tenant().state.job.is_none() {
-                return Ok(());
-            }
-        }
-    }
-
-    /// `None` means that another change got in first, and nothing was changed.
-    pub(super) async fn commit(
-        &self,
-        mut plan: Plan,
-        result: Value,
-        token: Option<&Stored<Pending>>,
-    ) -> Result<Option<Committed>> {
-        let (app, head) = (self.app, self.principal.tenant());
-        let records = app.store.partition(&head.id);
-        let private = plan.edits.keys().any(|key| key.table == Table::Private);
-        let activity = Activity::of(&plan, self.principal.actor(), private);
-        let mut edits = std::mem::take(&mut plan.edits);
-        if plan.no_undo.is_some() {
-            edits.values_mut().for_each(|edit| edit.before = None);
-        }
-        let mut chunks = journal::split(edits.into_values())?;
-        let is_job = chunks.len() > 1;
-
-        let mut staged = activity.audience_writes(&records, &plan.people)?;
-        let mut writes = vec![records.save(None, &activity)?];
-        if is_job {
-            plan.head.state.job = Some(Job::new(activity.journal(), chunks.len()));
-            writes.push(job::safety_net(app, &head.id)?);
-            for (index, chunk) in chunks.into_iter().enumerate() {
-                staged.push(activity.journal().write(&records, index, chunk, plan.now)?);
-            }
-        } else if let Some(chunk) = chunks.pop() {
-            writes.extend(chunk.iter().map(|edit| edit.write.clone()));
-            if plan.no_undo.is_none() {
-                writes.push(activity.journal().write(&records, 0, chunk, plan.now)?);
-            }
-        }
-        if let Some(token) = token {
-            writes.push(Pending::spend(token, &records, Spent::OnActivity(activity.id.clone()))?);
-        }
-        app.store.write_each(&staged).await?;
-        for (path, bytes) in plan.files {
-            app.files.put(&path, bytes).await?;
-        }
-
-        let head = match advance(app, head, plan.head, writes).await {
-            Ok(Step::Done(head)) => Some(*head),
-            Ok(Step::Outdated(_)) => {
-                let unstage = |write: Write| Write::discard(write.key);
-                app.store.write_each(&staged.into_iter().map(unstage).collect::<Vec<_>>()).await?;
-                return Ok(None);
-            }
-            // The transaction may have committed although no answer says so. Its activity entry tells.
-            Err(error) => records.get::<Activity>(&activity.id).await?.map(|_| None).ok_or(error)?,
-        };
-        let progress = if is_job { Some(job::run_inline(app, &self.principal.tenant().id, head).await) } else { None };
-        Ok(Some(Committed {
-            changed: true,
-            action: plan.about.name,
-            activity_id: activity.id,
-            result,
-            finished: progress.map(|progress| progress.finished),
-            skipped: progress.map(|progress| progress.skipped).filter(|&skipped| skipped > 0),
-        }))
-    }
+    outcome
 }
 
-pub(super) enum Step {
-    Done(Box<Stored<Tenant>>),
-    /// The positions of the writes that were outdated. The head comes after the last of them.
-    Outdated(Vec<usize>),
+/// A transaction may have committed although no answer says so. Its activity entry tells.
+async fn outcome_of(app: &App, head: &Tenant, activity: &Activity, advanced: Result<Advanced>) -> Result<Outcome> {
+    let error = match advanced {
+        Ok(advanced) => return Ok(advanced.map_or(Outcome::Overtaken, |head| Outcome::Committed(Some(head.into())))),
+        Err(error) => error,
+    };
+    if let Ok(Some(_)) = app.store.partition(&head.id).get::<Activity>(&activity.id).await {
+        return Ok(Outcome::Committed(None));
+    }
+    let unknown = "The store did not say whether this was saved. Look at the activity log before trying again.";
+    Err(Error::new(error.kind, Part::either(error.for_models(), unknown)))
 }
 
 /// Commits writes as the tenant's next revision, and keeps the head's account of the roster true.
-pub(super) async fn advance(
+pub(in crate::engine) async fn advance(
     app: &App,
     head: &Stored<Tenant>,
     mut next: Tenant,
     mut writes: Vec<Write>,
-) -> Result<Step> {
+    went_ahead: Option<WentAhead>,
+) -> Result<Advanced> {
     let state = &mut next.state;
     state.revision += 1;
+    state.went_ahead = went_ahead;
     for write in writes.iter_mut().filter(|write| write.key.in_roster()) {
         write.revision = Some(state.revision);
         if let Expect::Version(replaced) = write.expect {
@@ -199,15 +200,12 @@ pub(super) async fn advance(
         }
     }
     let head_write = app.store.partition(&head.id).save(Some(head), &next)?;
-    let version = head_write.version;
+    let next = Stored::after(&head_write, next);
     writes.push(head_write);
-    Ok(match app.store.commit(&writes).await? {
-        Commit::Done => {
-            app.rosters.follow(head, &next, &writes).await?;
-            let next = Stored { value: next, version };
-            app.seen.heads.put(&next.id, next.clone());
-            Step::Done(Box::new(next))
-        }
-        Commit::Outdated(positions) => Step::Outdated(positions),
-    })
+    if let Commit::Outdated(positions) = app.store.commit(&writes).await? {
+        return Ok(Err(positions));
+    }
+    app.rosters.follow(head, &next, &writes).await;
+    app.recent().put(&next.id, next.clone());
+    Ok(Ok(next))
 }

@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::commit::{Committed, Turn};
+use super::commit::{Committed, Receipt, commit};
 use super::token::{Pending, Spent};
+use super::waiting::{draft_if_free, until_its_turn};
 use super::{Planner, Preview, draft, rules, token};
 use crate::base::error::Kind;
 use crate::base::secret::{Digest, Secret};
-use crate::engine::principal::Principal;
+use crate::engine::principal::{Presumed, Principal};
 use crate::{App, Error, Result};
 
 const TEST_MESSAGE: &str = "Test key: this passed every check, but nothing was changed, charged or sent. A live key would have made this change.";
@@ -45,9 +46,16 @@ pub struct Simulated {
 }
 
 /// `arguments` is the digest of whatever the change was made from.
-pub async fn preview(app: &App, principal: &Principal, change: &dyn Planner, arguments: Digest) -> Result<Previewed> {
+pub async fn preview(
+    app: &App,
+    caller: impl Into<Presumed>,
+    change: &dyn Planner,
+    arguments: Digest,
+) -> Result<Previewed> {
     let secret = Secret::generate(token::PREFIX);
-    let (plan, _) = draft(app, principal, change, secret.reveal()).await?;
+    let presumed = caller.into();
+    let (plan, _) = draft(app, presumed.caller(), change, secret.reveal()).await?;
+    let principal = &presumed.proved().await?;
     let (action, preview, tenant) = (plan.about.name, plan.preview(), &principal.tenant().id);
     let pending = Pending {
         token: secret.digest(),
@@ -74,47 +82,48 @@ pub async fn preview(app: &App, principal: &Principal, change: &dyn Planner, arg
 /// Plans the change again, and commits it only if its effect is the one that was previewed.
 pub async fn confirm(
     app: &App,
-    principal: &Principal,
+    caller: impl Into<Presumed>,
     change: &dyn Planner,
     arguments: &Digest,
     token: &str,
 ) -> Result<Confirmed> {
-    let (action, digest) = (change.about().name, Digest::of(token));
-    let records = app.store.partition(&principal.tenant().id);
-    let mut turn = Turn::take(app, principal).await?;
-    loop {
-        let principal = turn.principal();
-        let (found, drafted) =
-            tokio::join!(records.get::<Pending>(digest.as_str()), draft(app, principal, change, token));
-        let pending = Pending::check(found?, principal.actor(), action, arguments)?;
-        let (plan, result) = match drafted {
-            Ok((plan, result)) if plan.effect()? == pending.effect => (plan, result),
-            Err(error) if matches!(error.kind, Kind::Internal | Kind::Forbidden) => return Err(error),
-            differs => {
-                // What differs may be this very token's change, committed since the token was read.
-                Pending::check(records.get(digest.as_str()).await?, principal.actor(), action, arguments)?;
-                return Err(stale(differs.err()));
-            }
-        };
-        if rules::needs_approval(principal, &plan) && !pending.approved {
-            return Err(unapproved(app, principal, &pending));
+    until_its_turn(app, caller.into(), |caller| try_to_confirm(app, caller, change, arguments, token)).await
+}
+
+async fn try_to_confirm(
+    app: &App,
+    presumed: Presumed,
+    change: &dyn Planner,
+    arguments: &Digest,
+    token: &str,
+) -> Result<Option<Confirmed>> {
+    let action = change.about().name;
+    let digest = Digest::of(token);
+    let check_token = || Pending::check(app, presumed.caller(), &digest, action, arguments);
+    let (pending, drafted) = tokio::join!(check_token(), draft_if_free(app, presumed.caller(), change, token));
+    let pending = pending?;
+    let (plan, result) = match drafted {
+        Ok(None) => return Ok(None),
+        Ok(Some((plan, result))) if plan.effect()? == pending.effect => (plan, result),
+        Err(error) if matches!(error.kind, Kind::Internal | Kind::Forbidden) => return Err(error),
+        differs => {
+            // What differs may be this very token's change, committed since the token was read.
+            check_token().await?;
+            return Err(stale(differs.err()));
         }
-        if principal.is_test() {
-            if app.store.commit(&[Pending::spend(&pending, &records, Spent::OnTest)?]).await?.is_done() {
-                let preview = plan.preview();
-                return Ok(Confirmed::Simulated(Simulated {
-                    test: true,
-                    changed: false,
-                    action,
-                    preview,
-                    message: TEST_MESSAGE,
-                }));
-            }
-        } else if let Some(committed) = turn.commit(plan, result, Some(&pending)).await? {
-            return Ok(Confirmed::Committed(committed));
-        }
-        turn.wait_for_next().await?;
+    };
+    let principal = &presumed.proved().await?;
+    if rules::needs_approval(principal, &plan) && !pending.approved {
+        return Err(unapproved(app, principal, &pending));
     }
+    if !principal.is_test() {
+        return Ok(commit(app, principal, plan, result, Some(Receipt::Token(&pending)))
+            .await?
+            .map(Confirmed::Committed));
+    }
+    let spend = Pending::spend(&pending, &app.store.partition(&principal.tenant().id), Spent::OnTest)?;
+    let simulated = Simulated { test: true, changed: false, action, preview: plan.preview(), message: TEST_MESSAGE };
+    Ok(app.store.commit(&[spend]).await?.is_done().then_some(Confirmed::Simulated(simulated)))
 }
 
 fn stale(cause: Option<Error>) -> Error {

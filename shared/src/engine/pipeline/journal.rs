@@ -1,10 +1,12 @@
-//! A change's writes, with what each replaced. A large change is staged here, and undo reads it back.
+//! A change's writes, with what each replaced. Undo reads them back.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::platform::store::{MAX_TRANSACTION_WRITES, Partition, Range, Record, Table, Write};
+use crate::platform::store::{
+    FORMAT_VERSION, MAX_TRANSACTION_WRITES, Migration, Partition, Range, Record, Table, Write,
+};
 
 /// How long a change can be undone.
 pub const LIFETIME: SignedDuration = SignedDuration::from_hours(24 * 90);
@@ -17,7 +19,8 @@ pub struct Edit {
     pub write: Write,
     pub before: Option<String>,
     /// Undo leaves it alone.
-    pub lasting: bool,
+    #[serde(rename = "lasting")]
+    pub is_final: bool,
 }
 
 /// One transaction's worth of edits. A change that writes any private record keeps all its chunks private.
@@ -27,11 +30,14 @@ pub struct Chunk<const PRIVATE: bool> {
     pub index: usize,
     pub edits: Vec<Edit>,
     pub expires: Timestamp,
+    #[serde(skip)]
+    format: u32,
 }
 
 impl<const PRIVATE: bool> Record for Chunk<PRIVATE> {
     const KIND: &'static str = "journal";
     const TABLE: Table = if PRIVATE { Table::Private } else { Table::Data };
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(FORMAT_VERSION)];
 
     fn id(&self) -> String {
         chunk_id(&self.activity, self.index)
@@ -39,6 +45,11 @@ impl<const PRIVATE: bool> Record for Chunk<PRIVATE> {
 
     fn expires(&self) -> Option<Timestamp> {
         Some(self.expires)
+    }
+
+    /// That of the documents in it, so that no release puts back one that it cannot read.
+    fn format(&self) -> u32 {
+        self.format
     }
 }
 
@@ -54,12 +65,19 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub(super) fn write(&self, records: &Partition, index: usize, edits: Vec<Edit>, now: Timestamp) -> Result<Write> {
+    pub(super) fn write(
+        &self,
+        records: &Partition,
+        index: usize,
+        edits: Vec<Edit>,
+        now: Timestamp,
+        format: u32,
+    ) -> Result<Write> {
         let (activity, expires) = (self.activity.clone(), now + LIFETIME);
         if self.private {
-            records.overwrite(&Chunk::<true> { activity, index, edits, expires })
+            records.overwrite(&Chunk::<true> { activity, index, edits, expires, format })
         } else {
-            records.overwrite(&Chunk::<false> { activity, index, edits, expires })
+            records.overwrite(&Chunk::<false> { activity, index, edits, expires, format })
         }
     }
 
@@ -67,8 +85,10 @@ impl Journal {
         self.read(records, Range::prefix(format!("{}#", self.activity))).await
     }
 
-    pub(super) async fn chunk(&self, records: &Partition, index: usize) -> Result<Vec<Edit>> {
-        self.read(records, Range::prefix(chunk_id(&self.activity, index))).await
+    /// `None` if it is missing, since no chunk is empty.
+    pub(super) async fn chunk(&self, records: &Partition, index: usize) -> Result<Option<Vec<Edit>>> {
+        let edits = self.read(records, Range::prefix(chunk_id(&self.activity, index)).with_expired()).await?;
+        Ok(Some(edits).filter(|edits| !edits.is_empty()))
     }
 
     async fn read(&self, records: &Partition, range: Range) -> Result<Vec<Edit>> {
@@ -80,10 +100,18 @@ impl Journal {
     }
 }
 
+/// Whether the edits need more than one transaction.
+pub(super) fn is_large<'a>(mut edits: impl ExactSizeIterator<Item = &'a Edit>) -> Result<bool> {
+    let count = edits.len();
+    Ok(count > CHUNK_EDITS
+        || (count > 1 && edits.try_fold(0, |bytes, edit| size(edit).map(|size| bytes + size))? > CHUNK_BYTES))
+}
+
 pub(super) fn split(edits: impl IntoIterator<Item = Edit>) -> Result<Vec<Vec<Edit>>> {
-    let (mut chunks, mut bytes) = (Vec::<Vec<Edit>>::new(), 0);
+    let mut chunks = Vec::<Vec<Edit>>::new();
+    let mut bytes = 0;
     for edit in edits {
-        let size = serde_json::to_vec(&edit)?.len();
+        let size = size(&edit)?;
         match chunks.last_mut() {
             Some(chunk) if chunk.len() < CHUNK_EDITS && bytes + size <= CHUNK_BYTES => chunk.push(edit),
             _ => {
@@ -94,4 +122,8 @@ pub(super) fn split(edits: impl IntoIterator<Item = Edit>) -> Result<Vec<Vec<Edi
         bytes += size;
     }
     Ok(chunks)
+}
+
+fn size(edit: &Edit) -> Result<usize> {
+    Ok(serde_json::to_vec(edit)?.len())
 }

@@ -1,26 +1,35 @@
-//! The only way that a tenant's data changes: a [`Change`] makes a [`Plan`], and the pipeline previews it,
-//! drops it for a test key, or commits it.
+//! How an action changes a tenant: a [`Change`] makes a [`Plan`], and the pipeline previews it, drops it for a test
+//! key, or commits it.
 
 pub mod activity;
+mod apply;
+pub mod carry;
 mod commit;
 mod confirm;
+mod footprint;
 mod job;
 pub mod journal;
 pub mod mention;
 mod plan;
 mod rules;
+mod staging;
 mod token;
+mod waiting;
 
-pub use commit::{Committed, apply, apply_if_needed, apply_whole};
+pub use apply::{apply, apply_if_needed, apply_once, apply_whole};
+pub use commit::Committed;
+pub(super) use commit::advance;
 pub use confirm::{Confirmed, Previewed, Simulated, confirm, preview};
+pub use footprint::WentAhead;
 use futures_util::future::BoxFuture;
-pub use job::{FinishJob, Job, finish_job};
+pub use job::{Ended, FinishJob, Job, end_job, finish_job};
 pub use plan::{Plan, Preview};
 use serde_json::Value;
+pub(super) use staging::DiscardStaged;
 pub use token::{Pending, approve, decline, pending_approval};
 
 use crate::engine::action::{About, Change, Reader};
-use crate::engine::principal::Principal;
+use crate::engine::principal::Caller;
 use crate::{App, Result};
 
 /// Any [`Change`], with its types erased so that the pipeline is compiled once.
@@ -40,13 +49,13 @@ impl<C: Change> Planner for C {
 }
 
 /// A change's plan and result, within the club's rules. Nothing is stored.
-pub async fn draft(app: &App, principal: &Principal, change: &dyn Planner, seed: &str) -> Result<(Plan, Value)> {
+pub async fn draft(app: &App, caller: &Caller, change: &dyn Planner, seed: &str) -> Result<(Plan, Value)> {
     let about = change.about();
-    principal.may_use(&about)?;
-    let mut plan = Plan::new(app, principal, about, seed);
-    let result = change.fill(&Reader::new(app, principal)?, &mut plan).await?;
-    rules::check_caps(principal, &plan)?;
-    // Every write, even a preview's token, follows from a plan.
-    principal.proven().await?;
+    caller.may_use(&about)?;
+    let reader = Reader::for_planning(app, caller)?;
+    let mut plan = Plan::new(app, caller, about, seed);
+    let result = change.fill(&reader, &mut plan).await?;
+    plan.kinds_read = reader.kinds_read();
+    rules::check_caps(caller, &plan)?;
     Ok((plan, result))
 }

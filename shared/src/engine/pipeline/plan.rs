@@ -12,12 +12,12 @@ use super::mention;
 use crate::base::secret::Digest;
 use crate::base::{id, text};
 use crate::engine::action::{About, Risk};
-use crate::engine::principal::Principal;
+use crate::engine::principal::Caller;
 use crate::engine::queue;
 use crate::engine::queue::Task;
 use crate::engine::tenant::Tenant;
 use crate::platform::files::Area;
-use crate::platform::store::{Expect, Key, Operation, Partition, Record, Store, Stored, Write};
+use crate::platform::store::{Expect, FIRST_FORMAT, Key, Operation, Partition, Record, Store, Stored, Write};
 use crate::{App, Result};
 
 const DETAILS_SHOWN: usize = 30;
@@ -37,7 +37,7 @@ pub struct Plan {
     notes: Vec<String>,
     details: Vec<String>,
     skipped: BTreeMap<String, Vec<String>>,
-    pins: BTreeSet<String>,
+    unshown_facts: BTreeSet<String>,
     pub(super) about: About,
     pub(super) now: Timestamp,
     pub(super) summary: String,
@@ -49,21 +49,24 @@ pub struct Plan {
     pub(super) head: Tenant,
     pub(super) edits: BTreeMap<Key, Edit>,
     pub(super) files: Vec<(String, Vec<u8>)>,
+    pub(super) kinds_read: BTreeSet<String>,
+    /// The newest format of any document in its edits, and so that of its journal.
+    pub(super) format: u32,
 }
 
 /// Describing the change. A confirm is refused unless all of this comes out as it did for the preview, so
 /// say all that matters, and nothing that moves by itself, such as the time of day.
 impl Plan {
-    pub(super) fn new(app: &App, principal: &Principal, about: About, seed: &str) -> Self {
+    pub(super) fn new(app: &App, caller: &Caller, about: About, seed: &str) -> Self {
         Self {
             store: app.store.clone(),
-            records: app.store.partition(&principal.tenant().id),
+            records: app.store.partition(&caller.tenant().id),
             seed: seed.to_owned(),
             ids_made: 0,
             notes: Vec::new(),
             details: Vec::new(),
             skipped: BTreeMap::new(),
-            pins: BTreeSet::new(),
+            unshown_facts: BTreeSet::new(),
             about,
             now: app.clock.now(),
             summary: about.title.to_owned(),
@@ -72,9 +75,11 @@ impl Plan {
             risks: BTreeSet::from([about.risk]),
             amount_cents: 0,
             no_undo: None,
-            head: principal.tenant().value.clone(),
+            head: caller.tenant().value.clone(),
             edits: BTreeMap::new(),
             files: Vec::new(),
+            kinds_read: BTreeSet::new(),
+            format: FIRST_FORMAT,
         }
     }
 
@@ -109,7 +114,7 @@ impl Plan {
 
     /// A fact that must not change before the confirm, though the preview does not show it.
     pub fn must_not_change(&mut self, fact: impl Into<String>) {
-        self.pins.insert(fact.into());
+        self.unshown_facts.insert(fact.into());
     }
 
     /// Brings the change under another risk class's rules, as when a booking also sends mail.
@@ -143,7 +148,7 @@ impl Plan {
 
     pub(super) fn effect(&self) -> Result<Digest> {
         let words = (&self.summary, &self.notes, &self.details, &self.skipped);
-        let facts = (&self.pins, &self.people, &self.subjects, &self.risks, self.amount_cents);
+        let facts = (&self.unshown_facts, &self.people, &self.subjects, &self.risks, self.amount_cents);
         Ok(Digest::of(serde_json::to_vec(&(words, facts))?))
     }
 }
@@ -164,6 +169,7 @@ impl Plan {
     /// Stores a record in place of `before`, which is `None` if there was none. Keep records under 100 KB.
     pub fn save<T: Record>(&mut self, before: Option<&Stored<T>>, record: &T) -> Result<()> {
         let write = self.records.save(before, record)?;
+        self.format = self.format.max(before.map_or(FIRST_FORMAT, Stored::stored_format));
         self.replace(write, before.map(|before| serde_json::to_string(&before.value)).transpose()?);
         Ok(())
     }
@@ -177,6 +183,7 @@ impl Plan {
     }
 
     pub fn remove<T: Record>(&mut self, stored: &Stored<T>) -> Result<()> {
+        self.format = self.format.max(Stored::stored_format(stored));
         self.replace(self.records.remove(stored), Some(serde_json::to_string(&stored.value)?));
         Ok(())
     }
@@ -187,20 +194,27 @@ impl Plan {
         Ok(document.map(serde_json::from_str).transpose()?)
     }
 
+    /// The ids of the records of a kind that this plan stores or removes, each with what it stores.
+    pub fn edited<T: Record>(&self) -> Result<BTreeMap<String, Option<T>>> {
+        let ids = self.edits.keys().filter_map(Key::id_as::<T>);
+        ids.map(|id| Ok((id.to_owned(), self.planned(id)?))).collect()
+    }
+
     /// A write of any kind of record, with the document that undo would put back.
     pub fn replace(&mut self, mut write: Write, mut before: Option<String>) {
         if let Some(earlier) = self.edits.remove(&write.key) {
             (write.expect, before) = (earlier.write.expect, earlier.before);
         }
+        self.format = self.format.max(write.format());
         let never_existed = write.operation == Operation::Delete && write.expect == Expect::Absent;
         if write.document() != before.as_deref() && !never_existed {
-            self.edits.insert(write.key.clone(), Edit { write, before, lasting: false });
+            self.edits.insert(write.key.clone(), Edit { write, before, is_final: false });
         }
     }
 
     /// A write that undo leaves alone, such as a sent message or a credential.
     pub fn write_without_undo(&mut self, write: Write) {
-        self.edits.insert(write.key.clone(), Edit { write, before: None, lasting: true });
+        self.edits.insert(write.key.clone(), Edit { write, before: None, is_final: true });
     }
 
     /// Has the worker run a task once the change is saved.

@@ -2,14 +2,14 @@
 
 use super::Plan;
 use crate::base::{currency, text};
-use crate::engine::principal::Principal;
+use crate::engine::principal::Caller;
 use crate::{Error, Result};
 
-pub(super) fn check_caps(principal: &Principal, plan: &Plan) -> Result<()> {
-    if !principal.actor().is_program() {
+pub(super) fn check_caps(caller: &Caller, plan: &Plan) -> Result<()> {
+    if !caller.is_under_rules() {
         return Ok(());
     }
-    let club = principal.tenant();
+    let club = caller.tenant();
     let refusal = |does: String, most: String| {
         let advice = "Narrow it, or ask an admin to raise the cap in Settings → Assistant.";
         Err(Error::forbidden(format!("This change {does}, and the club allows {most} at once. {advice}")))
@@ -24,6 +24,6 @@ pub(super) fn check_caps(principal: &Principal, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn needs_approval(principal: &Principal, plan: &Plan) -> bool {
-    principal.actor().is_program() && !principal.tenant().rules.approval_for.is_disjoint(&plan.risks)
+pub(super) fn needs_approval(caller: &Caller, plan: &Plan) -> bool {
+    caller.is_under_rules() && !caller.tenant().rules.approval_for.is_disjoint(&plan.risks)
 }

@@ -4,12 +4,17 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Preview;
+use super::activity::Activity;
 use crate::base::error::Kind;
 use crate::base::secret::Digest;
-use crate::engine::principal::{Actor, Principal, Via};
-use crate::platform::store::{Backoff, Partition, Record, Stored, Table, Write};
+use crate::base::words::Part;
+use crate::engine::principal::{Actor, Caller, Principal, Via};
+use crate::engine::tenant::Tenant;
+use crate::platform::retry::retry;
+use crate::platform::store::{Partition, Record, Stored, Table, Write};
 use crate::{App, Error, Result};
 
+const AGAIN: &str = "Call again without confirm_token for a new preview.";
 pub(super) const PREFIX: &str = "foct_";
 pub(super) const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 /// So that a late repeat is told what its token did.
@@ -53,33 +58,50 @@ impl Record for Pending {
 
 impl Pending {
     /// The record, if this caller may confirm this call with it.
-    pub(super) fn check(
-        found: Option<Stored<Self>>,
-        actor: &Actor,
+    pub(super) async fn check(
+        app: &App,
+        caller: &Caller,
+        token: &Digest,
         action: &str,
         arguments: &Digest,
     ) -> Result<Stored<Self>> {
-        const AGAIN: &str = "Call again without confirm_token for a new preview.";
+        let (tenant, actor) = (&caller.tenant().id, caller.actor());
+        let found = app.store.partition(tenant).get::<Self>(token.as_str()).await?;
         let Some(pending) = found.filter(|pending| pending.actor.id == actor.id) else {
             let message =
                 format!("This confirm_token is unknown, another key's, or expired (they last 10 minutes). {AGAIN}");
             return Err(Error::new(Kind::TokenUnknown, message));
         };
         if let Some(spent) = &pending.spent {
-            let message = match spent {
-                Spent::OnActivity(id) => format!(
-                    "This confirm_token was already used: it made activity entry {id}. Nothing more was changed."
-                ),
-                Spent::OnTest => format!("This confirm_token was already used. {AGAIN}"),
-                Spent::Declined => "An admin declined this change. Nothing was changed.".to_owned(),
-            };
-            return Err(Error::new(Kind::TokenUsed, message));
+            return Err(spent.refusal(app, tenant).await?);
         }
         if pending.action != action || pending.arguments != *arguments {
             let message = "This confirm_token belongs to another action or other arguments. Repeat the previewed call exactly, or preview this one.";
             return Err(Error::new(Kind::TokenMismatch, message));
         }
         Ok(pending)
+    }
+
+    pub(super) async fn refuse_if_stored(app: &App, tenant: &str, once: &Digest) -> Result<()> {
+        match app.store.partition(tenant).get::<Self>(once.as_str()).await?.and_then(|stored| stored.value.spent) {
+            Some(spent) => Err(spent.refusal(app, tenant).await?),
+            None => Ok(()),
+        }
+    }
+
+    /// For a change that had no preview.
+    pub(super) fn spent_on(activity: &Activity, once: &Digest) -> Self {
+        Self {
+            token: once.clone(),
+            actor: activity.actor.clone(),
+            action: activity.action.clone(),
+            arguments: once.clone(),
+            effect: once.clone(),
+            expires: activity.at + KEPT_AFTER_USE,
+            preview: None,
+            approved: false,
+            spent: Some(Spent::OnActivity(activity.id.clone())),
+        }
     }
 
     pub(super) fn spend(pending: &Stored<Self>, records: &Partition, on: Spent) -> Result<Write> {
@@ -93,9 +115,32 @@ impl Pending {
     }
 }
 
+impl Spent {
+    async fn refusal(&self, app: &App, tenant: &str) -> Result<Error> {
+        let used = |models: String, people: &str| Error::new(Kind::TokenUsed, Part::either(models, people));
+        let id = match self {
+            Self::OnActivity(id) => id,
+            Self::OnTest => {
+                return Ok(used(format!("This confirm_token was already used. {AGAIN}"), "That is already done."));
+            }
+            Self::Declined => {
+                return Ok(Error::new(Kind::TokenUsed, "An admin declined this change. Nothing was changed."));
+            }
+        };
+        let error = used(
+            format!("This confirm_token was already used: it made activity entry {id}. Nothing more was changed."),
+            "That is already done. Nothing more was changed.",
+        );
+        let job = Tenant::load(app, tenant).await?.and_then(|head| head.value.state.job);
+        let Some(job) = job.filter(|job| job.journal.activity == *id) else { return Ok(error) };
+        let progress = format!("The change is still being saved: {}, and the rest follows by itself.", job.progress());
+        Ok(error.advise(&progress, &progress))
+    }
+}
+
 /// The change that an approval URL names, for a signed-in admin of its club.
 pub async fn pending_approval(app: &App, admin: &Principal, id: &str) -> Result<Stored<Pending>> {
-    if admin.actor().via != Via::Site || !admin.may_change() {
+    if admin.actor().via != Via::Site || admin.require_admin("approvals").is_err() {
         return Err(Error::forbidden("Only a signed-in admin can approve a change."));
     }
     let pending = app.store.partition(&admin.tenant().id).get::<Pending>(id).await?;
@@ -121,12 +166,10 @@ async fn decide(
     id: &str,
     decision: fn(&Stored<Pending>, &Partition) -> Result<Write>,
 ) -> Result<()> {
-    let (records, mut backoff) = (app.store.partition(&admin.tenant().id), Backoff::default());
-    loop {
-        let write = decision(&pending_approval(app, admin, id).await?, &records)?;
-        if app.store.commit(&[write]).await?.is_done() {
-            return Ok(());
-        }
-        backoff.pause().await?;
-    }
+    let records = &app.store.partition(&admin.tenant().id);
+    retry(|| async {
+        let write = decision(&pending_approval(app, admin, id).await?, records)?;
+        Ok(app.store.commit(&[write]).await?.is_done().then_some(()))
+    })
+    .await
 }

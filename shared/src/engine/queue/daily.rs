@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::worker::Queued;
+use super::record::Queued;
 use super::{Next, Task, TaskRun};
 use crate::Result;
 use crate::engine::tenant::Tenant;
@@ -23,6 +23,10 @@ impl Daily {
 
 impl Task for Daily {
     const KIND: &'static str = "daily";
+
+    fn is_bulk(&self) -> bool {
+        true
+    }
 
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
         let (store, tenant, now) = (&run.app.store, run.principal.tenant(), run.app.clock.now());

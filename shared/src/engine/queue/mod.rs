@@ -3,16 +3,18 @@
 //! A task runs at least once, and again after a crash, so each must be safe to repeat.
 
 pub mod daily;
+mod record;
 mod worker;
 
 use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
+pub use record::{Parked, drop_tasks, enqueue};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-pub use worker::{LEASE, drop_tasks, enqueue};
+pub use worker::{LEASE, Worker};
 
 use crate::engine::principal::Principal;
 use crate::platform::services::Services;
@@ -21,6 +23,11 @@ use crate::{App, Result};
 /// Its fields are stored, so they hold ids and no personal data.
 pub trait Task: Serialize + DeserializeOwned + Send + Sync + 'static {
     const KIND: &'static str;
+
+    /// Whether no one is waiting for it. Such work gives way to the rest.
+    fn is_bulk(&self) -> bool {
+        false
+    }
 
     /// After an error the task is tried again, at growing intervals.
     fn run(self, run: &TaskRun<'_>) -> impl Future<Output = Result<Next>> + Send;
@@ -47,6 +54,7 @@ pub struct TaskRun<'a> {
 pub struct Handler {
     kind: &'static str,
     daily: bool,
+    is_bulk: fn(&Value) -> bool,
     run: for<'a> fn(Value, &'a TaskRun<'a>) -> BoxFuture<'a, Result<Next>>,
 }
 
@@ -54,26 +62,11 @@ impl Handler {
     pub fn of<T: Task>() -> Self {
         let run: for<'a> fn(Value, &'a TaskRun<'a>) -> BoxFuture<'a, Result<Next>> =
             |task, run| Box::pin(async move { serde_json::from_value::<T>(task)?.run(run).await });
-        Self { kind: T::KIND, daily: false, run }
+        Self { kind: T::KIND, daily: false, is_bulk: |task| T::deserialize(task).is_ok_and(|task| task.is_bulk()), run }
     }
 
     /// A task without fields, which is queued for every tenant just after its local midnight.
     pub fn daily<T: Task>() -> Self {
-        Self { daily: true, ..Self::of::<T>() }
-    }
-}
-
-pub struct Worker {
-    pub app: App,
-    pub services: Services,
-    handlers: Vec<Handler>,
-}
-
-impl Worker {
-    pub fn new(app: App, services: Services) -> Self {
-        let mut handlers = vec![Handler::of::<daily::Daily>(), Handler::of::<crate::engine::pipeline::FinishJob>()];
-        handlers.extend(crate::club::tasks());
-        handlers.extend(crate::transfer::tasks());
-        Self { app, services, handlers }
+        Self { daily: true, is_bulk: |_| true, ..Self::of::<T>() }
     }
 }

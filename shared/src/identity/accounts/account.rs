@@ -9,10 +9,12 @@ use super::password::PasswordHash;
 use super::second_factor::SecondFactor;
 use crate::base::secret::Digest;
 use crate::base::{id, text};
-use crate::engine::principal::{Access, Actor, Principal, Via};
+use crate::engine::principal::{Actor, Caller, Principal, Via};
+use crate::engine::rights::Rights;
 use crate::engine::tenant::{Tenant, TenantKind};
+use crate::platform::retry::retry;
 use crate::platform::services::Services;
-use crate::platform::store::{Backoff, Record, Stored, Table, Write};
+use crate::platform::store::{Key, Record, Stored, Table, Write};
 use crate::{App, Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -20,15 +22,15 @@ pub struct Account {
     pub id: String,
     pub email: String,
     /// `None` until the link from the operator is used.
-    pub(super) password: Option<PasswordHash>,
+    pub(crate) password: Option<PasswordHash>,
     pub(super) second_factor: Option<SecondFactor>,
     /// Sessions and reset links hold this number, so raising it ends them all.
-    pub(super) epoch: u64,
+    pub(crate) epoch: u64,
     /// Where to look for its tenants. Each tenant's own list of admins decides.
-    pub(super) tenants: BTreeSet<String>,
+    pub(crate) tenants: BTreeSet<String>,
     /// It was made through a link that an admin saw, so the address may be someone else's. A reset ends the doubt.
     #[serde(default)]
-    pub(super) unproven: bool,
+    pub(crate) unproven: bool,
 }
 
 impl Record for Account {
@@ -65,7 +67,7 @@ impl Account {
         Ok(account)
     }
 
-    pub(super) fn blank(email: &str) -> Result<Self> {
+    pub(crate) fn blank(email: &str) -> Result<Self> {
         let (password, second_factor, epoch, tenants, unproven) = Default::default();
         Ok(Self {
             id: id::random("acc_"),
@@ -79,7 +81,7 @@ impl Account {
     }
 
     /// Stores it in place of `before`. A new account also takes its address.
-    pub(super) fn writes(&self, app: &App, before: Option<&Stored<Self>>) -> Result<Vec<Write>> {
+    pub(crate) fn writes(&self, app: &App, before: Option<&Stored<Self>>) -> Result<Vec<Write>> {
         let mut writes = vec![app.store.global().save(before, self)?];
         if before.is_none() {
             let index = AccountEmail { email: email_digest(&self.email), account: self.id.clone() };
@@ -89,14 +91,14 @@ impl Account {
     }
 
     /// Also ends every session and reset link.
-    pub(super) fn set_password(&mut self, password: Option<PasswordHash>) {
+    pub(crate) fn set_password(&mut self, password: Option<PasswordHash>) {
         self.password = password;
         self.epoch += 1;
     }
 
     /// Guards what would let a false holder keep the address's owner out, or follow them into another tenant.
     /// Where no mail leaves, no address can be proven, and the operator settles whose an account is.
-    pub(super) fn require_proven_address(&self, services: &Services) -> Result<()> {
+    pub(crate) fn require_proven_address(&self, services: &Services) -> Result<()> {
         if self.unproven && services.mailer.is_some() {
             return Err(Error::blocked(
                 "First show that this address is yours: sign out, choose “Can’t sign in?”, and set a new password \
@@ -121,37 +123,39 @@ impl Account {
     }
 
     /// Alters the account as it is now, again if another write gets in first.
-    pub(super) async fn update(app: &App, id: &str, alter: impl Fn(&mut Self) -> Result<()>) -> Result<Self> {
-        let mut backoff = Backoff::default();
-        loop {
+    pub(crate) async fn update(app: &App, id: &str, alter: impl Fn(&mut Self) -> Result<()>) -> Result<Self> {
+        retry(|| async {
             let before = Self::load(app, id).await?.ok_or_else(|| Error::not_found("There is no such account."))?;
             let mut account = before.value.clone();
             alter(&mut account)?;
-            if app.store.commit(&[app.store.global().save(Some(&before), &account)?]).await?.is_done() {
-                return Ok(account);
-            }
-            backoff.pause().await?;
-        }
+            Ok(app
+                .store
+                .commit(&[app.store.global().save(Some(&before), &account)?])
+                .await?
+                .is_done()
+                .then_some(account))
+        })
+        .await
     }
 
     /// The account at work on the site, if it runs this tenant.
-    pub(super) fn principal(&self, tenant: Stored<Tenant>) -> Option<Principal> {
+    pub(crate) fn principal(&self, tenant: Stored<Tenant>, session: &Key) -> Option<Principal> {
         let admin = tenant.admin(&self.id).filter(|_| !tenant.suspended)?.clone();
         let actor = Actor { via: Via::Site, id: self.id.clone(), name: "Admin site".to_owned(), admin: Some(admin) };
-        Some(Principal::new(tenant, actor, Access::Write))
+        Some(Principal::new(Caller::new(tenant, actor, Rights::of_admin()), Some(session.clone())))
     }
 
     /// One for each club that it runs, by name.
-    pub(super) async fn clubs(&self, app: &App) -> Result<Vec<Principal>> {
+    pub(crate) async fn clubs(&self, app: &App, session: &Key) -> Result<Vec<Principal>> {
         let tenants = try_join_all(self.tenants.iter().map(|id| Tenant::load(app, id))).await?;
         let tenants = tenants.into_iter().flatten().filter(|tenant| tenant.kind == TenantKind::Club);
-        let mut principals: Vec<_> = tenants.filter_map(|tenant| self.principal(tenant)).collect();
+        let mut principals: Vec<_> = tenants.filter_map(|tenant| self.principal(tenant, session)).collect();
         principals.sort_by_cached_key(|principal| text::fold(&principal.tenant().name));
         Ok(principals)
     }
 }
 
-pub(super) fn email_digest(email: &str) -> Digest {
+pub(crate) fn email_digest(email: &str) -> Digest {
     Digest::of(email.trim().to_lowercase())
 }
 
@@ -175,8 +179,9 @@ pub async fn link(app: &App, account: &str, tenant: &str) -> Result<bool> {
 
 /// The reverse of [`link`]. An account that runs nothing any more is deleted, so that no address is kept without need.
 pub async fn unlink(app: &App, account: &str, tenant: &str) -> Result<()> {
-    let (records, mut backoff) = (app.store.global(), Backoff::default());
-    while let Some(before) = Account::load(app, account).await? {
+    let records = app.store.global();
+    retry(|| async {
+        let Some(before) = Account::load(app, account).await? else { return Ok(Some(())) };
         let mut account = before.value.clone();
         account.tenants.remove(tenant);
         let writes = if account.tenants.is_empty() {
@@ -184,10 +189,7 @@ pub async fn unlink(app: &App, account: &str, tenant: &str) -> Result<()> {
         } else {
             vec![records.save(Some(&before), &account)?]
         };
-        if app.store.commit(&writes).await?.is_done() {
-            break;
-        }
-        backoff.pause().await?;
-    }
-    Ok(())
+        Ok(app.store.commit(&writes).await?.is_done().then_some(()))
+    })
+    .await
 }

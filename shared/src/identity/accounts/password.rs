@@ -40,7 +40,7 @@ impl PasswordHash {
 }
 
 /// Takes as long without a hash, or with a cheap one, so that the time tells nothing about the account.
-pub(super) async fn matches(hash: Option<&PasswordHash>, password: &str) -> Result<bool> {
+pub(crate) async fn matches(hash: Option<&PasswordHash>, password: &str) -> Result<bool> {
     let hash = hash.map(|hash| phc::PasswordHash::new(&hash.0)).transpose().map_err(Error::internal)?;
     let password = password.to_owned();
     off_the_runtime(move || {

@@ -7,7 +7,7 @@ use super::Account;
 use crate::base::secret::{Digest, Secret};
 use crate::engine::principal::Principal;
 use crate::engine::tenant::Tenant;
-use crate::platform::store::{Record, Stored, Table};
+use crate::platform::store::{Key, Record, Stored, Table};
 use crate::{App, Error, Result};
 
 const PREFIX: &str = "fos_";
@@ -49,11 +49,12 @@ impl Record for SessionRecord {
 #[derive(Clone)]
 pub struct BrowserSession {
     pub account: Account,
+    record: Key,
 }
 
 impl BrowserSession {
     /// Returns the cookie's value.
-    pub(super) async fn start(app: &App, account: &Account, host: &str, stage: Stage) -> Result<Secret> {
+    pub(crate) async fn start(app: &App, account: &Account, host: &str, stage: Stage) -> Result<Secret> {
         let secret = Secret::generate(PREFIX);
         let record = SessionRecord {
             digest: secret.digest(),
@@ -68,10 +69,11 @@ impl BrowserSession {
     }
 
     pub async fn find(app: &App, cookie: &str, host: &str) -> Result<Option<Self>> {
-        Ok(Self::account_at(Stage::SignedIn, app, cookie, host).await?.map(|account| Self { account }))
+        let record = app.store.global().key::<SessionRecord>(Digest::of(cookie).as_str());
+        Ok(Self::account_at(Stage::SignedIn, app, cookie, host).await?.map(|account| Self { account, record }))
     }
 
-    pub(super) async fn account_at(stage: Stage, app: &App, cookie: &str, host: &str) -> Result<Option<Account>> {
+    pub(crate) async fn account_at(stage: Stage, app: &App, cookie: &str, host: &str) -> Result<Option<Account>> {
         let Some(secret) = Secret::parse(PREFIX, cookie) else { return Ok(None) };
         let record = app.store.global().get::<SessionRecord>(secret.digest().as_str()).await?;
         let Some(record) = record.filter(|record| record.host == host && record.stage == stage) else {
@@ -95,7 +97,7 @@ impl BrowserSession {
     }
 
     /// Makes a change to how the account signs in, which ends its sessions, and returns a new one's cookie.
-    pub(super) async fn renew(&self, app: &App, host: &str, alter: impl Fn(&mut Account)) -> Result<Secret> {
+    pub(crate) async fn renew(&self, app: &App, host: &str, alter: impl Fn(&mut Account)) -> Result<Secret> {
         let account = Account::update(app, &self.account.id, |account| {
             if account.epoch != self.account.epoch {
                 return Err(Error::blocked("This session has ended, so nothing was changed. Sign in again."));
@@ -109,11 +111,11 @@ impl BrowserSession {
 
     /// `None` unless the account runs the tenant, and the tenant is not suspended.
     pub fn principal(&self, tenant: Stored<Tenant>) -> Option<Principal> {
-        self.account.principal(tenant)
+        self.account.principal(tenant, &self.record)
     }
 
     /// One for each club that the account runs, by name.
     pub async fn clubs(&self, app: &App) -> Result<Vec<Principal>> {
-        self.account.clubs(app).await
+        self.account.clubs(app, &self.record).await
     }
 }

@@ -10,7 +10,7 @@ use crate::{App, Result};
 const PREFIX: &str = "fol_";
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Ticket {
+pub(crate) struct Ticket {
     pub digest: Digest,
     pub purpose: Purpose,
     pub expires: Timestamp,
@@ -18,7 +18,7 @@ pub(super) struct Ticket {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Invitation {
         tenant: String,
         /// No mail left, and the inviting admin was shown the link.
@@ -46,12 +46,12 @@ impl Record for Ticket {
 
 impl Ticket {
     /// The record to store, and the token for the link.
-    pub(super) fn new(purpose: Purpose, expires: Timestamp) -> (Self, Secret) {
+    pub(crate) fn new(purpose: Purpose, expires: Timestamp) -> (Self, Secret) {
         let token = Secret::generate(PREFIX);
         (Self { digest: token.digest(), purpose, expires }, token)
     }
 
-    pub(super) async fn find(app: &App, token: &str) -> Result<Option<Stored<Self>>> {
+    pub(crate) async fn find(app: &App, token: &str) -> Result<Option<Stored<Self>>> {
         app.store.global().get(Digest::of(token).as_str()).await
     }
 }

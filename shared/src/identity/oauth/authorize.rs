@@ -71,7 +71,8 @@ impl Authorization {
     /// Issues a code for the signed-in admin's tenant, and returns where the browser takes it.
     pub async fn approve(self, app: &App, by: &Principal, allow_changes: bool) -> Result<String> {
         let Self { client, callback, asked, named_redirect, code_challenge } = self;
-        let is_entitled = by.actor().via == Via::Site && by.may_change() && callback.issuer.serves(by.tenant());
+        let is_entitled =
+            by.actor().via == Via::Site && by.require_admin("apps").is_ok() && callback.issuer.serves(by.tenant());
         let admin = by.actor().admin.clone().filter(|_| is_entitled);
         let consent = Consent {
             id: id::random("grant_"),

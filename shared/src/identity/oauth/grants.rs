@@ -11,7 +11,8 @@ use crate::base::secret::Digest;
 use crate::engine::principal::{Access, Principal};
 use crate::engine::tenant::{Admin, Tenant};
 use crate::identity::Bearer;
-use crate::platform::store::{Backoff, Range, Record, Stored, Table};
+use crate::platform::retry::retry;
+use crate::platform::store::{Range, Record, Stored, Table};
 use crate::{App, Error, Result};
 
 /// What the admin agreed to. It never changes.
@@ -94,15 +95,13 @@ pub(super) async fn end_matching(app: &App, tenant: &str, matches: impl Fn(&Gran
 /// Deletes a grant and its access token, and returns it if it was there. A refresh that gets in between fails the
 /// version check, and the next round deletes the token that it made.
 pub(super) async fn end(app: &App, tenant: &str, id: &str) -> Result<Option<Grant>> {
-    let (partition, mut backoff) = (app.store.partition(tenant), Backoff::default());
-    while let Some(grant) = partition.get::<Grant>(id).await? {
+    let partition = app.store.partition(tenant);
+    retry(|| async {
+        let Some(grant) = partition.get::<Grant>(id).await? else { return Ok(Some(None)) };
         let writes = [partition.remove(&grant), app.store.global().discard::<Bearer>(grant.access_token.as_str())];
-        if app.store.commit(&writes).await?.is_done() {
-            return Ok(Some(grant.value));
-        }
-        backoff.pause().await?;
-    }
-    Ok(None)
+        Ok(app.store.commit(&writes).await?.is_done().then_some(Some(grant.value)))
+    })
+    .await
 }
 
 impl Consent {

@@ -63,6 +63,6 @@ pub async fn end_all(app: &App, tenant: &str) -> Result<()> {
 
 /// The id of the tenant whose connections `by` may manage.
 fn managed_by(by: &Principal) -> Result<&str> {
-    by.require_person("connected apps")?;
+    by.require_admin("connected apps")?;
     Ok(&by.tenant().id)
 }

@@ -1,14 +1,17 @@
 //! Writes. Conditional ones always go as a transaction: only there does a request token make the SDK's
 //! retry of a write that committed and then answered 500 harmless.
 
-use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata, SdkError};
+use std::ops::ControlFlow::{Break, Continue};
+
+use aws_sdk_dynamodb::error::{BuildError, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::types::{ConditionCheck, Delete, Put, TransactWriteItem};
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::item::{Attributes, number};
-use super::{Backoff, Expect, Operation, Store, Write};
+use super::{Expect, Operation, Store, Write, is_contention, patiently};
 use crate::platform::aws;
+use crate::platform::retry::{gave_up, retry_from};
 use crate::{Error, Result};
 
 pub const MAX_TRANSACTION_WRITES: usize = 100;
@@ -48,46 +51,34 @@ impl Store {
         if write.expect != Expect::Anything {
             return Err(Error::internal("a conditional write was sent outside a transaction"));
         }
-        let (table, mut backoff) = (self.table_name(write.key.table), Backoff::default());
-        loop {
-            if let Some(item) = write.item() {
-                match self.client.put_item().table_name(&table).set_item(Some(item)).send().boxed().await {
-                    Err(e) if is_contention(e.code()) => {}
-                    sent => return sent.map(drop).map_err(|e| aws::failure("PutItem", &e)),
-                }
-            } else {
-                match self
-                    .client
-                    .delete_item()
-                    .table_name(&table)
-                    .set_key(Some(write.key.attributes()))
-                    .send()
-                    .boxed()
-                    .await
-                {
-                    Err(e) if is_contention(e.code()) => {}
-                    sent => return sent.map(drop).map_err(|e| aws::failure("DeleteItem", &e)),
-                }
-            }
-            backoff.pause().await?;
+        let table = &self.table_name(write.key.table);
+        if write.document().is_some() || write.revision.is_some() {
+            let put = || self.client.put_item().table_name(table).set_item(write.item()).send();
+            patiently(put).await?.map(drop).map_err(|e| aws::failure("PutItem", &e))
+        } else {
+            let delete = || self.client.delete_item().table_name(table).set_key(Some(write.key.attributes())).send();
+            patiently(delete).await?.map(drop).map_err(|e| aws::failure("DeleteItem", &e))
         }
     }
 
     async fn transact(&self, writes: &[Write]) -> Result<Commit> {
         let now = self.clock.now().as_second();
         let items: Result<Vec<_>, _> = writes.iter().map(|write| self.transaction_item(write, now)).collect();
-        let request = (self.client.transact_write_items())
-            .set_transact_items(Some(items.map_err(Error::internal)?))
-            .client_request_token(hex::encode(rand::random::<[u8; 16]>()));
-        let mut backoff = Backoff::default();
-        loop {
-            let Err(error) = request.clone().send().boxed().await else { return Ok(Commit::Done) };
+        let request = &self.client.transact_write_items().set_transact_items(Some(items.map_err(Error::internal)?));
+        let fresh_token = || hex::encode(rand::random::<[u8; 16]>());
+        let attempt = |token: String| async move {
+            let Err(error) = request.clone().client_request_token(&token).send().boxed().await else {
+                return Ok(Break(Commit::Done));
+            };
+            let is_cancelled = error.as_service_error().is_some_and(|e| e.is_transaction_canceled_exception());
             match failed_conditions(&error) {
-                Some(failed) if failed.is_empty() => backoff.pause().await?,
-                Some(failed) => return Ok(Commit::Outdated(failed)),
-                None => return Err(aws::failure("TransactWriteItems", &error)),
+                // Until a transaction is cancelled, it may yet commit, and only its token keeps it from doing so twice.
+                Some(failed) if failed.is_empty() => Ok(Continue(if is_cancelled { fresh_token() } else { token })),
+                Some(failed) => Ok(Break(Commit::Outdated(failed))),
+                None => Err(aws::failure("TransactWriteItems", &error)),
             }
-        }
+        };
+        retry_from(fresh_token(), attempt, gave_up).await
     }
 
     fn transaction_item(&self, write: &Write, now: i64) -> Result<TransactWriteItem, BuildError> {
@@ -117,12 +108,6 @@ impl Store {
     }
 }
 
-/// A tenant's partition takes 1,000 write units a second, which a bulk write outruns for longer than the SDK retries.
-fn is_contention(code: Option<&str>) -> bool {
-    let throttles = ["ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded"];
-    code.is_some_and(|code| code == "TransactionConflictException" || throttles.contains(&code))
-}
-
 /// The positions whose condition failed: none of them for mere contention, and `None` for any other failure.
 fn failed_conditions(error: &SdkError<TransactWriteItemsError>) -> Option<Vec<usize>> {
     match error.as_service_error()? {
@@ -138,6 +123,6 @@ fn failed_conditions(error: &SdkError<TransactWriteItemsError>) -> Option<Vec<us
             }
             Some(failed)
         }
-        other => is_contention(other.code()).then(Vec::new),
+        other => is_contention(other).then(Vec::new),
     }
 }

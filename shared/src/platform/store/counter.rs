@@ -2,11 +2,10 @@
 
 use aws_sdk_dynamodb::operation::update_item::UpdateItemError;
 use aws_sdk_dynamodb::types::{AttributeValue, ReturnValue, ReturnValuesOnConditionCheckFailure};
-use futures_util::FutureExt;
 use jiff::{SignedDuration, Timestamp};
 
 use super::item::{number, read_number};
-use super::{FORMAT_VERSION, Key, Operation, Store, Table, Write};
+use super::{FIRST_FORMAT, Key, Operation, Store, Table, Write, patiently};
 use crate::base::id;
 use crate::platform::aws;
 use crate::{Error, Result};
@@ -16,19 +15,17 @@ impl Store {
     pub async fn add_to_counter(&self, name: &str, amount: u32, expires: Timestamp) -> Result<u64> {
         let key = Key { table: Table::Transient, partition: format!("counter#{name}"), sort: "counter".to_owned() };
         // The attempt id keeps the SDK's retry of an addition that did commit from counting twice.
-        let sent = (self.client.update_item().table_name(self.table_name(key.table)))
+        let request = (self.client.update_item().table_name(self.table_name(key.table)))
             .set_key(Some(key.attributes()))
             .update_expression("ADD tally :amount SET attempt = :attempt, exp = :expires, fmt = :format")
             .condition_expression("attribute_not_exists(attempt) OR attempt <> :attempt")
             .expression_attribute_values(":amount", number(amount))
             .expression_attribute_values(":attempt", AttributeValue::S(id::random("")))
             .expression_attribute_values(":expires", number(expires.as_second()))
-            .expression_attribute_values(":format", number(FORMAT_VERSION))
+            .expression_attribute_values(":format", number(FIRST_FORMAT))
             .return_values(ReturnValue::UpdatedNew)
-            .return_values_on_condition_check_failure(ReturnValuesOnConditionCheckFailure::AllOld)
-            .send()
-            .boxed()
-            .await;
+            .return_values_on_condition_check_failure(ReturnValuesOnConditionCheckFailure::AllOld);
+        let sent = patiently(|| request.clone().send()).await?;
         let counter = match sent {
             Ok(reply) => reply.attributes,
             Err(error) => match error.as_service_error() {
@@ -47,12 +44,10 @@ impl Store {
         let Operation::Put { expires: Some(expires), .. } = write.operation else {
             return Err(Error::internal("only an expiring record can be written at intervals"));
         };
-        let sent = (self.client.put_item().table_name(self.table_name(write.key.table)).set_item(write.item()))
+        let request = (self.client.put_item().table_name(self.table_name(write.key.table)).set_item(write.item()))
             .condition_expression("attribute_not_exists(exp) OR exp <= :due")
-            .expression_attribute_values(":due", number(expires - interval.as_secs()))
-            .send()
-            .boxed()
-            .await;
+            .expression_attribute_values(":due", number(expires - interval.as_secs()));
+        let sent = patiently(|| request.clone().send()).await?;
         match sent {
             Err(e) if e.as_service_error().is_some_and(|e| e.is_conditional_check_failed_exception()) => Ok(()),
             sent => sent.map(drop).map_err(|e| aws::failure("PutItem", &e)),

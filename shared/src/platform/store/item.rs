@@ -1,13 +1,13 @@
 //! Items and writes, without regard to the kind of record that they hold.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use aws_sdk_dynamodb::types::AttributeValue;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::table::attribute;
-use super::{FORMAT_VERSION, Record, Stored, Table};
+use super::{FIRST_FORMAT, FORMAT_VERSION, Record, Stored, Table};
 use crate::{Error, Result};
 
 /// Kinds that start with this belong to the roster, which functions keep in memory.
@@ -28,6 +28,12 @@ pub struct Key {
 impl Key {
     pub fn in_roster(&self) -> bool {
         self.sort.starts_with(ROSTER_PREFIX)
+    }
+
+    /// The [`Record::KIND`] of what it holds.
+    pub fn kind(&self) -> &str {
+        let start = if self.in_roster() { ROSTER_PREFIX.len() } else { 0 };
+        &self.sort[..self.sort[start..].find('#').map_or(self.sort.len(), |length| start + length)]
     }
 
     /// The record's id, if it is of this kind.
@@ -52,8 +58,9 @@ impl Key {
 pub struct Item {
     pub key: Key,
     pub version: u64,
+    pub format: u32,
     /// The record as JSON. A deleted roster item stays without one, so that caches learn of the deletion.
-    pub document: Option<String>,
+    pub document: Option<Arc<str>>,
     /// Unix seconds.
     pub expires: Option<i64>,
     /// For a roster item, the tenant's revision that last wrote it.
@@ -63,9 +70,9 @@ pub struct Item {
 impl Item {
     pub(super) fn decode(table: Table, mut attributes: Attributes) -> Result<Self> {
         let format: Option<u32> = read_number(&attributes, attribute::FORMAT);
-        if format != Some(FORMAT_VERSION) {
+        let Some(format @ FIRST_FORMAT..=FORMAT_VERSION) = format else {
             return Err(Error::internal(format_args!("an item has format {format:?}, which this release cannot read")));
-        }
+        };
         let mut text = |name| match attributes.remove(name) {
             Some(AttributeValue::S(text)) => Some(text),
             _ => None,
@@ -73,7 +80,8 @@ impl Item {
         let partition = text(attribute::PARTITION).unwrap_or_default();
         Ok(Self {
             key: Key { table, partition, sort: text(attribute::SORT).unwrap_or_default() },
-            document: text(attribute::DOCUMENT),
+            document: text(attribute::DOCUMENT).map(Arc::from),
+            format,
             version: read_number(&attributes, attribute::VERSION).unwrap_or_default(),
             expires: read_number(&attributes, attribute::EXPIRES),
             revision: read_number(&attributes, attribute::REVISION),
@@ -84,9 +92,8 @@ impl Item {
         self.document.is_some() && self.expires.is_none_or(|expires| expires > now)
     }
 
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<Stored<T>> {
-        let value = serde_json::from_str(self.document.as_deref().unwrap_or_default())?;
-        Ok(Stored { value, version: self.version })
+    pub fn parse<T: Record>(&self) -> Result<Stored<T>> {
+        Stored::parse(self)
     }
 }
 
@@ -106,10 +113,20 @@ pub enum Operation {
         document: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         expires: Option<i64>,
+        #[serde(default = "first_format", skip_serializing_if = "is_first_format")]
+        format: u32,
     },
     Delete,
     /// Changes nothing, but holds the transaction to the expectation.
     Check,
+}
+
+fn first_format() -> u32 {
+    FIRST_FORMAT
+}
+
+fn is_first_format(format: &u32) -> bool {
+    *format == FIRST_FORMAT
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -141,12 +158,30 @@ impl Write {
         }
     }
 
+    pub fn format(&self) -> u32 {
+        if let Operation::Put { format, .. } = self.operation { format } else { FIRST_FORMAT }
+    }
+
+    /// What a read would find afterwards.
+    pub fn outcome(&self) -> Item {
+        let expires = if let Operation::Put { expires, .. } = self.operation { expires } else { None };
+        let document = self.document().map(Arc::from);
+        Item {
+            key: self.key.clone(),
+            version: self.version,
+            format: self.format(),
+            document,
+            expires,
+            revision: self.revision,
+        }
+    }
+
     /// The whole item to store, or `None` if this write stores nothing.
     pub(super) fn item(&self) -> Option<Attributes> {
         let mut item = self.key.attributes();
         let mut set = |name: &str, value| item.insert(name.to_owned(), value);
         match &self.operation {
-            Operation::Put { document, expires } => {
+            Operation::Put { document, expires, .. } => {
                 set(attribute::DOCUMENT, AttributeValue::S(document.clone()));
                 if let Some(expires) = expires {
                     set(attribute::EXPIRES, number(expires));
@@ -155,7 +190,7 @@ impl Write {
             Operation::Delete if self.revision.is_some() => {}
             Operation::Delete | Operation::Check => return None,
         }
-        set(attribute::FORMAT, number(FORMAT_VERSION));
+        set(attribute::FORMAT, number(self.format()));
         set(attribute::VERSION, number(self.version));
         if let Some(revision) = self.revision {
             set(attribute::REVISION, number(revision));

@@ -2,59 +2,29 @@
 //! `docs/storage.md` lists every record. The SDK's futures are boxed, since each is many kilobytes and would
 //! otherwise be part of every caller's.
 
-mod backoff;
 mod commit;
 mod counter;
 mod item;
 mod partition;
 mod read;
+mod record;
+mod signal;
 mod table;
 
-use std::ops::Deref;
 use std::sync::Arc;
 
-pub use backoff::Backoff;
+use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 pub use commit::{Commit, MAX_TRANSACTION_WRITES};
+use futures_util::FutureExt;
 pub use item::{Expect, Item, Key, MAX_DOCUMENT_BYTES, Operation, ROSTER_PREFIX, Write};
-use jiff::Timestamp;
-pub use partition::{Partition, Range};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+pub use partition::{Partition, Range, Sight};
+pub use record::{FIRST_FORMAT, FORMAT_VERSION, Migration, Record, Stored, upgraded};
+pub use signal::Signal;
 pub use table::{CHANGES_INDEX, Table, attribute};
 
+use super::retry::retry;
+use crate::Result;
 use crate::base::clock::Clock;
-
-/// Every item says which format it was written in.
-pub const FORMAT_VERSION: u32 = 1;
-
-/// A kind of thing that is stored. Its sort key is `KIND#id`.
-pub trait Record: Serialize + DeserializeOwned + Send + Sync {
-    const KIND: &'static str;
-    const TABLE: Table = Table::Data;
-
-    /// Unique within the kind and partition. Lists come back in its order.
-    fn id(&self) -> String;
-
-    /// From this time on the record reads as absent; DynamoDB deletes it later.
-    fn expires(&self) -> Option<Timestamp> {
-        None
-    }
-}
-
-/// A record as it was read, with the version that a later write must still find.
-#[derive(Clone, Debug)]
-pub struct Stored<T> {
-    pub value: T,
-    pub version: u64,
-}
-
-impl<T> Deref for Stored<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.value
-    }
-}
 
 #[derive(Clone)]
 pub struct Store {
@@ -85,4 +55,17 @@ impl Store {
     pub fn table_name(&self, table: Table) -> String {
         format!("{}-{}", self.table_prefix, table.name())
     }
+}
+
+/// Sends a request again while it is throttled or contended, and gives the SDK's own answer to any other.
+async fn patiently<T, E: ProvideErrorMetadata, F: Future<Output = Result<T, SdkError<E>>> + Send>(
+    send: impl Fn() -> F + Sync,
+) -> Result<Result<T, SdkError<E>>> {
+    retry(|| async { Ok(Some(send().boxed().await).filter(|sent| !sent.as_ref().is_err_and(is_contention))) }).await
+}
+
+/// A partition takes 1,000 write units a second, which a bulk change outruns for longer than the SDK retries.
+fn is_contention(error: &impl ProvideErrorMetadata) -> bool {
+    let throttles = ["ProvisionedThroughputExceededException", "ThrottlingException", "RequestLimitExceeded"];
+    error.code().is_some_and(|code| code == "TransactionConflictException" || throttles.contains(&code))
 }

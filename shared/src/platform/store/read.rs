@@ -1,14 +1,16 @@
 //! Reads of raw items. Expired items are left out here, since TTL deletion can lag by days.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::ControlFlow::{Break, Continue};
 
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
-use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::item::{Attributes, number};
-use super::{Backoff, CHANGES_INDEX, Item, Key, Range, Store, Table};
+use super::{CHANGES_INDEX, Item, Key, Range, Store, Table, patiently};
 use crate::platform::aws;
+use crate::platform::retry::{gave_up, retry_from};
 use crate::{Error, Result};
 
 const BATCH_KEYS: usize = 100;
@@ -20,8 +22,9 @@ impl Store {
             return Ok(None);
         }
         let request = self.client.get_item().table_name(self.table_name(key.table)).consistent_read(true);
-        let reply =
-            request.set_key(Some(key.attributes())).send().boxed().await.map_err(|e| aws::failure("GetItem", &e))?;
+        let reply = patiently(|| request.clone().set_key(Some(key.attributes())).send())
+            .await?
+            .map_err(|e| aws::failure("GetItem", &e))?;
         Ok(self.live(key.table, reply.item)?.pop())
     }
 
@@ -40,22 +43,19 @@ impl Store {
             let request = KeysAndAttributes::builder().set_keys(Some(keys.iter().map(Key::attributes).collect()));
             wanted.insert(self.table_name(keys[0].table), request.build().map_err(Error::internal)?);
         }
-        let (mut found, mut backoff) = (Vec::new(), Backoff::default());
-        loop {
+        let attempt = |(mut wanted, mut found): (HashMap<String, KeysAndAttributes>, Vec<Item>)| async move {
             wanted.values_mut().for_each(|request| request.consistent_read = Some(true));
-            let request = self.client.batch_get_item().set_request_items(Some(wanted));
-            let reply = request.send().boxed().await.map_err(|e| aws::failure("BatchGetItem", &e))?;
+            let send = || self.client.batch_get_item().set_request_items(Some(wanted.clone())).send();
+            let reply = patiently(send).await?.map_err(|e| aws::failure("BatchGetItem", &e))?;
             let mut responses = reply.responses.unwrap_or_default();
             for table in by_table().map(|keys| keys[0].table) {
                 found.extend(self.live(table, responses.remove(&self.table_name(table)).unwrap_or_default())?);
             }
-            wanted = reply.unprocessed_keys.unwrap_or_default();
-            wanted.retain(|_, left| !left.keys.is_empty());
-            if wanted.is_empty() {
-                return Ok(found);
-            }
-            backoff.pause().await?;
-        }
+            let mut left = reply.unprocessed_keys.unwrap_or_default();
+            left.retain(|_, request| !request.keys.is_empty());
+            Ok(if left.is_empty() { Break(found) } else { Continue((left, found)) })
+        };
+        retry_from((wanted, Vec::new()), attempt, gave_up).await
     }
 
     /// The items of a partition whose sort keys lie in the range.
@@ -107,7 +107,8 @@ impl Store {
         let mut items = Vec::new();
         while limit != Some(items.len()) {
             let wanted = limit.and_then(|limit| i32::try_from(limit - items.len()).ok());
-            let page = query.clone().set_limit(wanted).send().boxed().await.map_err(|e| aws::failure("Query", &e))?;
+            let page =
+                patiently(|| query.clone().set_limit(wanted).send()).await?.map_err(|e| aws::failure("Query", &e))?;
             for attributes in page.items.unwrap_or_default() {
                 items.extend(Some(Item::decode(table, attributes)?).filter(keep));
             }

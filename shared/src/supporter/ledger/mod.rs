@@ -15,6 +15,7 @@ use std::fmt::{self, Display};
 pub(super) use posting::Postings;
 pub use question::{LedgerPage, LedgerQuery, Order, given_by};
 use serde::{Deserialize, Serialize};
+pub(super) use sheet::{Cover, LedgerSheet};
 
 use super::{Donation, DonationState};
 use crate::base::id::{ClubId, MembershipId};

@@ -49,10 +49,10 @@ impl Row {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct LedgerSheet {
-    pub book: String,
+pub(crate) struct LedgerSheet {
+    pub(super) book: String,
     /// One field, so that undo is refused once either the rows or the span have changed again.
-    pub contents: Contents,
+    pub(super) contents: Contents,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,7 +81,7 @@ impl LedgerSheet {
 
 /// It has its sheet's id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Cover {
+pub(crate) struct Cover {
     pub book: String,
     pub span: Range<Position>,
     pub totals: Totals,

@@ -13,19 +13,17 @@ mod list_memberships;
 mod search_documentation;
 mod views;
 
-use std::sync::LazyLock;
-
 use serde_json::Value;
 
 use self::get_documentation_page::GetDocumentationPage;
 use self::list_donations::ListDonations;
 use self::search_documentation::SearchDocumentation;
-use crate::engine::action::{Action, Catalogue, Lookup};
+use crate::engine::action::{Action, Lookup};
 
 const DEFAULT_LIMIT: usize = 25;
 
-pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    Catalogue::new(vec![
+pub(super) fn actions() -> Vec<Action> {
+    vec![
         Action::lookup::<list_documentation_sections::ListDocumentationSections>(),
         Action::lookup::<SearchDocumentation>(),
         Action::lookup::<GetDocumentationPage>(),
@@ -36,8 +34,8 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
         Action::lookup::<get_membership::GetMembership>(),
         Action::lookup::<ListDonations>(),
         Action::lookup::<get_donation::GetDonation>(),
-    ])
-});
+    ]
+}
 
 /// The tools with the smaller rate budget.
 pub const COSTLY_TOOLS: [&str; 2] = [ListDonations::ABOUT.name, SearchDocumentation::ABOUT.name];

@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::base::contact_details::holds_contact_details;
 use crate::engine::action::Reader;
-use crate::supporter::contact_details::holds_contact_details;
 use crate::supporter::{Club, ClubState, Contact, Donation, DonationState, Membership, MembershipState};
 use crate::{Error, Result};
 

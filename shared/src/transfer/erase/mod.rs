@@ -11,16 +11,15 @@ mod traces;
 
 use identity::Identity;
 pub(super) use purge::Purge;
-use search::Search;
+pub(super) use search::Search;
 pub use sweep::Sweep;
 
 use super::import::split_source_key;
 use crate::base::text;
+use crate::club::files;
 use crate::club::members::details::Details;
-use crate::club::{classes, files, messages, money, results, waivers};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
-use crate::identity::accounts::invitations;
 use crate::platform::store::Range;
 use crate::supporter::Contact;
 use crate::{Error, Result, supporter};
@@ -54,13 +53,7 @@ impl Change for EraseMember {
                 plan.note(format!("Warning: {} will have no parent or guardian on record", relative.name));
             }
         }
-        classes::transfer::erase(club, plan, member).await?;
-        money::transfer::erase(club, plan, member).await?;
-        messages::transfer::erase(club, plan, member).await?;
-        waivers::transfer::erase(club, plan, member).await?;
-        results::transfer::erase(club, plan, member).await?;
-        files::transfer::erase(club, plan, member).await?;
-        invitations::withdraw_for_member(club, plan, &member.id).await?;
+        erase_in_subjects(club, plan, &member.id).await?;
         plan.remove(member)?;
 
         let (mut ids, mut person) = (vec![member.id.to_string()], Identity::default());
@@ -93,7 +86,7 @@ impl Change for EraseContact {
         }
         plan.summary("Erase a contact");
         plan.note(format!("Erases {}", contact.label()));
-        supporter::transfer::erase(organisation, plan, &contact.id).await?;
+        erase_in_subjects(organisation, plan, &contact.id).await?;
 
         let mut person = Identity::default();
         person.add_contact(&contact);
@@ -101,6 +94,13 @@ impl Change for EraseContact {
         let has_namesake = everyone.iter().any(|other| other.id != contact.id && text::fold(other.label()) == name);
         start_sweep(plan, &Search::new(vec![contact.id.to_string()], person), has_namesake)
     }
+}
+
+async fn erase_in_subjects(tenant: &Reader, plan: &mut Plan, person: &str) -> Result<()> {
+    for erase in tenant.subjects().filter_map(|subject| subject.erase) {
+        erase(tenant, plan, person).await?;
+    }
+    Ok(())
 }
 
 fn start_sweep(plan: &mut Plan, search: &Search, has_namesake: bool) -> Result<()> {

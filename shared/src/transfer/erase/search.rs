@@ -34,10 +34,10 @@ enum Pass {
 
 /// Whom to search for, and how far the search has come. It is deleted at the end.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Search {
+pub(crate) struct Search {
     /// The person's, and their duplicates'.
     pub ids: Vec<String>,
-    pub person: Identity,
+    pub(super) person: Identity,
     pass: usize,
     /// The last sort key that this pass read.
     after: Option<String>,
@@ -62,7 +62,7 @@ pub(super) struct Findings {
 }
 
 impl Search {
-    pub fn new(ids: Vec<String>, person: Identity) -> Self {
+    pub(super) fn new(ids: Vec<String>, person: Identity) -> Self {
         Self { ids, person, pass: 0, after: None }
     }
 
@@ -72,7 +72,7 @@ impl Search {
 
     /// Reads at least one page, and on until the deadline, the end, or enough findings. It also gives the traces,
     /// which are costly to make, since everyone else's names are folded for them.
-    pub async fn go_on(
+    pub(super) async fn go_on(
         &mut self,
         app: &App,
         tenant: &Reader,

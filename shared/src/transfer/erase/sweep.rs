@@ -66,7 +66,7 @@ async fn round(app: &App, tenant: &str, deadline: Instant) -> Result<Option<Purg
     let deletes = findings.to_delete.into_iter().map(Write::discard);
     app.store.write_each(&deletes.collect::<Vec<_>>()).await?;
     let progress = if search.is_finished() {
-        clean_text_files(app, &reader, &traces).await?;
+        clean_text_files(app, &system, &reader, &traces).await?;
         records.remove(&before)
     } else {
         records.save(Some(&before), &search)?
@@ -93,7 +93,7 @@ impl Change for Clean {
             tokio::try_join!(tenant.items(findings.to_clean.clone()), tenant.get_many::<Activity>(&activities))?;
         for item in items {
             if let Some(document) = item.document.as_deref().and_then(|document| traces.out_of_document(document)) {
-                let put = Operation::Put { document, expires: item.expires };
+                let put = Operation::Put { document, expires: item.expires, format: item.format };
                 plan.write_without_undo(Write::new(item.key, Expect::Version(item.version), put));
             }
         }
@@ -110,11 +110,11 @@ pub(super) fn is_text(file: &File) -> bool {
 }
 
 /// The club's other files, such as a list of results, may name them too.
-async fn clean_text_files(app: &App, club: &Reader, traces: &Traces) -> Result<()> {
+async fn clean_text_files(app: &App, system: &Principal, club: &Reader, traces: &Traces) -> Result<()> {
     for file in files::all(club).await?.into_iter().filter(is_text) {
         let Some(bytes) = club.file(file.area(), &file.stored_name).await? else { continue };
         if let Some(cleaned) = sheet::decode(&bytes).ok().and_then(|text| traces.out_of_text(&text)) {
-            pipeline::apply_if_needed(app, club.principal(), &CleanFile { id: file.id.into(), cleaned }).await?;
+            pipeline::apply_if_needed(app, system, &CleanFile { id: file.id.into(), cleaned }).await?;
         }
     }
     Ok(())

@@ -11,8 +11,9 @@ use super::{Import, Options, Report, Subject};
 use crate::base::error::Kind;
 use crate::base::id;
 use crate::engine::pipeline::Preview;
-use crate::engine::principal::{Access, Actor, Principal};
+use crate::engine::principal::{Actor, Caller, Principal};
 use crate::engine::queue::{Next, Task, TaskRun};
+use crate::engine::rights::Rights;
 use crate::engine::{pipeline, queue};
 use crate::formats::sheet;
 use crate::platform::store::{Record, Stored, Table, Write};
@@ -78,9 +79,9 @@ impl<'a> Importing<'a> {
         let (options, stage) = (Options::default(), Stage::Open { refusal: None });
         let upload = Upload { id: id::random("upl_"), options, stage, parts: Vec::new(), expires };
         let write = app.store.partition(tenant).overwrite(&upload)?;
-        let version = write.version;
+        let upload = Stored::after(&write, upload);
         app.store.write_each(&[write, scratch::tidy_at(app, tenant, expires)?]).await?;
-        Ok(Self { app, admin, upload: Stored { value: upload, version } })
+        Ok(Self { app, admin, upload })
     }
 
     pub async fn resume(app: &'a App, admin: &'a Principal, id: &str) -> Result<Self> {
@@ -154,7 +155,7 @@ impl<'a> Importing<'a> {
 
     async fn run(&mut self) -> Result<()> {
         let Stage::Confirmed { by, previewed } = self.upload.stage.clone() else { return Ok(()) };
-        let admin = Principal::new(self.admin.tenant().clone(), by, Access::Write);
+        let admin = Principal::new(Caller::new(self.admin.tenant().clone(), by, Rights::of_admin()), None);
         let import = Import { previewed: Some(previewed), ..self.read().await? };
         let stage = match import.apply(self.app, &admin).await {
             Ok(committed) => {
@@ -177,13 +178,13 @@ impl<'a> Importing<'a> {
         let mut upload = self.upload.value.clone();
         alter(&mut upload);
         let write = self.app.store.partition(&self.admin.tenant().id).save(Some(&self.upload), &upload)?;
-        let version = write.version;
+        let saved = Stored::after(&write, upload);
         if !self.app.store.commit(&Vec::from_iter([write].into_iter().chain(with))).await?.is_done() {
             // An erasure may have removed the record, and so must not leave a file that came after it.
             scratch::tidy(self.app, &self.admin.tenant().id).await?;
             return Err(Error::blocked("This upload has just changed elsewhere. Load its page again."));
         }
-        self.upload = Stored { value: upload, version };
+        self.upload = saved;
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Invoice, Payment, Share};
 use crate::base::id::{InvoiceId, MemberId, PaymentId};
-use crate::club::roster::Balance;
+use crate::club::money::Balance;
 use crate::platform::store::Record;
 use crate::{Error, Result};
 

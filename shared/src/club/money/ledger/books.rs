@@ -189,7 +189,7 @@ impl<'a> Books<'a> {
                 plan.write_without_undo(club.overwrite(payment)?);
             }
             if let Some(payer) = self.roster.member(&account.payer) {
-                plan.edit(payer, |payer| payer.balance = account.balance())?;
+                plan.edit(payer, |payer| payer.facts.set(account.balance()))?;
             } else if account.balance().is_some() {
                 self.register.erased_debtors.insert(account.payer.clone());
             } else {

@@ -9,6 +9,7 @@ use super::{EntryKind, Invoice, InvoiceRegister, LedgerEntry, Number, PayerAccou
 use crate::base::id;
 use crate::base::id::{InvoiceId, MemberId, PaymentId};
 use crate::base::words::Part;
+use crate::club::money::Balance;
 use crate::engine::action::{Reader, Window};
 use crate::platform::store::{Range, Record};
 use crate::{Error, Result};
@@ -53,7 +54,7 @@ pub async fn accounts(club: &Reader, payers: Payers<'_>) -> Result<Vec<PayerAcco
 
 async fn owing_members(club: &Reader) -> Result<Vec<PayerAccount>> {
     let roster = club.roster().await?;
-    let owing = roster.members().filter(|member| member.balance.is_some());
+    let owing = roster.members().filter(|member| Balance::of(member).is_some());
     let debtors: BTreeSet<&MemberId> = owing.map(|member| &member.id).collect();
     // A key costs a unit however small its record, so once many owe it is cheaper to read every account.
     if debtors.len() <= (roster.members().len() / 3).clamp(ONE_BATCH, MOST_READ_BY_KEY) {

@@ -61,7 +61,7 @@ pub enum InvoiceStatus {
 
 /// Finds an invoice by the number that people know it by.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Numbered {
+pub(crate) struct Numbered {
     pub number: Number,
     pub invoice: InvoiceId,
 }

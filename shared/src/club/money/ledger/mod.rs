@@ -18,6 +18,7 @@ mod takings;
 pub use account::PayerAccount;
 pub use books::{Books, InvoiceRegister};
 pub use entry::{EntryKind, LedgerEntry};
+pub(super) use invoice::Numbered;
 pub use invoice::{CreditNote, DAYS_TO_PAY, Invoice, InvoiceStatus, Line, Number};
 pub use payment::{Method, Payment, Refund, RefundStatus, Share};
 pub use posting::{NewInvoice, NewPayment, NewRefund};

@@ -71,7 +71,7 @@ pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checko
 
 /// Leads from Stripe's id for a payment to ours, and so also marks it as recorded.
 #[derive(Serialize, Deserialize)]
-pub(super) struct CardPayment {
+pub(crate) struct CardPayment {
     payment_intent: String,
     pub payment: PaymentId,
 }

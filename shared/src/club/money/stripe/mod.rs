@@ -9,6 +9,7 @@ mod refunds;
 mod webhook;
 
 pub use api::API_VERSION;
+pub(super) use checkout::CardPayment;
 pub use checkout::{Checkout, start_checkout};
 pub use connection::{Connection, connect, disconnect};
 pub(super) use refunds::SendRefund;

@@ -45,7 +45,7 @@ pub async fn receive_webhook(app: &App, services: &Services, tenant: &str, signa
     let object = &event["data"]["object"];
     let payment_intent = if kind.starts_with("checkout.") {
         match stripe_id(&object["id"]).filter(|_| object["metadata"]["club"] == tenant) {
-            Some(session) => record_payment(app, &club, &stripe, session).await?,
+            Some(session) => record_payment(app, &system, &club, &stripe, session).await?,
             None => None,
         }
     } else {
@@ -68,9 +68,15 @@ pub async fn receive_webhook(app: &App, services: &Services, tenant: &str, signa
 }
 
 /// Returns Stripe's id for the payment, if the session is paid.
-async fn record_payment(app: &App, club: &Reader, stripe: &Stripe, session: &str) -> Result<Option<String>> {
+async fn record_payment(
+    app: &App,
+    system: &Principal,
+    club: &Reader,
+    stripe: &Stripe,
+    session: &str,
+) -> Result<Option<String>> {
     let Some(paid) = RecordCardPayment::of(stripe.session(session).await?, club) else { return Ok(None) };
-    if let Err(error) = pipeline::apply(app, club.principal(), &paid).await {
+    if let Err(error) = pipeline::apply(app, system, &paid).await {
         club.get::<CardPayment>(&paid.payment_intent).await?.ok_or(error)?;
     }
     Ok(Some(paid.payment_intent))

@@ -9,12 +9,12 @@ use crate::engine::pipeline;
 use crate::engine::pipeline::Plan;
 use crate::engine::principal::Principal;
 use crate::engine::tenant::{Admin, MAX_ADMINS, Tenant};
-use crate::identity::oauth;
+use crate::identity::{accounts, oauth};
 use crate::{App, Error, Result};
 
 /// Makes an existing account an admin.
 pub async fn appoint(app: &App, by: &Principal, admin: Admin) -> Result<()> {
-    super::link(app, &admin.account, &by.tenant().id).await?;
+    accounts::link(app, &admin.account, &by.tenant().id).await?;
     pipeline::apply(app, by, &Appoint(admin)).await.map(drop)
 }
 
@@ -56,7 +56,7 @@ async fn name_of(admin: &Admin, club: &Reader, plan: &mut Plan) -> Result<String
 
 /// The address of each of the tenant's admins, by account. One whose account is gone has none.
 pub async fn addresses(app: &App, of: &Tenant) -> Result<BTreeMap<String, String>> {
-    super::emails(app, &of.admins.iter().map(|admin| admin.account.as_str()).collect::<Vec<_>>()).await
+    accounts::emails(app, &of.admins.iter().map(|admin| admin.account.as_str()).collect::<Vec<_>>()).await
 }
 
 /// Call [`Self::finish`] once it is committed.
@@ -73,7 +73,7 @@ impl Dismiss {
     /// Ends the grants that they gave.
     pub async fn finish(&self, app: &App, tenant: &str) -> Result<()> {
         oauth::grants::end_given_by(app, tenant, &self.account).await?;
-        super::unlink(app, &self.account, tenant).await
+        accounts::unlink(app, &self.account, tenant).await
     }
 }
 

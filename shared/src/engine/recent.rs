@@ -3,24 +3,9 @@
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use jiff::Timestamp;
 use lru::LruCache;
 
-use super::Bearer;
-use crate::engine::tenant::Tenant;
-use crate::platform::store::Stored;
-
 const REMEMBERED: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
-
-#[derive(Default)]
-pub(crate) struct Seen {
-    /// By digest: the tokens that were accepted when they were last presented.
-    pub bearers: Recent<Bearer>,
-    /// By id: each tenant's head as it was last read or written.
-    pub heads: Recent<Stored<Tenant>>,
-    /// By key or grant: when its use was last noted.
-    pub uses: Recent<Timestamp>,
-}
 
 pub(crate) struct Recent<T>(Mutex<LruCache<String, T>>);
 

@@ -19,11 +19,11 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[+(]?\d([-\s()./_]{0,3}\d)*"));
 
-pub(super) fn pattern(source: &str) -> Regex {
+pub(crate) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is fixed, and valid")
 }
 
-pub(super) fn holds_contact_details(text: &str) -> bool {
+pub(crate) fn holds_contact_details(text: &str) -> bool {
     // Full-width digits and typographic dashes are as good to a reader as plain ones.
     let text = deunicode::deunicode(text);
     if text.contains('@') && EMAIL.is_match(&text) {

@@ -4,13 +4,13 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::classes;
-use super::classes::SessionView;
-use super::members::Need;
-use super::money::plans;
-use super::money::plans::PlanView;
-use super::roster::Status;
+use super::Need;
 use crate::Result;
+use crate::club::classes;
+use crate::club::classes::SessionView;
+use crate::club::money::plans;
+use crate::club::money::plans::PlanView;
+use crate::club::roster::Status;
 use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
 
 #[derive(Deserialize, JsonSchema)]

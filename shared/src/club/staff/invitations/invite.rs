@@ -6,14 +6,15 @@ use super::{Invitation, NO_UNDO, withdraw_where};
 use crate::base::text;
 use crate::club::members::member_save::MemberSave;
 use crate::club::roster::{Member, Status};
+use crate::club::staff::admins;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline;
 use crate::engine::pipeline::{Plan, mention};
 use crate::engine::principal::Principal;
 use crate::engine::tenant::{Admin, MAX_ADMINS, Tenant, TenantKind};
 use crate::identity::accounts;
+use crate::identity::accounts::Account;
 use crate::identity::accounts::ticket::{Purpose, Ticket};
-use crate::identity::accounts::{Account, admins};
 use crate::platform::rate::Limit;
 use crate::platform::services::Services;
 use crate::platform::store::{Record, Stored, Write};
@@ -123,7 +124,7 @@ impl Change for Invite {
         if let Some(account) = &self.waiting_account {
             admins::add(plan, &Admin { account: account.clone(), member: member.clone() })?;
         }
-        let (by, expires) = (tenant.principal().actor().admin.clone(), self.ticket.expires);
+        let (by, expires) = (tenant.caller().actor().admin.clone(), self.ticket.expires);
         plan.save(None, &Invitation { id: self.ticket.id(), email: self.email.clone(), member, by, expires })?;
         self.writes.iter().for_each(|write| plan.write_without_undo(write.clone()));
         plan.summary(format!("Invite {name} to be an admin"));

@@ -2,13 +2,14 @@
 
 use super::Invitation;
 use crate::base::secret::Secret;
+use crate::club::staff::admins::Appoint;
 use crate::engine::action::{About, Change, Reader};
 use crate::engine::pipeline;
 use crate::engine::pipeline::Plan;
 use crate::engine::principal::Principal;
+use crate::engine::rights::{People, Permission, Private, Rights};
 use crate::engine::tenant::{Admin, Tenant};
 use crate::identity::accounts::Account;
-use crate::identity::accounts::admins::Appoint;
 use crate::identity::accounts::password::PasswordHash;
 use crate::identity::accounts::session::{BrowserSession, Stage};
 use crate::identity::accounts::ticket::{Purpose, Ticket};
@@ -19,7 +20,7 @@ use crate::{App, Error, Result};
 /// A link that still works. Opening it spends nothing, since mail scanners open links too.
 pub struct Opened {
     pub invitation: Invitation,
-    system: Principal,
+    holder: Principal,
     account: Option<Stored<Account>>,
     shown: bool,
 }
@@ -28,13 +29,17 @@ impl Opened {
     pub async fn of(app: &App, token: &str) -> Result<Self> {
         let ticket = Ticket::find(app, token).await?.ok_or_else(gone)?;
         let Purpose::Invitation { tenant, shown } = &ticket.purpose else { return Err(gone()) };
-        let system = Principal::system(app, tenant).await?;
-        let invitation = standing(&Reader::new(app, &system)?, &ticket.id()).await?.value;
-        Ok(Self { account: Account::by_email(app, &invitation.email).await?, invitation, system, shown: *shown })
+        let rights = Rights {
+            private: Private::Kinds(&[Invitation::KIND]),
+            ..Rights::of_link(People::Everyone, [Permission::Join])
+        };
+        let holder = Principal::of_link(app, tenant, rights).await?;
+        let invitation = standing(&Reader::new(app, &holder)?, &ticket.id()).await?.value;
+        Ok(Self { account: Account::by_email(app, &invitation.email).await?, invitation, holder, shown: *shown })
     }
 
     pub fn tenant(&self) -> &Tenant {
-        self.system.tenant()
+        self.holder.tenant()
     }
 
     /// An admin may get to see the link, so theirs can only make a new account. The operator's can also open one
@@ -70,7 +75,7 @@ impl Opened {
         let mut writes = account.writes(app, self.account.as_ref())?;
         writes.push(app.store.global().discard::<Ticket>(&self.invitation.id));
         let appoint = Appoint(Admin { account: account.id, member: self.invitation.member.clone() });
-        pipeline::apply(app, &self.system, &Accept { invitation: self.invitation.id.clone(), appoint, writes })
+        pipeline::apply(app, &self.holder, &Accept { invitation: self.invitation.id.clone(), appoint, writes })
             .await
             .map(drop)
     }
@@ -83,7 +88,7 @@ struct Accept {
 }
 
 impl Change for Accept {
-    const ABOUT: About = Appoint::ABOUT;
+    const ABOUT: About = About { needs: Permission::Join, ..Appoint::ABOUT };
     type Output = ();
 
     async fn plan(&self, tenant: &Reader, plan: &mut Plan) -> Result<()> {

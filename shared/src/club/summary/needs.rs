@@ -2,6 +2,7 @@
 
 use jiff::civil::Date;
 
+use crate::club::money::Balance;
 use crate::club::roster::{Member, Roster};
 
 #[derive(Clone, Copy)]
@@ -34,7 +35,7 @@ impl Need {
         match self {
             Self::Waiver => member.membership.status.is_current() && !member.has_waiver_on(today),
             Self::Guardian => member.is_minor() && member.guardians().next().is_none(),
-            Self::Payment => member.balance.is_some_and(|balance| balance.oldest_due < today),
+            Self::Payment => Balance::of(member).is_some_and(|balance| balance.oldest_due < today),
         }
     }
 
