@@ -1,4 +1,5 @@
-//! Sheets and tables, in and out.
+//! Sheets, XML and tables, in and out.
 
 pub mod sheet;
 pub mod table;
+pub mod xml;

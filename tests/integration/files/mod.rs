@@ -2,6 +2,7 @@ mod pages;
 mod reading;
 mod result_files;
 mod results;
+mod same_event;
 mod saving;
 
 use base64::Engine;
@@ -11,7 +12,7 @@ use serde_json::json;
 use crate::support::World;
 
 /// Saves a file with the write key, and returns its id.
-async fn save(world: &World, name: &str, bytes: impl AsRef<[u8]>) -> String {
+pub async fn save(world: &World, name: &str, bytes: impl AsRef<[u8]>) -> String {
     let arguments = json!({ "name": name, "content": STANDARD.encode(bytes), "encoding": "base64" });
     world.change("file_save", arguments).await["result"]["id"].as_str().unwrap().to_owned()
 }

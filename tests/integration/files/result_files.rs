@@ -25,12 +25,12 @@ fn winter_cup() -> Value {
     json!({ "tournament": "Winter Cup", "event": "Foil", "date": "2027-02-06" })
 }
 
-async fn loading(world: &World, bytes: impl AsRef<[u8]>, mut arguments: Value) -> Value {
+pub async fn loading(world: &World, bytes: impl AsRef<[u8]>, mut arguments: Value) -> Value {
     arguments["file"] = save(world, "results", bytes).await.into();
     arguments
 }
 
-async fn load(world: &World, bytes: impl AsRef<[u8]>, arguments: Value) -> Value {
+pub async fn load(world: &World, bytes: impl AsRef<[u8]>, arguments: Value) -> Value {
     world.change("results_record", loading(world, bytes, arguments).await).await["result"].take()
 }
 

@@ -4,8 +4,8 @@ use serde_json::json;
 use shared::base::error::Kind;
 use shared::transfer::import::Subject;
 
-use super::workbook::Workbook;
 use super::{bytes, characters, import};
+use crate::formats::Workbook;
 use crate::support::World;
 use crate::supporter::Charity;
 
@@ -58,7 +58,7 @@ fn a_workbook_unpacks_to_120_mebibytes_with_40_of_text() {
     assert_too_large(&Workbook::new(&[&row], &[&quarter, "a"]).zipped(), "unpacks to too much");
 
     let declaring = |size: usize| {
-        let mut file = Workbook(vec![("part".to_owned(), b"x".to_vec())]).zipped();
+        let mut file = Workbook::of(&[("part", "x")]).zipped();
         let directory = file.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
         file[directory + 24..][..4].copy_from_slice(&u32::try_from(size).unwrap().to_le_bytes());
         Subject::Members.read(&file).err().unwrap().kind

@@ -15,7 +15,6 @@ mod requests;
 mod schedule;
 mod sending;
 mod transfers;
-pub mod workbook;
 
 use serde_json::Value;
 use shared::club::money::plan_save::PlanSave;

@@ -1,36 +1,23 @@
-//! Seeded fuzzing of the parsers that we wrote. Each input is a good one, damaged a little.
-//!
-//! `FUZZ_INPUTS` is how many the slowest tests try; the quicker ones try a multiple of it.
-
-use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+//! Fuzzing of the parsers that we wrote. Those of files are in `formats`.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use fastrand::Rng;
-use futures_util::FutureExt;
 use jiff::SignedDuration;
 use jiff::civil::date;
 use jiff::tz::TimeZone;
 use regex_lite::Regex;
 use serde_json::json;
-use shared::base::error::Kind;
 use shared::base::secret::Digest;
 use shared::club::messages::Template;
 use shared::formats::sheet::{DecimalMark, Sheet};
 use shared::identity::oauth::{RedirectUri, scope};
-use shared::transfer::import::{Import, Options, Outcome, Subject};
 use url::Url;
 
-use crate::limits::workbook::Workbook;
 use crate::oauth::flow::Flow;
 use crate::support::World;
+use crate::support::fuzz::{damaged, fuzz, one_damaged, taken, text};
 use crate::supporter::Charity;
-
-/// What means something to one parser or another, with bars between.
-const PIECES: &str = "0|1|9|00|-1|65536|4294967296|99999999999999999999|1e308|NaN|.|,|;|:|-|+|'|\"|(|=| |\t|\n|\r|\0|\
-    \u{a0}|\u{202e}|\u{feff}|é|İ|。|🤺|€|/|//|\\|..|?|#|@|%2e|%00|[|]|:81|.evil.example|localhost|javascript:|{|}|{{|}}|\
-    <|>|</|&|&#0;|&amp;|<![CDATA[|pm|Z|May";
 
 const REDIRECTS: [&str; 6] = [
     "https://app.example/callback",
@@ -40,58 +27,6 @@ const REDIRECTS: [&str; 6] = [
     "http://[::1]:5000/",
     "cursor://app.example/callback",
 ];
-
-/// One to three cuts, insertions, repeats or changed bytes.
-fn damaged(random: &mut Rng, good: impl AsRef<[u8]>) -> Vec<u8> {
-    let (mut bytes, pieces) = (good.as_ref().to_vec(), Vec::from_iter(PIECES.split('|')));
-    for _ in 0..random.usize(1..=3) {
-        let start = random.usize(..=bytes.len());
-        let end = bytes.len().min(start + random.usize(1..12));
-        let piece = pieces[random.usize(..pieces.len())].as_bytes().to_vec();
-        let (end, put) = match random.u8(..10) {
-            0..4 => (start, piece),
-            4..6 => (end, piece),
-            6 => (end, Vec::new()),
-            7 => (start, bytes[start..end].repeat(random.usize(1..4))),
-            _ => (bytes.len().min(start + 1), vec![random.u8(..)]),
-        };
-        bytes.splice(start..end, put);
-    }
-    bytes
-}
-
-fn one_damaged(random: &mut Rng, good: &[impl AsRef<[u8]>]) -> Vec<u8> {
-    let chosen = &good[random.usize(..good.len())];
-    damaged(random, chosen)
-}
-
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
-}
-
-/// `accepts` asserts what must hold of an input, and says whether the parser took it. Some inputs must be taken and
-/// some refused, or the assertions have had nothing to judge.
-async fn fuzz(
-    what: &str,
-    multiple: usize,
-    mut input: impl FnMut(&mut Rng) -> Vec<u8>,
-    mut accepts: impl AsyncFnMut(&[u8]) -> bool,
-) {
-    let tried = multiple * std::env::var("FUZZ_INPUTS").map_or(30, |inputs| inputs.parse().unwrap());
-    let (mut random, mut accepted) = (Rng::with_seed(1), 0);
-    for _ in 0..tried {
-        let input = input(&mut random);
-        let outcome = AssertUnwindSafe(accepts(&input)).catch_unwind().await;
-        accepted += usize::from(outcome.unwrap_or_else(|_| panic!("failed on b\"{}\"", input.escape_ascii())));
-    }
-    println!("{what}: {tried} inputs tried, {accepted} accepted");
-    assert!(0 < accepted && accepted < tried);
-}
-
-/// A refusal must be the input's fault, and not ours.
-fn taken<T>(outcome: shared::Result<T>) -> Option<T> {
-    outcome.inspect_err(|error| assert!(matches!(error.kind, Kind::Invalid | Kind::TooLarge), "{error}")).ok()
-}
 
 #[tokio::test]
 async fn a_cursor_is_refused_or_gives_the_rest_of_its_list() {
@@ -263,81 +198,6 @@ async fn a_date_is_refused_or_has_the_day_that_was_written() {
                 assert!((moment.to_zoned(TimeZone::UTC).date() - day).get_days().abs() <= 2, "{moment}");
             }
             true
-        },
-    )
-    .await;
-}
-
-#[tokio::test]
-async fn a_damaged_csv_file_is_refused_or_has_every_row_accounted_for() {
-    let world = World::with_members(1).await;
-    let organisation = Charity::empty(&world, "riverside").await.operator().await;
-    let lists = ["spreadsheet", "wild-apricot", "usa-fencing", "mindbody", "teamsnap", "mailchimp", "google"];
-    let gifts = ["gifts", "stripe", "paypal", "justgiving", "donorbox"];
-    for (operator, samples) in [(world.operator().await, &lists[..]), (organisation, &gifts[..])] {
-        let path = |name| format!("{}/integration/transfer/samples/{name}.csv", env!("CARGO_MANIFEST_DIR"));
-        let good = Vec::from_iter(samples.iter().map(|name| std::fs::read(path(name)).unwrap()));
-        let subject = Subject::of(operator.tenant());
-        fuzz(
-            &format!("CSV files of {subject:?}"),
-            1,
-            |random| one_damaged(random, &good),
-            async |file| {
-                let Some(sheet) = taken(subject.read(file)).map(Arc::new) else { return false };
-                let import = Import { sheet: sheet.clone(), options: Options::default(), previewed: None };
-                let Some((report, _)) = taken(import.preview(&world.app, &operator).await) else { return false };
-                let waiting = report.rows.iter().filter(|reading| reading.outcome == Outcome::Waiting).count();
-                let settled = report.created + report.updated + report.unchanged + report.rejected.len();
-                assert_eq!((settled + waiting, report.rows.len()), (sheet.rows.len(), sheet.rows.len()));
-                assert!(waiting == 0 || report.open > 0);
-                report.rejected.is_empty()
-            },
-        )
-        .await;
-    }
-}
-
-#[tokio::test]
-async fn a_damaged_workbook_is_refused_or_read() {
-    let rows = r#"<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="s"><v>1</v></c></row>
-        <row r="2"><c t="inlineStr"><is><t>Ada Pike</t></is></c><c s="1"><v>41002.75</v></c><c t="b"><v>1</v></c></row>
-        <row><c t="e"><v>#N/A</v></c><c t="d"><v>2012-04-03</v></c><c r="F3"><f>1+1</f><v>2.5</v></c></row>"#;
-    let input = |random: &mut Rng| {
-        let mut workbook = Workbook::new(&[rows], &["Name", "Birthday"]);
-        // Damage to the archive mostly fails its checksums, so more goes to the XML inside, and most to the sheet.
-        let part = match random.u8(..4) {
-            0 => return damaged(random, workbook.zipped()),
-            1 => random.usize(..workbook.0.len()),
-            _ => 0,
-        };
-        workbook.0[part].1 = damaged(random, &workbook.0[part].1);
-        workbook.zipped()
-    };
-    fuzz("workbooks", 5, input, async |file| taken(Subject::Members.read(file)).is_some()).await;
-}
-
-#[tokio::test]
-async fn a_damaged_results_file_is_refused_or_previewed() {
-    let good = [
-        r#"<?xml version="1.0"?><CompetitionIndividuelle Arme="E" Sexe="F" Date="06.02.2027" TitreLong="Coupe d'été">
-        <Tireurs><Tireur Nom="MÜLLER" Prenom="Zoë" Licence="123" Classement="2"/><Tireur Nom="ROSEN" Classement="1"/>
-        </Tireurs></CompetitionIndividuelle>"#,
-        "Date,Tournament,Event,Event Size,Place,Name,Rating Earned\n02/13/2027,Hearts &amp; Blades,Foil,24,3T,CHEN Maya,E27\n\
-        01/09/2027,New Year Open,Y12 Saber,12,1st,O&#39;Brien Siobhan,\n",
-    ];
-    let world = World::new().await;
-    let file = world.change("file_save", json!({ "name": "results", "content": "x" })).await["result"].take();
-    let stored = world.folder.path().join("files").join(&world.app.files.list("").await.unwrap()[0]);
-    fuzz(
-        "results files",
-        1,
-        |random| one_damaged(random, &good),
-        async |bytes| {
-            std::fs::write(&stored, bytes).unwrap();
-            world.advance(SignedDuration::from_secs(1));
-            let reply = world.call("results_record", json!({ "file": file["id"], "day_first": false })).await;
-            assert!(matches!(reply.status, 200 | 400), "{}", reply.text());
-            reply.status == 200
         },
     )
     .await;

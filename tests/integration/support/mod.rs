@@ -2,6 +2,7 @@
 
 mod every_action;
 mod front_door;
+pub mod fuzz;
 mod mailbox;
 mod roles;
 pub mod template;

@@ -151,7 +151,7 @@ fn what_cannot_be_read_is_refused_with_the_cause() {
         ("a,".repeat(300).into(), Kind::TooLarge, "columns"),
         (bomb, Kind::TooLarge, "unpacks"),
         (b"PK\x03\x04 and no more".into(), Kind::Invalid, "damaged"),
-        (b"\xd0\xcf\x11\xe0".into(), Kind::Invalid, "old or password-protected"),
+        (b"\xd0\xcf\x11\xe0".into(), Kind::Invalid, "damaged"),
         (b"\n ,\n".into(), Kind::Invalid, "empty"),
         (b"Name,Notes\nAda,\"six\nBo,\"tall\"\n".into(), Kind::Invalid, "Row 2 opens a quotation mark"),
         (b"N\0a\0m\0e\0".into(), Kind::Invalid, "not text"),

@@ -52,7 +52,7 @@ fn page(admin: &TenantAdmin) -> Page {
     };
     let too_large = sheet::check_size(usize::MAX).err().map(|error| error.for_people());
     let fields = html! {
-        (ui::field("File", "file").accept(".csv,.tsv,.txt,.xlsx").required().hint("CSV or XLSX, up to 50,000 rows and 20 MB."))
+        (ui::field("File", "file").accept(".csv,.tsv,.txt,.xlsx,.xlsm,.xlsb,.xls,.ods").required().hint("CSV, Excel or ODS, up to 50,000 rows and 20 MB."))
         div.actions data-part-bytes=(PART_BYTES) data-max-bytes=(MAX_BYTES) data-too-large=[too_large] { (ui::button("Upload")) }
     };
     let body = html! {

@@ -1,9 +1,11 @@
 //! Who in an event's standings is a member. What is not certain is reported, never guessed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::standings::{Finisher, Number};
+use crate::base::id::MemberId;
 use crate::base::text;
+use crate::base::words::Part;
 use crate::club::roster::{Member, Roster};
 use crate::{Error, Result};
 
@@ -68,9 +70,20 @@ impl<'a> Index<'a> {
         Ok(matches)
     }
 
+    pub fn members_in<'f>(&self, entries: impl Iterator<Item = &'f Finisher>) -> BTreeSet<MemberId> {
+        let members = entries.filter_map(|entry| match self.find(entry) {
+            Ok(Identified::Member { member, .. }) => Some(member.id.clone()),
+            _ => None,
+        });
+        members.collect()
+    }
+
     fn find(&self, entry: &Finisher) -> Result<Identified<'a>> {
         if let Some(id) = &entry.member_id {
-            let unknown = || Error::not_found(format!("No member has the id \"{id}\". Call members_search for ids."));
+            let unknown = || {
+                let models = format!("No member has the id \"{id}\". Call members_search for ids.");
+                Error::not_found(Part::either(models, "That member is no longer on the list."))
+            };
             let member: &Member = self.roster.member(id.trim()).ok_or_else(unknown)?;
             return Ok(Identified::Member { member, proven: true });
         }

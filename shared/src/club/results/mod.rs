@@ -5,6 +5,7 @@ mod matching;
 mod recorder;
 pub mod results_list;
 pub mod results_record;
+mod same_event;
 mod standings;
 mod table;
 pub mod transfer;
@@ -100,6 +101,6 @@ impl Weapon {
 
 /// A weapon argument, in any of its spellings.
 fn weapon_argument(given: Option<&str>) -> Result<Option<Weapon>> {
-    let unknown = || Error::invalid("weapon must be foil, epee or sabre.");
+    let unknown = || Error::invalid("The weapon must be foil, epee or sabre.").at("weapon");
     given.map(|given| Weapon::named_in(given).ok_or_else(unknown)).transpose()
 }

@@ -6,20 +6,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::matching::{Identified, Index};
+use super::same_event::{self, Listed, OnRecord};
 use super::standings::{Heading, Number, Standings, filled};
 use super::{Event, Placing};
 use crate::base::id::{EventId, MemberId};
 use crate::club::roster::{Roster, naming};
 use crate::engine::pipeline::Plan;
-use crate::platform::store::Stored;
 use crate::{Error, Result};
 
 /// Keeps an event's record under 100 KB.
 const MAX_PLACINGS: usize = 1500;
 const NAMES_REPORTED: usize = 100;
 const CANDIDATES_REPORTED: usize = 10;
-/// The same event on another date this near is more likely a slip than a repeat.
-pub(super) const NEAR_DAYS: i32 = 6;
 
 #[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -47,25 +45,37 @@ pub struct Ambiguous {
     pub member_ids: Vec<MemberId>,
 }
 
-pub(super) fn title(heading: &Heading) -> String {
-    format!("{}, {}, {}", heading.tournament, heading.event, heading.date)
-}
-
 pub(super) struct Recorder<'a> {
     pub from_file: bool,
-    pub replaces: bool,
+    pub replace: Option<bool>,
     pub roster: &'a Roster,
     pub index: Index<'a>,
     pub plan: &'a mut Plan,
     pub tally: Recorded,
+    /// The members in any of the events that a file tells apart by more than their names.
+    pub listed_in_file: Members,
 }
 
 impl Recorder<'_> {
-    /// `namesakes` are the stored events of the same names. The one that this corrects is taken out of them.
-    pub fn record(&mut self, source: &Standings, namesakes: &mut Vec<&Stored<Event>>) -> Result<()> {
+    pub fn record(&mut self, source: &Standings, on_record: &mut OnRecord) -> Result<()> {
         let heading = &source.heading;
-        let before = self.take_stored(heading, namesakes)?;
-        let (listed, in_doubt) = self.placings(source)?;
+        let (listed, in_doubt, unplaced) = self.placings(source)?;
+        let present: Listed = (in_doubt.iter().chain(&unplaced).map(|id| (id.clone(), None)))
+            .chain(listed.iter().map(|(id, (placing, _))| (id.clone(), Some(placing.place))))
+            .collect();
+        let before = on_record.take(heading, &present, self.replace)?;
+        let renames = before.is_some_and(|before| !heading.has_names_of(before));
+        let (is_whole, replaces) = (self.from_file && source.is_whole(), self.replace == Some(true));
+        match (before, on_record.near(heading)) {
+            (Some(before), _) if renames => self.plan.note(format!("{} is now called {}", before.name, heading.event)),
+            (Some(before), _) if is_whole && !replaces => same_event::check_corrects(heading, before, &present)?,
+            (None, Some(near)) => self.plan.note(format!(
+                "{} is also on record for {}, and that stays. Check the date",
+                heading.title(),
+                near.date
+            )),
+            _ => {}
+        }
         let mut event = before.map(|before| before.value.clone()).unwrap_or_else(|| Event {
             id: format!("{}-{}", heading.date, self.plan.new_id::<EventId>()).into(),
             date: heading.date,
@@ -75,14 +85,18 @@ impl Recorder<'_> {
             size: None,
             placings: BTreeMap::new(),
         });
-        let is_whole = self.from_file && source.is_whole();
+        if renames {
+            event.name.clone_from(&heading.event);
+        }
         event.weapon = heading.weapon.or(event.weapon);
         event.size = source.size.or(event.size);
         self.plan.must_not_change(format!("{} {:?} {:?}", event.id, event.weapon, event.size));
 
         event.placings.retain(|id, placing| {
-            let is_superseded = is_whole && !placing.by_hand && !in_doubt.contains(id);
-            let stays = listed.contains_key(id) || !(is_superseded || self.replaces);
+            // Under its broad name, the event may have held its siblings' results too.
+            let has_moved = renames && self.listed_in_file.contains(id);
+            let is_superseded = (is_whole || has_moved) && !placing.by_hand && !in_doubt.contains(id);
+            let stays = listed.contains_key(id) || !(is_superseded || replaces);
             if !stays {
                 self.tally.removed += 1;
                 self.describe(id, heading, &format!("place {} removed", placing.place));
@@ -104,39 +118,9 @@ impl Recorder<'_> {
         self.plan.save(before, &event)
     }
 
-    fn take_stored<'e>(
-        &mut self,
-        heading: &Heading,
-        namesakes: &mut Vec<&'e Stored<Event>>,
-    ) -> Result<Option<&'e Stored<Event>>> {
-        let fits = |event: &Event| event.weapon.zip(heading.weapon).is_none_or(|(stored, given)| stored == given);
-        let days_apart = |event: &Event| (event.date - heading.date).get_days().abs();
-        let same: Vec<usize> =
-            (0..namesakes.len()).filter(|&at| namesakes[at].date == heading.date && fits(namesakes[at])).collect();
-        let exact = same.iter().find(|&&at| namesakes[at].weapon == heading.weapon);
-        match (exact, same.as_slice()) {
-            (Some(&at), _) | (None, &[at]) => return Ok(Some(namesakes.swap_remove(at))),
-            (None, []) => {}
-            _ => {
-                return Err(Error::invalid(format!(
-                    "{} is on record for several weapons. Pass weapon.",
-                    title(heading)
-                )));
-            }
-        }
-        if let Some(near) = namesakes.iter().find(|event| fits(event) && days_apart(event) <= NEAR_DAYS) {
-            self.plan.note(format!(
-                "{} is also on record for {}, and that stays. Check the date",
-                title(heading),
-                near.date
-            ));
-        }
-        Ok(None)
-    }
-
-    /// Each member's placing with the club that they are listed under, and the members in doubt.
-    fn placings<'s>(&mut self, source: &'s Standings) -> Result<(Placings<'s>, BTreeSet<MemberId>)> {
-        let (mut listed, mut in_doubt) = (Placings::new(), BTreeSet::new());
+    /// Each member's placing with the club that they are listed under, the members in doubt, and those without a place.
+    fn placings<'s>(&mut self, source: &'s Standings) -> Result<(Placings<'s>, Members, Members)> {
+        let (mut listed, mut in_doubt, mut unplaced) = (Placings::new(), Members::new(), Members::new());
         for (entry, found) in source.entries.iter().zip(self.index.match_all(&source.entries)?) {
             let name = match (&entry.number, &entry.member_id) {
                 (Some(Number::UsaFencing(label)), _) | (_, Some(label)) if entry.name.is_empty() => label,
@@ -147,7 +131,10 @@ impl Recorder<'_> {
                     let placing = Placing { place, rating: entry.rating.clone(), by_hand: !self.from_file };
                     listed.insert(member.id.clone(), (placing, entry.club.as_str()));
                 }
-                (Identified::Member { member, .. }, None) => self.plan.skip(&member.name, "has no place"),
+                (Identified::Member { member, .. }, None) => {
+                    self.plan.skip(&member.name, "has no place");
+                    unplaced.insert(member.id.clone());
+                }
                 (Identified::Stranger, _) => {
                     self.plan.skip(name, "no member has that name");
                     self.tally.unmatched_count += 1;
@@ -171,7 +158,7 @@ impl Recorder<'_> {
                 }
             }
         }
-        Ok((listed, in_doubt))
+        Ok((listed, in_doubt, unplaced))
     }
 
     fn place(&mut self, event: &mut Event, heading: &Heading, id: MemberId, mut placing: Placing, club: &str) {
@@ -199,4 +186,5 @@ impl Recorder<'_> {
     }
 }
 
+type Members = BTreeSet<MemberId>;
 type Placings<'s> = BTreeMap<MemberId, (Placing, &'s str)>;

@@ -121,8 +121,8 @@ fn season(name: &str) -> Result<Window> {
         [first @ 1900..2199, second] if second == first + 1 || second == (first + 1) % 100 => {
             Window::new(date(first, 8, 1), date(first + 1, 7, 31))
         }
-        _ => Err(Error::invalid(
-            "A season runs from August to July. Name both its years, as in 2026-2027, or pass from and to.",
-        )),
+        _ => Err(Error::invalid("A season runs from August to July. Name both its years, as in 2026-2027.")
+            .advise("Or pass from and to.", "")
+            .at("season")),
     }
 }

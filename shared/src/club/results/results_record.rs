@@ -1,15 +1,15 @@
-use std::collections::HashMap;
-
 use jiff::ToSpan;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::matching::Index;
-use super::recorder::{NEAR_DAYS, Recorded, Recorder, title};
-use super::standings::{EventHints, Finisher, Heading, Number, Standings, filled, short};
+use super::recorder::{Recorded, Recorder};
+use super::same_event::{NEAR_DAYS, OnRecord};
+use super::standings::{EventHints, Finisher, Number, Standings, filled, short};
 use super::{Event, standings, weapon_argument};
 use crate::base::text;
+use crate::base::words::Part;
 use crate::club::files;
 use crate::club::files::Found;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -68,21 +68,18 @@ impl Change for ResultsRecord {
         let (first, last) = (dates().min().unwrap_or_default(), dates().max().unwrap_or_default());
         let nearby = Range::between(first.saturating_sub(NEAR_DAYS.days()), last.saturating_add(NEAR_DAYS.days()));
         let (roster, stored) = tokio::try_join!(club.roster(), club.list::<Event>(nearby))?;
-        let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
-        for event in &stored {
-            namesakes.entry(Heading::names_key(&event.tournament, &event.name)).or_default().push(event);
-        }
-
         let (index, tally) = (Index::of(roster), Recorded { events: sources.len(), ..Recorded::default() });
-        let (from_file, replaces) = (self.file.is_some(), self.replace == Some(true));
-        let mut recorder = Recorder { from_file, replaces, roster, index, plan, tally };
+        let narrowed = sources.iter().filter(|source| source.heading.broad_name.is_some());
+        let listed_in_file = index.members_in(narrowed.flat_map(|source| &source.entries));
+        let (from_file, replace) = (self.file.is_some(), self.replace);
+        let mut recorder = Recorder { from_file, replace, roster, index, plan, tally, listed_in_file };
+        let mut on_record = OnRecord::of(&stored);
         for source in &sources {
-            let key = Heading::names_key(&source.heading.tournament, &source.heading.event);
-            recorder.record(source, namesakes.entry(key).or_default())?;
+            recorder.record(source, &mut on_record)?;
         }
         let Recorder { plan, tally, .. } = recorder;
         let place = match sources.as_slice() {
-            [only] => title(&only.heading),
+            [only] => only.heading.title(),
             several => text::count(several.len(), "event"),
         };
         let Recorded { added, corrected, unchanged, removed, .. } = tally;
@@ -125,7 +122,11 @@ impl ResultRow {
         let [member_id, name, number, rating] = [&self.member_id, &self.name, &self.usa_fencing_id, &self.rating]
             .map(|field| field.as_deref().and_then(filled).map(short));
         if member_id.is_none() && name.is_none() && number.is_none() {
-            return Err(Error::invalid("Each row needs a member_id, a name or a usa_fencing_id."));
+            return Err(Error::invalid(Part::either(
+                "Each row needs a member_id, a name or a usa_fencing_id.",
+                "Choose a member for each place.",
+            ))
+            .at("rows"));
         }
         let (name, number) = (name.unwrap_or_default(), number.map(Number::UsaFencing));
         Ok(Finisher { member_id, name, number, place: Some(self.place), rating, ..Finisher::default() })

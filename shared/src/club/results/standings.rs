@@ -3,11 +3,14 @@
 use encoding_rs::{UTF_8, WINDOWS_1252};
 use jiff::civil::Date;
 
-use super::{Weapon, fie, table};
+use super::{Event, Weapon, fie, table};
 use crate::base::text;
-use crate::formats::sheet::DateOrder;
+use crate::formats::sheet::{self, DateOrder};
 use crate::{Error, Result};
 
+const UTF_8_MARK: &[u8] = b"\xef\xbb\xbf";
+/// How XML begins in either byte order.
+const UTF_16_STARTS: [&[u8]; 2] = [b"\xff\xfe<\0", b"\xfe\xff\0<"];
 const MAX_EVENTS: usize = 1000;
 const MAX_NAME_LENGTH: usize = 200;
 /// Some programs give this place to a fencer who was excluded.
@@ -19,10 +22,13 @@ pub(super) struct Standings {
     pub entries: Vec<Finisher>,
 }
 
+#[derive(Clone)]
 pub(super) struct Heading {
     pub date: Date,
     pub tournament: String,
     pub event: String,
+    /// The event's name without what tells it from its siblings, such as an age band.
+    pub broad_name: Option<String>,
     pub weapon: Option<Weapon>,
 }
 
@@ -53,11 +59,14 @@ pub(super) enum Number {
 }
 
 pub(super) fn read(bytes: &[u8], told: EventHints, order: Option<DateOrder>, today: Date) -> Result<Vec<Standings>> {
-    // FIE files are in one of these two, and one saved through file_save is UTF-8 whatever it declares.
-    let (text, ..) = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
-    let mut events = match text.trim_start() {
-        xml if xml.starts_with('<') => vec![fie::read(xml, told)?],
-        _ => table::read(bytes, told, order, today)?,
+    let mut events = if bytes.strip_prefix(UTF_8_MARK).unwrap_or(bytes).trim_ascii_start().starts_with(b"<") {
+        // FIE files are in one of these two, and one saved through file_save is UTF-8 whatever it declares.
+        let (xml, ..) = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }.decode(bytes);
+        vec![fie::read(&xml, told)?]
+    } else if UTF_16_STARTS.iter().any(|start| bytes.starts_with(start)) {
+        vec![fie::read(&sheet::decode(bytes)?, told)?]
+    } else {
+        table::read(bytes, told, order, today)?
     };
     events.retain(|event| event.entries.iter().any(|entry| entry.place.is_some()));
     if events.is_empty() {
@@ -87,15 +96,15 @@ impl EventHints<'_> {
                 ("date", self.date.is_some()),
             ];
             let missing: Vec<_> = known.into_iter().filter(|(_, known)| !known).map(|(name, _)| name).collect();
-            return Err(Error::invalid(format!(
-                "The results do not say which event they are of. Call again with: {}.",
-                missing.join(", ")
-            )));
+            let problem = Error::invalid("The results do not say which event they are of.").at(missing[0]);
+            let missing = missing.join(", ");
+            return Err(problem.advise(format!("Call again with: {missing}."), format!("Enter the {missing}.")));
         };
         Ok(Heading {
             date,
             tournament: text::line("tournament's name", tournament, MAX_NAME_LENGTH)?,
             event: text::line("event's name", event, MAX_NAME_LENGTH)?,
+            broad_name: None,
             weapon: self.weapon.or_else(|| Weapon::named_in(event)),
         })
     }
@@ -104,7 +113,31 @@ impl EventHints<'_> {
 impl Heading {
     /// What two spellings of the tournament and event have in common.
     pub fn names_key(tournament: &str, event: &str) -> (String, String) {
-        (text::name_key(tournament), text::name_key(event))
+        // Vet 40+ is not Vet 40.
+        (text::name_key(tournament), text::name_key(&event.replace('+', "plus")))
+    }
+
+    pub fn has_names_of(&self, event: &Event) -> bool {
+        Self::names_key(&self.tournament, &self.event) == Self::names_key(&event.tournament, &event.name)
+    }
+
+    pub fn title(&self) -> String {
+        format!("{}, {}, {}", self.tournament, self.event, self.date)
+    }
+
+    /// Adds to the event's name those of its particulars that it lacks: "Veteran Women's epee (Vet 40)".
+    pub fn narrowed<'a>(self, particulars: impl IntoIterator<Item = &'a str>) -> Self {
+        let name = text::fold(&self.event);
+        let is_said =
+            |particular: &str| text::fold(particular).split(' ').all(|word| name.split(' ').any(|said| said == word));
+        let lacking: Vec<_> = particulars.into_iter().map(short).filter(|particular| !is_said(particular)).collect();
+        if lacking.is_empty() {
+            return self;
+        }
+        let particulars = short(&lacking.join(", "));
+        let start: String =
+            self.event.chars().take(MAX_NAME_LENGTH - " ()".len() - particulars.chars().count()).collect();
+        Self { event: format!("{start} ({particulars})"), broad_name: Some(self.event), ..self }
     }
 }
 
@@ -141,5 +174,5 @@ pub(super) fn filled(cell: &str) -> Option<&str> {
 
 /// A file's text as one short line, for a preview.
 pub(super) fn short(cell: &str) -> String {
-    text::one_line(cell).chars().take(100).collect()
+    text::one_line(&cell[..cell.floor_char_boundary(1000)]).chars().take(100).collect()
 }

@@ -1,4 +1,4 @@
-//! The one reader of CSV and XLSX files, as people really save them.
+//! The one reader of CSV files and workbooks, as people really save them.
 
 mod amounts;
 mod dates;
@@ -56,15 +56,8 @@ impl Sheet {
     /// The header is the row near the top with the most known headings; in a workbook, on any of its sheets.
     pub fn read(bytes: &[u8], known: Known) -> Result<Self> {
         check_size(bytes.len())?;
-        let mut rows = match bytes {
-            [b'P', b'K', 3, 4, ..] => workbook::rows(bytes, known)?,
-            [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return Err(Error::invalid(
-                    "This is an old or password-protected Excel file. Save it as XLSX or CSV, without a password.",
-                ));
-            }
-            _ => delimited::rows(bytes, known)?,
-        };
+        let read = if workbook::is_one(bytes) { workbook::rows } else { delimited::rows };
+        let mut rows = read(bytes, known)?;
         let empty = || Error::invalid("The file is empty. It needs a row of headings, and rows below it.");
         let (position, (found, _)) = find_header(&rows, known).ok_or_else(empty)?;
         if found == 0 && rows[position].holds_values() {
