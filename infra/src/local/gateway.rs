@@ -83,15 +83,21 @@ pub fn router(instance: impl Fn(Function) -> App, services: &Services) -> Router
 
 async fn forward(State(functions): State<Arc<HashMap<Function, Router>>>, request: Request) -> Response {
     let (mut parts, body) = request.into_parts();
-    let Ok(body) = to_bytes(body, MAX_PAYLOAD_BYTES).await else {
-        return refuse(StatusCode::PAYLOAD_TOO_LARGE, "Request Entity Too Large");
+    let serving = Function::serving(parts.uri.path());
+    // The site holds to the same limit itself, and says so on a page.
+    let body = match serving {
+        Function::Site => body,
+        _ => match to_bytes(body, MAX_PAYLOAD_BYTES).await {
+            Ok(bytes) => Body::from(bytes),
+            Err(_) => return refuse(StatusCode::PAYLOAD_TOO_LARGE, "Request Entity Too Large"),
+        },
     };
     let host = parts.headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default().to_owned();
     let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
     let source_ip = peer.map_or(IpAddr::V4(Ipv4Addr::LOCALHOST), |peer| peer.ip());
     parts.extensions.insert(Arrival { host, source_ip });
-    let function = functions[&Function::serving(parts.uri.path())].clone();
-    let Ok(response) = function.oneshot(Request::from_parts(parts, Body::from(body))).await;
+    let function = functions[&serving].clone();
+    let Ok(response) = function.oneshot(Request::from_parts(parts, body)).await;
     let (parts, body) = response.into_parts();
     match to_bytes(body, MAX_PAYLOAD_BYTES).await {
         Ok(body) => Response::from_parts(parts, Body::from(body)),

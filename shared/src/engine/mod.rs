@@ -6,6 +6,7 @@ pub mod app;
 pub mod pipeline;
 pub mod principal;
 pub mod queue;
+pub mod receipt;
 pub mod recent;
 pub mod rights;
 pub mod roster;

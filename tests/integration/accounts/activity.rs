@@ -14,8 +14,8 @@ async fn the_log_shows_which_key_did_what_for_whom_and_undoes_it_once() {
     let log = admin.get(LOG).await;
     log.says(200, "Foil Demo write key Key for Alex Rivera 1 Mar 2027, 10:00 Undo");
 
-    admin.submit(&log, "Filter", &[("member", "zoe muller")]).await.says(200, "Demo write key");
-    admin.submit(&log, "Filter", &[("member", "Nobody Known")]).await.says(404, "No member has that name.");
+    admin.submit(&log, "Filter", &[("_find:member", "zoe muller")]).await.says(200, "Demo write key");
+    admin.submit(&log, "Filter", &[("_find:member", "Nobody Known")]).await.says(200, "Nobody fits “Nobody Known”.");
 
     let preview = admin.submit(&log, "Undo", &[]).await;
     assert_ne!(world.member("Zoë Müller").await, before);
@@ -23,7 +23,8 @@ async fn the_log_shows_which_key_did_what_for_whom_and_undoes_it_once() {
 
     done.says(200, "Alex Rivera on this site").says(200, "10:00 Undone");
     assert_eq!(world.member("Zoë Müller").await, before);
-    admin.submit(&preview, "Confirm", &[]).await.says(409, "already");
+    admin.submit(&preview, "Confirm", &[]).await.says(200, "The change is undone. It was sent twice, and done once.");
+    assert_eq!(world.member("Zoë Müller").await, before);
 }
 
 #[tokio::test]

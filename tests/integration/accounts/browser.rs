@@ -131,6 +131,11 @@ impl Shown {
         words(html.split_once("<main").and_then(|(_, main)| main.split_once('>')).map_or(&html, |(_, main)| main))
     }
 
+    /// All of its markup but the tickets, which are random.
+    pub fn without_tickets(&self) -> String {
+        Regex::new(r#"name="_form" value="[^"]*""#).unwrap().replace_all(&self.text(), "").into_owned()
+    }
+
     /// Asserts the status, and that the page says this.
     #[track_caller]
     pub fn says(&self, status: u16, text: &str) -> &Self {

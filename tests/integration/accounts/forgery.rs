@@ -38,15 +38,14 @@ async fn another_site_cannot_sign_a_browser_in() {
 }
 
 #[tokio::test]
-async fn no_page_may_run_a_script_be_framed_or_be_cached() {
+async fn only_the_office_runs_a_script_and_no_page_may_be_framed_or_cached() {
     let world = World::with_members(1).await;
     let browser = world.admin_browser().await;
     for path in ["/sign-in", "/dashboard", "/dashboard/members/nobody", "/nothing", "/reset/spent"] {
         let page = browser.get(path).await;
-        assert_eq!(
-            page.header("content-security-policy"),
-            "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
-        );
+        let policy = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
+        let own_scripts = if path == "/dashboard" { "; script-src 'self'; connect-src 'self'" } else { "" };
+        assert_eq!(page.header("content-security-policy"), format!("{policy}{own_scripts}"));
         let headers = ["cache-control", "referrer-policy", "x-content-type-options"].map(|name| page.header(name));
         assert_eq!(headers, ["no-store", "same-origin", "nosniff"], "{path}");
     }

@@ -47,7 +47,7 @@ async fn a_form_changes_only_what_was_typed_and_never_overwrites_a_newer_change(
 
     let stale = admin.get(&edit).await;
     world.change("member_save", json!({ "member": maya["id"], "email": "maya@new.example" })).await;
-    admin.submit(&stale, "Save", &[]).await.says(409, "changed while you were editing");
+    admin.submit(&stale, "Save", &[]).await.says(409, "Email maya@new.example wei.chen@demo.example");
     assert_eq!(world.member("Maya Chen-Li").await["email"], "maya@new.example");
 }
 
@@ -65,10 +65,10 @@ async fn a_relative_is_linked_and_unlinked() {
     let world = World::new().await;
     let (admin, before) = (world.admin_browser().await, world.member("Zoë Müller").await);
     let page = format!("/dashboard/members/{}", before["id"].as_str().unwrap());
-    admin.press(&page, "Link", &[("person", "Nobody Known")]).await.says(404, "No member has that name.");
+    admin.press(&page, "Link", &[("_find:person", "Nobody Known")]).await.says(200, "Nobody fits");
 
     admin
-        .press_and_confirm(&page, "Link", &[("person", "Wei Chen"), ("relationship", "sibling")])
+        .press_and_confirm(&page, "Link", &[("_find:person", "Wei Chen"), ("relationship", "sibling")])
         .await
         .says(200, "Wei Chen Sibling");
     assert!(world.member("Zoë Müller").await.to_string().contains("Wei Chen"));

@@ -39,8 +39,9 @@ async fn a_link_works_for_an_hour() {
 async fn the_answer_is_the_same_for_any_address_and_one_address_gets_three_mails_an_hour() {
     let world = World::with_members(1).await;
     let known = world.club.admin.email.as_str();
-    let ask =
-        async |email| Browser::new(&world, URL).press("/reset", "Send me a link", &[("email", email)]).await.text();
+    let ask = async |email| {
+        Browser::new(&world, URL).press("/reset", "Send me a link", &[("email", email)]).await.without_tickets()
+    };
 
     let (first, unknown) = tokio::join!(ask(known), ask("nobody@demo.example"));
     let more = futures_util::future::join_all([known; 3].map(ask)).await;

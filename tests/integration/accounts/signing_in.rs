@@ -14,7 +14,7 @@ async fn a_wrong_password_and_an_unknown_address_get_the_same_answer() {
     for email in [world.club.admin.email.as_str(), "nobody@demo.example"] {
         let (refused, calls) = world.wire.record(browser.try_password(email, "not the password")).await;
         refused.says(400, "That email address or password is wrong.");
-        answers.push((refused.text().replace(email, ""), calls.len()));
+        answers.push((refused.without_tickets().replace(email, ""), calls.len()));
         assert_eq!(browser.cookie_header(), "");
     }
     assert_eq!(answers[0], answers[1]);

@@ -76,7 +76,7 @@ async fn a_refused_upload_says_why_and_stores_nothing() {
 
     browser.upload(&list, "Upload", &[], ("file", "", b"")).await.says(400, "Choose a file");
     browser.upload(&list, "Upload", &[], ("file", "big.bin", &vec![1; 4_000_001])).await.says(413, "4 MB");
-    let unknown = browser.upload(&list, "Upload", &[("member", "Nobody Known")], NOTE).await;
-    assert!(unknown.says(404, "No member called").text().contains("value=\"Nobody Known\""));
+    let unknown = browser.upload(&list, "Upload", &[("_find:member", "Nobody Known")], NOTE).await;
+    assert!(unknown.says(200, "Nobody fits").text().contains("value=\"Nobody Known\""));
     assert_eq!(stored_files(&world).await, [""; 0]);
 }

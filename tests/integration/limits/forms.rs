@@ -25,8 +25,8 @@ struct Form<'a> {
 
 impl Form<'_> {
     async fn assert_bounds(&self, world: &World, browser: &Browser<'_>, cases: impl IntoIterator<Item = Case>) {
-        let page = browser.get(self.path).await;
         for (field, [last, past], cause) in cases {
+            let page = browser.get(self.path).await;
             let submit = async |value: &str| {
                 let others = self.usual.iter().copied().filter(|(other, _)| *other != field);
                 browser.submit(&page, self.button, &Vec::from_iter(others.chain([(field, value)]))).await
@@ -148,8 +148,10 @@ async fn of_stripes_credentials() {
 
     let usual = [("key", "rk_test_a"), ("webhook_secret", "whsec_a")];
     let cases = [("key", padded("rk_test_", 'a', 255), "255"), ("webhook_secret", padded("whsec_", 'a', 255), "255")];
-    let form = Form { path: "/dashboard/members?settings=payments", button: "Connect", usual: &usual };
-    form.assert_bounds(&world, &world.admin_browser().await, cases).await;
+    for (button, case) in ["Connect", "Replace"].into_iter().zip(cases) {
+        let form = Form { path: "/dashboard/members?settings=payments", button, usual: &usual };
+        form.assert_bounds(&world, &world.admin_browser().await, [case]).await;
+    }
 }
 
 #[tokio::test]

@@ -64,8 +64,7 @@ async fn an_upload_has_4_megabytes() {
 
     storing_nothing(&world, upload(4_000_001)).await.says(413, "4 MB");
     upload(4_000_000).await.says(200, "4.0 MB");
-    // The local gateway stands in for AWS's.
-    assert_eq!(upload(4_500_001).await.json()["message"], "Request Entity Too Large");
+    storing_nothing(&world, upload(9_000_000)).await.says(413, "Up to 4 MB. That file is too large");
 }
 
 #[tokio::test]

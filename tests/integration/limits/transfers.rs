@@ -65,8 +65,8 @@ async fn an_imports_page_lists_50_rejected_rows_and_takes_a_clubs_name_of_200() 
 
     let [last, past] = characters(200);
     let correct = async |club: &str| browser.submit(&page, "Update the preview", &[("only_club", club)]).await;
-    correct(&last).await.says(200, "51 rejected");
     assert_eq!(storing_nothing(&world, correct(&past)).await.status, 400);
+    correct(&last).await.says(200, "51 rejected");
 }
 
 #[tokio::test]

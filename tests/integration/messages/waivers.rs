@@ -76,7 +76,7 @@ async fn signing_sets_the_members_waiver_once_and_keeps_the_record_private() {
     let waiver = json!({ "signedOn": "2027-03-01", "validUntil": "2028-02-29" });
     assert_eq!(world.member("Maya Chen").await["waiver"], waiver);
     world.advance(SignedDuration::from_hours(48));
-    browser.submit(&page, SIGN, &SIGNED).await.says(409, "signed already");
+    browser.submit(&page, SIGN, &SIGNED).await.says(409, "Nothing was changed. Signed on 1 Mar 2027");
     assert_eq!(world.member("Maya Chen").await["waiver"], waiver);
     let log = world.lookup("activity_list", json!({ "action": "waiver_sign" })).await;
     assert_eq!(log["entries"][0]["summary"], "Wei Chen signed version 1 of the waiver for Maya Chen");
@@ -94,7 +94,7 @@ async fn a_link_signs_only_the_text_that_was_read_and_only_while_it_is_valid() {
 
     world.apply(&PublishWaiver { text: "Other words".into() }).await;
     let page = browser.submit(&page, SIGN, &SIGNED).await;
-    page.says(409, "changed its waiver").says(409, "Other words");
+    page.says(409, "Version of the waiver 2 1").says(409, "Other words");
     world.change("family_update", json!({ "member": "Maya Chen", "unlink": ["Wei Chen"] })).await;
     browser.submit(&page, SIGN, &SIGNED).await.says(404, "no longer works");
     world.advance(SignedDuration::from_hours(24 * 30));

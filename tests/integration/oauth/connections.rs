@@ -66,7 +66,7 @@ async fn a_nameless_or_eleventh_key_is_refused_with_the_reason() {
     let page = browser.get(PAGE).await;
     browser.submit(&page, "Create key", &[("name", " ")]).await.says(400, "needs at least one letter");
     for _ in 3..10 {
-        browser.submit(&page, "Create key", &[("name", "Sync")]).await.says(200, "Copy the key now");
+        browser.press(PAGE, "Create key", &[("name", "Sync")]).await.says(200, "Copy the key now");
     }
     browser.submit(&page, "Create key", &[("name", "Sync")]).await.says(409, "Revoke one to make room");
 }

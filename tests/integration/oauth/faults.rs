@@ -47,6 +47,8 @@ async fn a_code_that_consent_hands_out_works() {
     allow().await;
     let calls = flow.world.wire.record(allow()).await.1.len();
     for (after, (fault, times)) in (0..calls).flat_map(|after| CASES.map(|case| (after, case))) {
+        // Past any claim on the form that an outage left behind.
+        flow.world.advance(jiff::SignedDuration::from_mins(1));
         flow.world.wire.inject(Wire::ANY, after, times, fault);
         let reply = allow().await;
         assert!(flow.world.wire.heal() > 0);

@@ -3,6 +3,7 @@
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::Error;
 use shared::club::staff::admins::Dismiss;
 use shared::club::staff::invitations::{Invite, Withdraw};
 use shared::club::staff::{admins, invitations};
@@ -17,6 +18,7 @@ use crate::shell::{Form, Page, Result, Step, TenantAdmin};
 pub(super) struct Invitee {
     email: String,
     name: String,
+    member: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -24,20 +26,15 @@ pub(super) struct Chosen {
     id: String,
 }
 
-pub(super) async fn show(admin: TenantAdmin) -> Result<Page> {
-    page(&admin, &Invitee::default()).await
-}
-
 pub(super) async fn invite(admin: TenantAdmin, form: Form<Invitee>) -> Result<Response> {
-    let step = async {
-        let invite = Invite::new(admin.app(), &admin.principal, &form.email, &form.name).await?;
-        shared::Result::Ok((admin.confirm(&form, &invite, &path(&admin)).await?, invite))
-    };
-    let invite = match step.await {
-        Ok((Step::Ask(preview), _)) => return Ok(preview.into_response()),
-        Ok((Step::Done(_), invite)) => invite,
-        Err(error) => return Ok(page(&admin, &form).await?.error(&error).into_response()),
-    };
+    if admin.tenant().kind == TenantKind::Club && form.member.is_some() != form.name.trim().is_empty() {
+        return Err(Error::invalid("Choose a member or give a new name, one of the two.").at("name").into());
+    }
+    let who = form.member.as_ref().unwrap_or(&form.name);
+    let invite = Invite::new(admin.app(), &admin.principal, &form.email, who).await?;
+    if let Step::Ask(preview) = admin.confirm(&form, &invite).await? {
+        return Ok(*preview);
+    }
     let Some(link) = invite.send(admin.app(), &admin.visit.site.services, admin.tenant()).await? else {
         return Ok(admin.redirect(&path(&admin), "The invitation is on its way."));
     };
@@ -51,8 +48,8 @@ pub(super) async fn invite(admin: TenantAdmin, form: Form<Invitee>) -> Result<Re
 
 pub(super) async fn remove(admin: TenantAdmin, form: Form<Chosen>) -> Result<Response> {
     let dismiss = Dismiss::of(admin.app(), &admin.principal, &form.id).await?;
-    if let Step::Ask(preview) = admin.confirm(&form, &dismiss, &path(&admin)).await? {
-        return Ok(preview.into_response());
+    if let Step::Ask(preview) = admin.confirm(&form, &dismiss).await? {
+        return Ok(*preview);
     }
     dismiss.finish(admin.app(), &admin.tenant().id).await?;
     Ok(if form.id == admin.session.account.id {
@@ -71,7 +68,7 @@ fn path(admin: &TenantAdmin) -> String {
     format!("{}/settings/admins", admin.visit.home())
 }
 
-async fn page(admin: &TenantAdmin, typed: &Invitee) -> Result<Page> {
+pub(super) async fn show(admin: TenantAdmin) -> Result<Page> {
     let (reader, is_club) = (&admin.reader, admin.tenant().kind == TenantKind::Club);
     let (addresses, invited, roster) =
         tokio::try_join!(admins::addresses(admin.app(), admin.tenant()), invitations::list(reader), reader.roster())?;
@@ -83,7 +80,7 @@ async fn page(admin: &TenantAdmin, typed: &Invitee) -> Result<Page> {
     };
     let button = |text, action, id| {
         admin.form(
-            &format!("{}/{action}", path(admin)),
+            &format!("{}/{action}", path(&admin)),
             html! { (ui::hidden("id", id)) (ui::button(text).small().danger()) },
         )
     };
@@ -103,14 +100,17 @@ async fn page(admin: &TenantAdmin, typed: &Invitee) -> Result<Page> {
     });
     let fields = html! {
         div.row {
-            @if is_club { (ui::field("Name", "name").value(&typed.name).hint("Their whole name on the roster, or a new one.").required()) }
-            (ui::field("Email", "email").kind("email").value(&typed.email).hint("They will sign in with it.").required())
+            @if is_club {
+                (admin.picker("A member", "member").or_nobody("Someone new"))
+                (ui::field("Name", "name").hint("Of someone new, who is added to the members."))
+            }
+            (ui::field("Email", "email").kind("email").hint("They will sign in with it.").required())
         }
         (ui::button("Invite"))
     };
     let body = html! {
         (ui::table(&["Admin", "Status", ""], current.chain(invited)))
-        (ui::card("Invite an admin", admin.form(&path(admin), fields)))
+        (ui::card("Invite an admin", admin.form(&path(&admin), fields)))
     };
     Ok(admin.page("Admins", body).lead("Admins see everything, private details included, and can connect apps."))
 }

@@ -1,7 +1,7 @@
 //! Accepting an invitation to be an admin.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use shared::Error;
 use shared::club::staff::invitations::Opened;
@@ -16,7 +16,8 @@ const WELCOME: &str = "Welcome. You are now an admin.";
 pub(super) async fn show(visit: Visit, Path(token): Path<String>) -> Result<Page> {
     let opened = open(&visit, &token).await?;
     if opened.sets_password() {
-        return Ok(password_page(&visit, &opened));
+        let fields = html! { (new_password_field("Choose a password", "password")) (ui::button(ACCEPT)) };
+        return Ok(page(&visit, &opened, visit.form(visit.uri.path(), fields)));
     }
     let here = visit.uri.path();
     let body = match SignedIn::of(visit.clone()).await {
@@ -39,11 +40,8 @@ pub(super) async fn with_password(
     PublicForm(form): PublicForm<Credentials>,
 ) -> Result<Response> {
     let opened = open(&visit, &token).await?;
-    match opened.accept_with_password(&visit.site.app, &visit.arrival.host, &form.password).await {
-        Ok(cookie) => Ok(enter(&visit, &cookie, &home(&visit, &opened), WELCOME)),
-        Err(error) if opened.sets_password() => Ok(password_page(&visit, &opened).error(&error).into_response()),
-        Err(error) => Err(error.into()),
-    }
+    let cookie = opened.accept_with_password(&visit.site.app, &visit.arrival.host, &form.password).await?;
+    Ok(enter(&visit, &cookie, &home(&visit, &opened), WELCOME))
 }
 
 pub(super) async fn with_account(user: SignedIn, Path(token): Path<String>, _: Form<NoFields>) -> Result<Response> {
@@ -65,12 +63,6 @@ async fn open(visit: &Visit, token: &str) -> Result<Opened> {
 fn home(visit: &Visit, opened: &Opened) -> String {
     let club = if opened.invitation.member.is_some() { opened.tenant().slug.as_str() } else { "" };
     with_query(visit.home(), &[("club", club)])
-}
-
-fn password_page(visit: &Visit, opened: &Opened) -> Page {
-    let form =
-        html! { form method="post" { (new_password_field("Choose a password", "password")) (ui::button(ACCEPT)) } };
-    page(visit, opened, form)
 }
 
 fn page(visit: &Visit, opened: &Opened, body: Markup) -> Page {

@@ -19,7 +19,7 @@ pub(crate) fn routes() -> Router<Site> {
     let settings = Router::new()
         .route("/account", get(settings::show))
         .route("/account/password", post(settings::change_password))
-        .route("/account/two-step", post(settings::enrol))
+        .route("/account/two-step", get(settings::show_enrolment).post(settings::enrol))
         .route("/account/two-step-off", post(settings::turn_off))
         .route("/account/sign-out", post(settings::sign_out_everywhere))
         .route("/admins", get(admins::show).post(admins::invite))
@@ -39,8 +39,8 @@ pub(crate) fn routes() -> Router<Site> {
         .nest("/admin/settings", settings)
 }
 
-fn email_field(address: &str) -> Field {
-    ui::field("Email", "email").kind("email").autocomplete("username").value(address).required()
+fn email_field() -> Field {
+    ui::field("Email", "email").kind("email").autocomplete("username").required()
 }
 
 fn password_field(label: &str) -> Field {

@@ -1,7 +1,7 @@
 //! A forgotten password.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::html;
 use shared::identity::accounts::reset;
 use shared::identity::accounts::reset::Reset;
@@ -15,7 +15,7 @@ const TITLE: &str = "Reset your password";
 
 pub(super) async fn ask(visit: Visit) -> Page {
     let page = if visit.site.services.mailer.is_some() {
-        let form = html! { form method="post" action="/reset" { (email_field("")) (ui::button("Send me a link")) } };
+        let form = visit.form("/reset", html! { (email_field()) (ui::button("Send me a link")) });
         visit.page(TITLE, form).lead("We will mail you a link to choose a new one.")
     } else {
         visit.page(TITLE, html! { p { "This service sends no mail. Ask its operator for a reset link." } })
@@ -31,7 +31,10 @@ pub(super) async fn request(visit: Visit, PublicForm(form): PublicForm<Credentia
 }
 
 pub(super) async fn show(visit: Visit, Path(token): Path<String>) -> Result<Page> {
-    Ok(page(&visit, &Reset::open(&visit.site.app, &token).await?))
+    let reset = Reset::open(&visit.site.app, &token).await?;
+    let fields = html! { (new_password_field("New password", "password")) (ui::button("Save password")) };
+    let lead = format!("For {}. Every browser will be signed out.", reset.account.email);
+    Ok(visit.page(TITLE, visit.form(visit.uri.path(), fields)).lead(lead))
 }
 
 pub(super) async fn submit(
@@ -40,14 +43,6 @@ pub(super) async fn submit(
     PublicForm(form): PublicForm<Credentials>,
 ) -> Result<Response> {
     let reset = Reset::open(&visit.site.app, &token).await?;
-    Ok(match reset.finish(&visit.site.app, &form.password).await {
-        Ok(()) => visit.redirect("/sign-in", "Your password is changed. Sign in with it."),
-        Err(error) => page(&visit, &reset).error(&error).into_response(),
-    })
-}
-
-fn page(visit: &Visit, reset: &Reset) -> Page {
-    let form =
-        html! { form method="post" { (new_password_field("New password", "password")) (ui::button("Save password")) } };
-    visit.page(TITLE, form).lead(format!("For {}. Every browser will be signed out.", reset.account.email))
+    reset.finish(&visit.site.app, &form.password).await?;
+    Ok(visit.redirect("/sign-in", "Your password is changed. Sign in with it."))
 }

@@ -1,6 +1,6 @@
 //! Settings → Your account.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, PreEscaped, html};
 use qrcode::QrCode;
 use qrcode::render::svg;
@@ -13,7 +13,7 @@ use shared::identity::accounts::{second_factor, sign_in};
 use super::sign_in::enter;
 use super::{code_field, new_password_field, password_field};
 use crate::shell::ui::{self, Tone};
-use crate::shell::{Form, NoFields, Page, Result, TenantAdmin};
+use crate::shell::{Form, NoFields, Page, Query, Result, TenantAdmin, with_query};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -24,31 +24,26 @@ pub(super) struct Typed {
     salt: Option<String>,
 }
 
-pub(super) async fn show(admin: TenantAdmin) -> Page {
-    page(&admin)
-}
-
-pub(super) async fn change_password(admin: TenantAdmin, form: Form<Typed>) -> Response {
+pub(super) async fn change_password(admin: TenantAdmin, form: Form<Typed>) -> Result<Response> {
     let changed =
         sign_in::change_password(admin.app(), &admin.visit.arrival, &admin.session, &form.password, &form.new_password);
-    renewed(&admin, changed.await, "Your password is changed, and other browsers are signed out.", page(&admin))
+    Ok(renewed(&admin, &changed.await?, "Your password is changed, and other browsers are signed out."))
 }
 
-/// Shows a new seed, or turns codes on once the form comes back with one.
+/// Leads to a new seed, at an address that a reload keeps, or turns codes on once the form comes back with one.
 pub(super) async fn enrol(admin: TenantAdmin, form: Form<Typed>) -> Result<Response> {
     let services = &admin.visit.site.services;
     let enrolment = Enrolment::of(services, &admin.session, form.salt.as_deref()).await?;
-    let page = enrolment_page(&admin, &enrolment)?;
     if form.salt.is_none() {
-        return Ok(page.into_response());
+        return Ok(admin.redirect(&with_query(&path(&admin, "/two-step"), &[("salt", &enrolment.salt)]), ""));
     }
-    let finished = enrolment.finish(admin.app(), services, proof(&admin, &form)).await;
-    Ok(renewed(&admin, finished, "Two-step sign-in is on, and other browsers are signed out.", page))
+    let cookie = enrolment.finish(admin.app(), services, proof(&admin, &form)).await?;
+    Ok(renewed(&admin, &cookie, "Two-step sign-in is on, and other browsers are signed out."))
 }
 
-pub(super) async fn turn_off(admin: TenantAdmin, form: Form<Typed>) -> Response {
-    let outcome = second_factor::turn_off(admin.app(), &admin.visit.site.services, proof(&admin, &form)).await;
-    renewed(&admin, outcome, "Two-step sign-in is off.", page(&admin))
+pub(super) async fn turn_off(admin: TenantAdmin, form: Form<Typed>) -> Result<Response> {
+    let cookie = second_factor::turn_off(admin.app(), &admin.visit.site.services, proof(&admin, &form)).await?;
+    Ok(renewed(&admin, &cookie, "Two-step sign-in is off."))
 }
 
 pub(super) async fn sign_out_everywhere(admin: TenantAdmin, _: Form<NoFields>) -> Result<Response> {
@@ -60,19 +55,16 @@ fn proof<'a>(admin: &'a TenantAdmin, typed: &'a Typed) -> Proof<'a> {
     Proof { arrival: &admin.visit.arrival, session: &admin.session, password: &typed.password, code: &typed.code }
 }
 
-fn renewed(admin: &TenantAdmin, cookie: shared::Result<Secret>, notice: &str, otherwise: Page) -> Response {
-    match cookie {
-        Ok(cookie) => enter(&admin.visit, &cookie, &admin.url(&path(admin, "")), notice),
-        Err(error) => otherwise.error(&error).into_response(),
-    }
+fn renewed(admin: &TenantAdmin, cookie: &Secret, notice: &str) -> Response {
+    enter(&admin.visit, cookie, &admin.url(&path(admin, "")), notice)
 }
 
 fn path(admin: &TenantAdmin, rest: &str) -> String {
     format!("{}/settings/account{rest}", admin.visit.home())
 }
 
-fn page(admin: &TenantAdmin) -> Page {
-    let form = |rest, fields: Markup| admin.form(&path(admin, rest), fields);
+pub(super) async fn show(admin: TenantAdmin) -> Page {
+    let form = |rest, fields: Markup| admin.form(&path(&admin, rest), fields);
     let password = html! {
         (password_field("Current password")) (new_password_field("New password", "new_password")) (ui::button("Change password"))
     };
@@ -99,7 +91,13 @@ fn page(admin: &TenantAdmin) -> Page {
     admin.page("Your account", body).lead(format!("You sign in as {}.", admin.session.account.email))
 }
 
-fn enrolment_page(admin: &TenantAdmin, enrolment: &Enrolment) -> Result<Page> {
+#[derive(Deserialize)]
+pub(super) struct Begun {
+    salt: String,
+}
+
+pub(super) async fn show_enrolment(admin: TenantAdmin, Query(begun): Query<Begun>) -> Result<Page> {
+    let enrolment = Enrolment::of(&admin.visit.site.services, &admin.session, Some(&begun.salt)).await?;
     let image = QrCode::new(&enrolment.uri).map_err(Error::internal)?.render::<svg::Color>().build();
     let without_prolog = &image[image.find("<svg").unwrap_or(0)..];
     let scan = html! {
@@ -111,8 +109,8 @@ fn enrolment_page(admin: &TenantAdmin, enrolment: &Enrolment) -> Result<Page> {
     let body = html! {
         div.grid {
             (ui::card("1. Scan with an authenticator app", scan))
-            (ui::card("2. Check that it works", admin.form(&path(admin, "/two-step"), fields)))
+            (ui::card("2. Check that it works", admin.form(&path(&admin, "/two-step"), fields)))
         }
     };
-    Ok(admin.page("Set up two-step sign-in", body).back("Your account", &admin.url(&path(admin, ""))))
+    Ok(admin.page("Set up two-step sign-in", body).back("Your account", &admin.url(&path(&admin, ""))))
 }

@@ -1,8 +1,8 @@
 //! Signing in and out.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use jiff::SignedDuration;
-use maud::html;
+use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::error::Kind;
 use shared::base::secret::Secret;
@@ -11,7 +11,7 @@ use shared::identity::accounts::{session, sign_in};
 
 use super::{code_field, email_field, password_field};
 use crate::Site;
-use crate::shell::{Form, NoFields, Page, PublicForm, Result, SESSION_COOKIE, Visit, ui, with_query};
+use crate::shell::{Form, NoFields, Page, PublicForm, Result, SESSION_COOKIE, Visit, is_own_path, ui, with_query};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -22,30 +22,21 @@ pub(super) struct Credentials {
     next: String,
 }
 
-pub(super) async fn show(visit: Visit) -> Page {
-    password_page(&visit, "", &visit.parameter("next").unwrap_or_default())
-}
-
-pub(super) async fn submit(visit: Visit, PublicForm(form): PublicForm<Credentials>) -> Response {
+pub(super) async fn submit(visit: Visit, PublicForm(form): PublicForm<Credentials>) -> Result<Response> {
     let next = own_path(&visit, &form.next);
-    match sign_in::with_password(&visit.site.app, &visit.arrival, &form.email, &form.password).await {
-        Ok((cookie, Stage::SignedIn)) => enter(&visit, &cookie, next, ""),
-        Ok((cookie, Stage::AwaitsCode)) => enter(&visit, &cookie, &with_query("/sign-in/code", &[("next", next)]), ""),
-        Err(error) => password_page(&visit, &form.email, next).error(&error).into_response(),
-    }
+    Ok(match sign_in::with_password(&visit.site.app, &visit.arrival, &form.email, &form.password).await? {
+        (cookie, Stage::SignedIn) => enter(&visit, &cookie, next, ""),
+        (cookie, Stage::AwaitsCode) => enter(&visit, &cookie, &with_query("/sign-in/code", &[("next", next)]), ""),
+    })
 }
 
-pub(super) async fn ask_for_code(visit: Visit) -> Page {
-    code_page(&visit, &visit.parameter("next").unwrap_or_default())
-}
-
-pub(super) async fn submit_code(visit: Visit, PublicForm(form): PublicForm<Credentials>) -> Response {
+pub(super) async fn submit_code(visit: Visit, PublicForm(form): PublicForm<Credentials>) -> Result<Response> {
     let (Site { app, services }, cookie) = (&visit.site, visit.cookie(SESSION_COOKIE).unwrap_or_default());
     let next = own_path(&visit, &form.next);
     match sign_in::with_code(app, services, &visit.arrival.host, &cookie, &form.code).await {
-        Ok(cookie) => enter(&visit, &cookie, next, ""),
-        Err(error) if error.kind == Kind::Unauthenticated => visit.redirect(&address(next), &error.for_people()),
-        Err(error) => code_page(&visit, next).error(&error).into_response(),
+        Ok(cookie) => Ok(enter(&visit, &cookie, next, "")),
+        Err(error) if error.kind == Kind::Unauthenticated => Ok(visit.redirect(&address(next), &error.for_people())),
+        Err(error) => Err(error.at("code").into()),
     }
 }
 
@@ -71,31 +62,27 @@ fn address(next: &str) -> String {
     with_query("/sign-in", &[("next", next)])
 }
 
-/// Browsers read `//host` and `/\host` as other sites, and skip tabs and line breaks on the way.
 fn own_path<'a>(visit: &Visit, next: &'a str) -> &'a str {
-    let rest = next.strip_prefix('/').filter(|rest| !rest.starts_with(['/', '\\']));
-    if rest.is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_graphic())) { next } else { visit.home() }
+    if is_own_path(next) { next } else { visit.home() }
 }
 
-fn password_page(visit: &Visit, email: &str, next: &str) -> Page {
+fn next_field(visit: &Visit) -> Markup {
+    ui::hidden("next", own_path(visit, &visit.parameter("next").unwrap_or_default()))
+}
+
+pub(super) async fn show(visit: Visit) -> Page {
+    let fields = html! { (next_field(&visit)) (email_field()) (password_field("Password")) (ui::button("Sign in")) };
     let body = html! {
-        form method="post" action="/sign-in" {
-            (ui::hidden("next", own_path(visit, next)))
-            (email_field(email))
-            (password_field("Password"))
-            (ui::button("Sign in"))
-        }
+        (visit.form("/sign-in", fields))
         p { a href="/reset" { "Can’t sign in?" } }
     };
     let whose = visit.organisation.as_ref().map_or("your club", |organisation| &organisation.name);
     visit.page("Sign in", body).lead(format!("For the admins of {whose}."))
 }
 
-fn code_page(visit: &Visit, next: &str) -> Page {
+pub(super) async fn ask_for_code(visit: Visit) -> Page {
     let body = html! {
-        form method="post" action="/sign-in/code" {
-            (ui::hidden("next", own_path(visit, next))) (code_field()) (ui::button("Continue"))
-        }
+        (visit.form("/sign-in/code", html! { (next_field(&visit)) (code_field()) (ui::button("Continue")) }))
         p.muted { "Lost your phone? The operator of this service can reset your account." }
     };
     visit.page("One more step", body)

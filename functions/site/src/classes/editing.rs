@@ -1,7 +1,7 @@
 //! Adding a class, and changing or cancelling its sessions.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -10,9 +10,10 @@ use shared::club::classes::class_cancel::ClassCancel;
 use shared::club::classes::class_create::{ClassCreate, Repeat};
 use shared::club::classes::class_update::ClassUpdate;
 use shared::club::classes::{Choice, MAX_BOOKINGS, MAX_MINUTES, MAX_NAME_LENGTH, MAX_ROOM_LENGTH, Scope, times};
+use shared::club::roster::Roster;
 
 use super::{SCHEDULE, path_of};
-use crate::shell::{ClubAdmin, Form, Page, Result, ui};
+use crate::shell::{ClubAdmin, Form, Page, Person, Result, ui};
 
 const NEW: &str = "/dashboard/schedule/new";
 const MAX_REASON_LENGTH: usize = 500;
@@ -35,14 +36,14 @@ pub(super) struct Fields {
 
 impl Fields {
     async fn of(admin: &ClubAdmin, id: &str) -> Result<Self> {
-        let (choice, roster) = tokio::try_join!(Choice::one(&admin.reader, id), admin.reader.roster())?;
+        let choice = Choice::one(&admin.reader, id).await?;
         let session = choice.session();
         Ok(Self {
             name: session.class.name.clone(),
             start: session.setting.start.strftime("%Y-%m-%dT%H:%M").to_string(),
             minutes: Some(session.setting.minutes),
             capacity: choice.timetable.seats(&session).capacity,
-            coach: session.setting.coach.as_ref().map_or("", |coach| roster.name_of(coach)).to_owned(),
+            coach: session.setting.coach.as_deref().unwrap_or_default().to_owned(),
             room: session.setting.room.unwrap_or_default(),
             notify: true,
             ..Self::default()
@@ -52,34 +53,34 @@ impl Fields {
     /// The bounds that an action's schema sets for keys.
     fn check(&self) -> shared::Result<()> {
         if self.minutes.is_some_and(|minutes| !(1..=MAX_MINUTES).contains(&minutes)) {
-            return Err(Error::invalid(format!("Give a length of 1 to {MAX_MINUTES} minutes.")));
+            return Err(Error::invalid(format!("Give a length of 1 to {MAX_MINUTES} minutes.")).at("minutes"));
         }
         if self.capacity.is_some_and(|seats| !(1..=MAX_BOOKINGS).contains(&seats)) {
-            return Err(Error::invalid(format!("Give 1 to {MAX_BOOKINGS} seats.")));
+            return Err(Error::invalid(format!("Give 1 to {MAX_BOOKINGS} seats.")).at("capacity"));
         }
         Ok(())
     }
 
     fn reason(&self) -> shared::Result<Option<String>> {
-        self.reason.as_deref().map(|reason| shared::base::text::line("reason", reason, MAX_REASON_LENGTH)).transpose()
+        let reason = self.reason.as_deref().unwrap_or_default();
+        shared::base::text::optional_line("reason", reason, MAX_REASON_LENGTH).map_err(|error| error.at("reason"))
     }
 
     fn scope(&self) -> Option<Scope> {
         self.following.then_some(Scope::Following)
     }
 
-    fn setting_controls(&self) -> Markup {
+    fn setting_controls(&self, admin: &ClubAdmin, roster: &Roster) -> Markup {
+        let coach = roster.member(&self.coach).map(|coach| Person::member(coach, roster));
         html! {
-            (ui::field("Name", "name").value(&self.name).max_length(MAX_NAME_LENGTH).required())
+            (ui::field("Name", "name").value(&self.name).max_length(MAX_NAME_LENGTH).argument("rename_to").required())
+            (ui::field("Starts", "start").kind("datetime-local").value(&self.start).required())
             div.row {
-                (ui::field("Starts", "start").kind("datetime-local").value(&self.start).required())
                 (ui::field("Minutes", "minutes").kind("numeric").maybe(self.minutes).required())
                 (ui::field("Seats", "capacity").kind("numeric").maybe(self.capacity))
-            }
-            div.row {
-                (ui::field("Coach", "coach").value(&self.coach).hint("A member's whole name."))
                 (ui::field("Room", "room").value(&self.room).max_length(MAX_ROOM_LENGTH))
             }
+            (admin.picker("Coach", "coach").chosen(coach).or_nobody("No coach"))
         }
     }
 
@@ -92,24 +93,22 @@ impl Fields {
     }
 }
 
-pub(super) async fn new(admin: ClubAdmin) -> Page {
-    new_page(&admin, &Fields { minutes: Some(60), ..Fields::default() })
-}
-
-fn new_page(admin: &ClubAdmin, fields: &Fields) -> Page {
+pub(super) async fn new(admin: ClubAdmin) -> Result<Page> {
+    let fields = Fields { minutes: Some(60), ..Fields::default() };
     let controls = html! {
-        (fields.setting_controls())
-        (ui::field("Repeat weekly until", "until").kind("date").maybe(fields.until).hint("Leave empty for one session."))
+        (fields.setting_controls(&admin, admin.reader.roster().await?))
+        (ui::field("Repeat weekly until", "until").kind("date").argument("repeat").hint("Leave empty for one session."))
         (ui::button("Preview"))
     };
     let body = html! { div.narrow { (ui::card("", admin.form(NEW, controls))) } };
-    admin
+    Ok(admin
         .page("Add a class", body)
         .lead(format!("Times are in {}.", admin.tenant().zone))
-        .back("Schedule", &admin.url(SCHEDULE))
+        .back("Schedule", &admin.url(SCHEDULE)))
 }
 
-pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Response {
+pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Result<Response> {
+    form.check()?;
     let change = ClassCreate {
         name: form.name.clone(),
         start: form.start.clone(),
@@ -120,56 +119,47 @@ pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Response {
         room: Some(form.room.clone()),
     };
     let week = format!("{SCHEDULE}?week={}", form.start.parse().unwrap_or(admin.reader.today()));
-    let attempt = async {
-        form.check()?;
-        admin.confirm_then(&form, &change, &week, "The class is added.").await
-    };
-    attempt.await.unwrap_or_else(|error: Error| new_page(&admin, &form).error(&error).into_response())
+    admin.confirm_then(&form, &change, &week, "The class is added.").await
 }
 
 pub(super) async fn edit(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    Ok(edit_page(&admin, &id, &Fields::of(&admin, &id).await?))
-}
-
-fn edit_page(admin: &ClubAdmin, id: &str, fields: &Fields) -> Page {
-    let path = path_of(id);
-    let change = html! { (fields.setting_controls()) (fields.reach_controls()) (ui::button("Preview the change")) };
+    let (fields, path, roster) = (Fields::of(&admin, &id).await?, path_of(&id), admin.reader.roster().await?);
+    let change = html! { (fields.setting_controls(&admin, roster)) (fields.reach_controls()) (ui::button("Preview the change")) };
     let cancel = html! { (fields.reach_controls()) (ui::button("Preview the cancellation").quiet().danger()) };
     let body = html! { div.stack.narrow {
         (ui::card("Change", admin.form(&format!("{path}/edit"), change)))
         (ui::card("Cancel", admin.form(&format!("{path}/cancel"), cancel)))
     } };
-    admin.page("Change or cancel a session", body).back("Session", &admin.url(&path))
+    Ok(admin.page("Change or cancel a session", body).back("Session", &admin.url(&path)))
 }
 
 pub(super) async fn update(admin: ClubAdmin, Path(id): Path<String>, form: Form<Fields>) -> Result<Response> {
     let old = Fields::of(&admin, &id).await?;
     // Only what was altered, so that later sessions keep their own coach or room.
     let altered = |new: &String, old: &String| (new != old).then(|| new.clone());
-    let attempt = async {
-        form.check()?;
-        if form.capacity.is_none() && old.capacity.is_some() {
-            return Err(Error::invalid("A limit on seats can be raised but not taken away. Give a number."));
-        }
-        let change = ClassUpdate {
-            session: id.clone(),
-            scope: form.scope(),
-            start: altered(&form.start, &old.start),
-            minutes: form.minutes.filter(|_| form.minutes != old.minutes),
-            coach: altered(&form.coach, &old.coach),
-            room: altered(&form.room, &old.room),
-            capacity: form.capacity.filter(|_| form.capacity != old.capacity),
-            rename_to: altered(&form.name, &old.name),
-            notify: Some(form.notify),
-            reason: form.reason()?,
-        };
-        admin.confirm_then(&form, &change, &path_of(&id), "The change is saved.").await
+    form.check()?;
+    if form.capacity.is_none() && old.capacity.is_some() {
+        return Err(Error::invalid("A limit on seats can be raised but not taken away. Give a number.")
+            .at("capacity")
+            .into());
+    }
+    let change = ClassUpdate {
+        session: id.clone(),
+        scope: form.scope(),
+        start: altered(&form.start, &old.start),
+        minutes: form.minutes.filter(|_| form.minutes != old.minutes),
+        coach: altered(&form.coach, &old.coach),
+        room: altered(&form.room, &old.room),
+        capacity: form.capacity.filter(|_| form.capacity != old.capacity),
+        rename_to: altered(&form.name, &old.name),
+        notify: Some(form.notify),
+        reason: form.reason()?,
     };
-    Ok(attempt.await.unwrap_or_else(|error| edit_page(&admin, &id, &form).error(&error).into_response()))
+    admin.confirm_then(&form, &change, &path_of(&id), "The change is saved.").await
 }
 
 pub(super) async fn cancel(admin: ClubAdmin, Path(id): Path<String>, form: Form<Fields>) -> Result<Response> {
     let change =
         ClassCancel { session: id.clone(), scope: form.scope(), notify: Some(form.notify), reason: form.reason()? };
-    Ok(admin.confirm_then(&form, &change, &path_of(&id), "Cancelled.").await?)
+    admin.confirm_then(&form, &change, &path_of(&id), "Cancelled.").await
 }

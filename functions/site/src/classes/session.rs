@@ -18,13 +18,14 @@ use shared::engine::action::{Page as Paging, Reader};
 use super::{SCHEDULE, path_of, seats};
 use crate::members::member_path;
 use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result};
+use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result, picked};
 
 const PAGE_SIZE: usize = 100;
 
 #[derive(Deserialize)]
 pub(super) struct Booking {
-    member: String,
+    #[serde(default)]
+    member: Vec<String>,
     until: Option<Date>,
 }
 
@@ -59,14 +60,14 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(at): Qu
         ("Checked in", present.len().render()),
     ]);
     let booking = html! {
-        (ui::field("Member", "member").hint("Their whole name, or their id.").required())
+        (admin.picker("Members to book", "member").several())
         (ui::field("Every session until", "until").kind("date").hint("Leave empty for this session only."))
         (ui::button("Book"))
     };
     let body = html! {
         div.grid {
             (ui::card("Details", facts))
-            @if takes_bookings { (ui::card("Book a member", admin.form(&format!("{path}/book"), booking))) }
+            @if takes_bookings { (ui::card("Book members", admin.form(&format!("{path}/book"), booking))) }
         }
         (ui::card("Bookings", html! {
             (ui::table(&["Member", "Status", ""], rows).empty("Nobody is booked."))
@@ -91,12 +92,13 @@ fn standing(status: BookingStatus, position: Option<usize>, is_present: bool) ->
 }
 
 pub(super) async fn book(admin: ClubAdmin, Path(id): Path<String>, form: Form<Booking>) -> Result<Response> {
-    let member = admin.reader.roster().await?.find_member(&form.member)?.id.clone();
-    let change = BookingsAdd { session: id.clone(), who: Who::ids([member]), until: form.until };
-    Ok(admin.confirm_then(&form, &change, &path_of(&id), "Saved.").await?)
+    let members = picked(admin.reader.roster().await?, "member", &form.member)?;
+    let who = Who::ids(members.iter().map(|member| member.id.clone()));
+    let change = BookingsAdd { session: id.clone(), who, until: form.until };
+    admin.confirm_then(&form, &change, &path_of(&id), "Saved.").await
 }
 
 pub(super) async fn release(admin: ClubAdmin, Path(id): Path<String>, form: Form<Booking>) -> Result<Response> {
-    let change = BookingsCancel { session: id.clone(), who: Who::ids([form.member.clone()]), until: form.until };
-    Ok(admin.confirm_then(&form, &change, &path_of(&id), "The booking is cancelled.").await?)
+    let change = BookingsCancel { session: id.clone(), who: Who::ids(form.member.clone()), until: form.until };
+    admin.confirm_then(&form, &change, &path_of(&id), "The booking is cancelled.").await
 }

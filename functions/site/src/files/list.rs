@@ -1,6 +1,6 @@
 //! All the files, and uploading one.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::html;
 use serde::Deserialize;
 use shared::Error;
@@ -12,7 +12,7 @@ use crate::shell::{ClubAdmin, Page, Query, Result, Upload, UploadedFile, ui};
 
 const ROWS: usize = 50;
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Search {
     query: Option<String>,
     offset: Option<usize>,
@@ -23,33 +23,20 @@ pub struct Subject {
     member: Option<String>,
 }
 
-pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
-    page(&admin, &search, None).await
-}
-
 pub async fn upload(admin: ClubAdmin, Upload { value: Subject { member }, file }: Upload<Subject>) -> Result<Response> {
-    let uploaded = match file {
-        Some(UploadedFile { name, bytes }) => {
-            admin.apply(&files::admin::Upload { name, bytes: bytes.into(), member: member.clone() }).await
-        }
-        None => Err(Error::invalid("Choose a file to upload.")),
-    };
-    Ok(match uploaded {
-        Ok(done) => {
-            admin.redirect(&page_of(done.result.as_str().unwrap_or_default()), "Uploaded. Only admins can see it.")
-        }
-        Err(error) => page(&admin, &Search::default(), member.as_deref()).await?.error(&error).into_response(),
-    })
+    let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("Choose a file to upload.").at("file"))?;
+    let done = admin.apply(&files::admin::Upload { name, bytes: bytes.into(), member }).await?;
+    Ok(admin.redirect(&page_of(done.result.as_str().unwrap_or_default()), "Uploaded. Only admins can see it."))
 }
 
-async fn page(admin: &ClubAdmin, search: &Search, typed_member: Option<&str>) -> Result<Page> {
+pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
     let (roster, mut files) = tokio::try_join!(admin.reader.roster(), files::all(&admin.reader))?;
     files.retain(|file| search.query.as_ref().is_none_or(|query| file.name_has(query)));
     let (paged, files) = action::Page { limit: Some(ROWS), offset: search.offset }.of(files);
     let rows = files.iter().map(|file| {
         [
             admin.link(&page_of(&file.id), &file.name),
-            about(admin, roster, file),
+            about(&admin, roster, file),
             access(file),
             ui::time(file.added, admin.reader.zone()),
             html! { (file.readable_size()) },
@@ -58,13 +45,13 @@ async fn page(admin: &ClubAdmin, search: &Search, typed_member: Option<&str>) ->
     let upload = html! {
         div.row {
             (ui::field("File", "file").kind("file").hint("Up to 4 MB.").required())
-            (ui::field("Member it is about", "member").maybe(typed_member).hint("Optional. Erasing them deletes the file too."))
+            (admin.picker("Member it is about", "member").or_nobody("The club as a whole").hint("Erasing them deletes the file too."))
         }
         (ui::button("Upload"))
     };
     let filter = html! { (ui::field("Name", "query").maybe(search.query.as_ref())) (ui::button("Search").quiet()) };
     let body = html! {
-        (ui::card("Upload a file", admin.upload_form(PATH, upload)))
+        (ui::card("Upload a file", admin.form(PATH, upload)))
         (admin.search_form(PATH, filter))
         (ui::table(&["File", "About", "Access", "Added", "Size"], rows).numeric(&[4]).empty("No files found."))
         (ui::pager(&admin.here(), paged, ROWS))

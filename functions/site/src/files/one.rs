@@ -11,7 +11,7 @@ use shared::club::files::admin::{Delete, Share};
 use url::form_urlencoded::byte_serialize;
 
 use super::{PATH, about, access, page_of};
-use crate::shell::{ClubAdmin, Form, NoFields, Page, Result, Step, ui};
+use crate::shell::{ClubAdmin, Form, NoFields, Page, Result, ui};
 
 #[derive(Deserialize)]
 pub struct Sharing {
@@ -65,8 +65,5 @@ pub async fn share(admin: ClubAdmin, Path(id): Path<String>, form: Form<Sharing>
 }
 
 pub async fn delete(admin: ClubAdmin, Path(id): Path<String>, form: Form<NoFields>) -> Result<Response> {
-    Ok(match admin.confirm(&form, &Delete { file: id.clone() }, &page_of(&id)).await? {
-        Step::Ask(page) => page.into_response(),
-        Step::Done(_) => admin.redirect(PATH, "Deleted."),
-    })
+    admin.confirm_then(&form, &Delete { file: id }, PATH, "Deleted.").await
 }

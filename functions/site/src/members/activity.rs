@@ -15,9 +15,9 @@ use shared::engine::principal::Via;
 use shared::engine::tenant::TenantKind;
 use shared::identity::accounts;
 
-use super::{PAGE_SIZE, named, page_at};
+use super::{PAGE_SIZE, page_at};
 use crate::shell::ui::{self, Tone};
-use crate::shell::{Form, Page, Query, Result, TenantAdmin};
+use crate::shell::{Form, Page, Person, Query, Result, TenantAdmin};
 
 #[derive(Deserialize)]
 pub(super) struct Filter {
@@ -30,10 +30,9 @@ pub(super) struct Filter {
 
 pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Result<Page> {
     let (dates, page) = (WindowInput { from: filter.from, to: filter.to }, page_at(filter.offset));
-    let member = match &filter.member {
-        Some(typed) => Some(named(admin.reader.roster().await?, typed)?.id.to_string()),
-        None => None,
-    };
+    let roster = admin.reader.roster().await?;
+    let about = filter.member.as_deref().map(|given| roster.find_member(given)).transpose()?;
+    let member = about.map(|member| member.id.to_string());
     let list = ActivityList { member, actor: filter.actor.clone(), action: None, dates, page };
     let log = list.run(&admin.reader).await?;
     let ids: Vec<_> = log.entries.iter().map(|entry| entry.id.as_str()).collect();
@@ -59,7 +58,7 @@ pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Re
     let fields = html! {
         @if admin.tenant().kind == TenantKind::Club {
             (ui::field("Admin, app or key", "actor").maybe(filter.actor.as_ref()))
-            (ui::field("Member", "member").maybe(filter.member.as_ref()))
+            (admin.member_filter(about.map(|member| Person::member(member, roster))))
         }
         (ui::field("From", "from").kind("date").value(log.window.from))
         (ui::field("To", "to").kind("date").value(log.window.to))
@@ -73,7 +72,7 @@ pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Re
 }
 
 pub(super) async fn undo(admin: TenantAdmin, form: Form<ActivityUndo>) -> Result<Response> {
-    Ok(admin.confirm_then(&form, &form.value, &path(&admin), "The change is undone.").await?)
+    admin.confirm_then(&form, &form.value, &path(&admin), "The change is undone.").await
 }
 
 fn path(admin: &TenantAdmin) -> String {

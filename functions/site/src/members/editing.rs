@@ -1,7 +1,7 @@
 //! The form that adds or edits a member.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use shared::club::groups;
 use shared::club::members::details::Details;
@@ -9,7 +9,7 @@ use shared::club::members::member_edit::{MemberEdit, MemberForm};
 use shared::club::members::member_save::MAX_NAME_LENGTH;
 
 use super::{MEMBERS, existing, member_path, status_options};
-use crate::shell::{ClubAdmin, Form, Page, Result, Step, ui};
+use crate::shell::{ClubAdmin, Form, Page, Result, ui};
 
 pub(super) async fn blank(admin: ClubAdmin) -> Result<Page> {
     page(&admin, None, &MemberForm::default()).await
@@ -17,26 +17,21 @@ pub(super) async fn blank(admin: ClubAdmin) -> Result<Page> {
 
 /// Asks first, since the preview warns of look-alikes.
 pub(super) async fn add(admin: ClubAdmin, form: Form<MemberForm>) -> Result<Response> {
-    Ok(match admin.confirm(&form, &MemberEdit { member: None, form: form.value.clone() }, MEMBERS).await {
-        Ok(Step::Ask(preview)) => preview.into_response(),
-        Ok(Step::Done(added)) => {
-            admin.redirect(&member_path(added.result.as_str().unwrap_or_default()), "The member is added.")
-        }
-        Err(error) => page(&admin, None, &form).await?.error(&error).into_response(),
-    })
+    let step = admin.confirm(&form, &MemberEdit { member: None, form: form.value.clone() }).await?;
+    Ok(step.answer(|added| {
+        admin.redirect(&member_path(added.result.as_str().unwrap_or_default()), "The member is added.")
+    }))
 }
 
 pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
     let (roster, details) = tokio::try_join!(admin.reader.roster(), admin.reader.get::<Details>(&id))?;
     let details = details.map(|details| details.value).unwrap_or_default();
-    page(&admin, Some(&id), &MemberForm::of(existing(roster, &id)?, &details, roster)?).await
+    page(&admin, Some(&id), &MemberForm::of(existing(roster, &id)?, &details, roster)).await
 }
 
 pub(super) async fn save(admin: ClubAdmin, Path(id): Path<String>, form: Form<MemberForm>) -> Result<Response> {
-    Ok(match admin.apply(&MemberEdit { member: Some(id.clone()), form: form.value.clone() }).await {
-        Ok(_) => admin.redirect(&member_path(&id), "Saved."),
-        Err(error) => page(&admin, Some(&id), &form).await?.error(&error).into_response(),
-    })
+    admin.apply(&MemberEdit { member: Some(id.clone()), form: form.value }).await?;
+    Ok(admin.redirect(&member_path(&id), "Saved."))
 }
 
 async fn page(admin: &ClubAdmin, id: Option<&str>, form: &MemberForm) -> Result<Page> {
@@ -58,7 +53,6 @@ async fn page(admin: &ClubAdmin, id: Option<&str>, form: &MemberForm) -> Result<
         @if !groups.is_empty() { (ui::fieldset("Groups", html! { div.row.choices { (boxes) } })) }
     };
     let fields = html! {
-        (ui::hidden("seen", &form.seen))
         div.grid { (ui::card("Membership", public)) (ui::card("Private details", private(form))) }
         div.actions { (ui::button("Save")) (ui::link_button("Cancel", &admin.url(&back)).quiet()) }
     };

@@ -12,7 +12,6 @@ use axum::Router;
 use axum::routing::{get, post};
 use maud::Markup;
 use shared::Error;
-use shared::base::error::Kind;
 use shared::base::text::capitalised;
 use shared::club::roster::{Member, Roster, Status};
 use shared::engine::action::Page;
@@ -35,7 +34,7 @@ pub(crate) fn routes() -> Router<Site> {
         .route("/dashboard/members/{id}/family", post(family::update))
         .route(GROUPS, get(groups::list).post(groups::create))
         .route("/dashboard/groups/{id}", get(groups::show).post(groups::save))
-        .route("/dashboard/groups/{id}/add", post(groups::add_member))
+        .route("/dashboard/groups/{id}/add", post(groups::add_members))
         .route("/dashboard/groups/{id}/remove", post(groups::remove_member))
         .route("/dashboard/groups/{id}/delete", post(groups::delete))
         .route("/dashboard/activity", get(activity::show))
@@ -59,17 +58,6 @@ fn member_link(admin: &TenantAdmin, member: &Member) -> Markup {
 fn existing<'a>(roster: &'a Roster, id: &str) -> Result<&'a Member> {
     let gone = || Error::not_found("This club has no such member. They may have been merged or erased.");
     Ok(&roster.member(id).ok_or_else(gone)?.value)
-}
-
-/// The one member whom a typed name or id means. The roster's own advice is for apps: it names a tool.
-fn named<'a>(roster: &'a Roster, typed: &str) -> shared::Result<&'a Member> {
-    roster.find_member(typed).map(|member| &member.value).map_err(|error| {
-        if error.kind == Kind::NotFound {
-            Error::not_found("No member has that name. Type all of it, or add them first.")
-        } else {
-            error
-        }
-    })
 }
 
 fn status_options() -> impl Iterator<Item = (&'static str, String)> {

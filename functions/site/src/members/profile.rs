@@ -20,10 +20,7 @@ const RECORDS: [(&str, &str); 4] = [
 ];
 
 pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    page(&admin, &id).await
-}
-
-pub(super) async fn page(admin: &ClubAdmin, id: &str) -> Result<Page> {
+    let (admin, id) = (&admin, id.as_str());
     let (roster, details) = tokio::try_join!(admin.reader.roster(), admin.reader.get::<Details>(id))?;
     let (member, path) = (existing(roster, id)?, member_path(id));
     let is_admin = admin.tenant().is_admin_member(id);

@@ -1,6 +1,6 @@
 //! Who has opted out, and recording or lifting that on their word.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use shared::base::text;
 use shared::club::messages::admin::{SetOptOut, Stopped};
@@ -14,32 +14,26 @@ pub const PATH: &str = "/dashboard/messages/opt-outs";
 const ROWS: usize = 50;
 const NAMES_SHOWN: usize = 6;
 
-pub async fn list(admin: ClubAdmin, Query(at): Query<Offset>) -> Result<Page> {
-    page(&admin, at.offset, None).await
-}
-
 pub async fn save(admin: ClubAdmin, form: Form<SetOptOut>) -> Result<Response> {
-    Ok(match admin.apply(&form.value).await {
-        Ok(_) => admin.redirect(PATH, if form.lift { "Opt-out lifted." } else { "Opt-out recorded." }),
-        Err(error) => page(&admin, None, Some(&form.value)).await?.error(&error).into_response(),
-    })
+    admin.apply(&form.value).await?;
+    Ok(admin.redirect(PATH, if form.lift { "Opt-out lifted." } else { "Opt-out recorded." }))
 }
 
-async fn page(admin: &ClubAdmin, offset: Option<usize>, typed: Option<&SetOptOut>) -> Result<Page> {
+pub async fn list(admin: ClubAdmin, Query(Offset { offset }): Query<Offset>) -> Result<Page> {
     let (paged, stopped) = action::Page { limit: Some(ROWS), offset }.of(admin::opt_outs(&admin.reader).await?);
     let channels = [(Channel::Email.name(), "Email"), (Channel::Sms.name(), "Texts")];
     let stops = [(Stop::Marketing.name(), "Marketing only"), (Stop::All.name(), "All messages")];
     let fields = html! {
         div.row {
-            (ui::field("Member's name or id", "member").maybe(typed.map(|typed| &typed.member)).required())
-            (ui::select("Channel", "channel", channels).maybe(typed.map(|typed| typed.channel.name())))
-            (ui::select("Stops", "stop", stops).maybe(typed.map(|typed| typed.stop.name())))
+            (admin.picker("Member", "member"))
+            (ui::select("Channel", "channel", channels))
+            (ui::select("Stops", "stop", stops))
         }
         (ui::button("Record opt-out"))
     };
     let body = html! {
         (ui::card("Record an opt-out", admin.form(PATH, fields)))
-        (ui::table(&["Who", "Address", "Why", "Since", ""], stopped.iter().map(|stopped| cells(admin, stopped)))
+        (ui::table(&["Who", "Address", "Why", "Since", ""], stopped.iter().map(|stopped| cells(&admin, stopped)))
             .empty("Nobody has opted out."))
         (ui::pager(&admin.url(PATH), paged, ROWS))
     };

@@ -1,13 +1,11 @@
 //! The page behind a signing link.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::html;
 use serde::Deserialize;
 use shared::club::waivers::signing::{SignWaiver, Signing};
 use shared::engine::action::Reader;
-use shared::engine::pipeline;
-use shared::engine::principal::Principal;
 use shared::identity::links::WaiverLink;
 
 use crate::shell::ui::{self, Tone};
@@ -21,27 +19,17 @@ pub struct Answer {
     agrees: bool,
 }
 
-pub async fn show(visit: Visit, Path(token): Path<String>) -> Result<Page> {
-    let (link, holder) = visit.open_link(&token).await?;
-    page(&visit, &link, &holder, "").await
-}
-
 pub async fn sign(visit: Visit, Path(token): Path<String>, PublicForm(answer): PublicForm<Answer>) -> Result<Response> {
-    let (app, Answer { version, name, agrees }) = (&visit.site.app, answer);
+    let Answer { version, name, agrees } = answer;
     let (link, holder) = visit.open_link(&token).await?;
     let change = SignWaiver { link, version, typed_name: name, agrees, source_ip: visit.arrival.source_ip };
-    Ok(match pipeline::apply(app, &holder, &change).await {
-        Ok(_) => visit.redirect(visit.uri.path(), ""),
-        Err(error) => page(&visit, &change.link, &holder.refreshed(app).await?, &change.typed_name)
-            .await?
-            .error(&error)
-            .into_response(),
-    })
+    visit.apply(&holder, &change).await?;
+    Ok(visit.redirect(visit.uri.path(), ""))
 }
 
-async fn page(visit: &Visit, link: &WaiverLink, holder: &Principal, typed_name: &str) -> Result<Page> {
-    let app = &visit.site.app;
-    let club = Reader::new(app, holder)?;
+pub async fn show(visit: Visit, Path(token): Path<String>) -> Result<Page> {
+    let (link, holder) = visit.open_link::<WaiverLink>(&token).await?;
+    let club = Reader::new(&visit.site.app, &holder)?;
     let Signing { member, signer, waiver, signed } = link.open(&club).await?;
     let agreement = if signer.id == member.id {
         "I have read this waiver, and I agree to it.".to_owned()
@@ -54,15 +42,13 @@ async fn page(visit: &Visit, link: &WaiverLink, holder: &Principal, typed_name: 
         }
         (ui::card(&format!("Version {}", waiver.version), html! { div.prose { (waiver.text) } }))
         @if signed.is_none() {
-            (ui::card("Sign", html! {
-                form method="post" action=(visit.uri.path()) {
-                    (ui::hidden("version", &waiver.version.to_string()))
+            (ui::card("Sign", visit.form(visit.uri.path(), html! {
+                    (ui::premise("Version of the waiver", "version", &waiver.version.to_string()))
                     (ui::checkbox(agreement, "agrees", "true", false))
-                    (ui::field("Your full name", "name").value(typed_name).required().autocomplete("name")
+                    (ui::field("Your full name", "name").required().autocomplete("name")
                         .hint(format!("This link was sent to {}. The club keeps your name, the time and your IP address.", signer.name)))
                     (ui::button("Sign the waiver"))
-                }
-            }))
+            })))
         }
     };
     Ok(visit.page(format!("Waiver for {}", member.name), body).lead(&club.tenant().name).wide())

@@ -10,7 +10,7 @@ pub async fn ask(visit: Visit, Path(token): Path<String>) -> Result<Page> {
     let (_, club) = open(&visit, &token).await?;
     let body = html! {
         p { "Stop getting news and offers from " (club) "? You will still hear about your own classes and payments." }
-        form method="post" action=(visit.uri.path()) { (ui::button("Unsubscribe")) }
+        (visit.form(visit.uri.path(), html! { (ui::button("Unsubscribe")) }))
     };
     Ok(visit.page("Unsubscribe", body))
 }

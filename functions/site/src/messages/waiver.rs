@@ -1,14 +1,14 @@
 //! Settings → Waiver: the text, its earlier versions, and a member's signatures.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::club::roster::Member;
 use shared::club::waivers::signing::Signature;
 use shared::club::waivers::text::{MAX_CHARACTERS, PublishWaiver, WaiverText};
 use shared::formats::table::optional;
 
-use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Form, Page, Query, Result};
+use crate::shell::{ClubAdmin, Form, Page, Person, Query, Result, ui};
 
 pub const PATH: &str = "/dashboard/settings/waiver";
 /// An export has them all.
@@ -19,28 +19,24 @@ pub struct Search {
     member: Option<String>,
 }
 
-pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
-    page(&admin, None, search.member.as_deref()).await
-}
-
 pub async fn publish(admin: ClubAdmin, form: Form<PublishWaiver>) -> Result<Response> {
-    Ok(match admin.apply(&form.value).await {
-        Ok(done) => admin.redirect(PATH, &format!("Version {} is published.", done.result)),
-        Err(error) => page(&admin, Some(&form.text), None).await?.error(&error).into_response(),
-    })
+    let done = admin.apply(&form.value).await?;
+    Ok(admin.redirect(PATH, &format!("Version {} is published.", done.result)))
 }
 
-async fn page(admin: &ClubAdmin, typed: Option<&str>, member: Option<&str>) -> Result<Page> {
-    let versions = WaiverText::latest(&admin.reader, VERSIONS_SHOWN).await?;
-    let text = typed.or(versions.first().map(|current| current.text.as_str()));
+pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
+    let (versions, roster) =
+        tokio::try_join!(WaiverText::latest(&admin.reader, VERSIONS_SHOWN), admin.reader.roster())?;
+    let member = search.member.map(|given| roster.find_member(&given)).transpose()?;
+    let text = versions.first().map(|current| &current.text);
     let editor = html! {
         (ui::field("Text", "text").rows(14).maybe(text).required().max_length(MAX_CHARACTERS)
             .hint("Publishing makes a new version. Waivers that are signed already stay valid for their year."))
         (ui::button("Publish"))
     };
-    let search = html! { (ui::field("Member's name or id", "member").maybe(member)) (ui::button("Find").quiet()) };
+    let search = html! { (admin.member_filter(member.map(|member| Person::member(member, roster)))) (ui::button("Find").quiet()) };
     let signatures = match member {
-        Some(member) => signatures(admin, member).await?,
+        Some(member) => signatures(&admin, member).await?,
         None => Markup::default(),
     };
     let body = html! {
@@ -60,12 +56,8 @@ async fn page(admin: &ClubAdmin, typed: Option<&str>, member: Option<&str>) -> R
     Ok(admin.page("Waiver", body).lead("What members, or a minor's guardians, sign when your assistant asks them to."))
 }
 
-async fn signatures(admin: &ClubAdmin, given: &str) -> Result<Markup> {
+async fn signatures(admin: &ClubAdmin, member: &Member) -> Result<Markup> {
     let (club, roster) = (&admin.reader, admin.reader.roster().await?);
-    let member = match roster.find_member(given) {
-        Ok(member) => member,
-        Err(error) => return Ok(ui::notice(Tone::Warning, error.for_people())),
-    };
     let signatures = club.list::<Signature>(Signature::range(&member.id)).await?;
     let rows = signatures.iter().map(|signature| {
         [

@@ -1,7 +1,7 @@
 //! One invoice, for an admin.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::html;
 use serde::Deserialize;
 use shared::club::money::invoice_adjust::{How, InvoiceAdjust};
@@ -20,51 +20,35 @@ pub struct Adjustment {
     reason: Option<String>,
 }
 
-pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    page(&admin, &id, &Adjustment::default()).await
-}
-
 pub async fn adjust(admin: ClubAdmin, Path(id): Path<String>, form: Form<Adjustment>) -> Result<Response> {
-    let adjust = async {
-        let invoice = finding::invoice(&admin.reader, &id).await?.id;
-        let (how, amount_cents, done) = if form.void {
-            (How::Void, None, "Voided.")
-        } else {
-            (How::Credit, Some(typed_cents(&admin.reader, &form.amount, 1)?), "Credited.")
-        };
-        let back = format!("{INVOICES}/{invoice}");
-        admin
-            .confirm_then(
-                &form,
-                &InvoiceAdjust { invoice: invoice.into(), how, amount_cents, reason: form.reason.clone() },
-                &back,
-                done,
-            )
-            .await
+    let invoice = finding::invoice(&admin.reader, &id).await?.id;
+    let (how, amount_cents, done) = if form.void {
+        (How::Void, None, "Voided.")
+    } else {
+        (How::Credit, Some(typed_cents(&admin.reader, &form.amount, 1)?), "Credited.")
     };
-    match adjust.await {
-        Ok(response) => Ok(response),
-        Err(error) => Ok(page(&admin, &id, &form).await?.error(&error).into_response()),
-    }
+    let next = format!("{INVOICES}/{invoice}");
+    let change = InvoiceAdjust { invoice: invoice.into(), how, amount_cents, reason: form.reason.clone() };
+    admin.confirm_then(&form, &change, &next, done).await
 }
 
-async fn page(admin: &ClubAdmin, id: &str, typed: &Adjustment) -> Result<Page> {
+pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
     let club = &admin.reader;
-    let (roster, invoice) = tokio::try_join!(club.roster(), finding::invoice(club, id))?;
+    let (roster, invoice) = tokio::try_join!(club.roster(), finding::invoice(club, &id))?;
     let link = PayLink { tenant: club.tenant().id.clone(), payer: invoice.payer.clone() };
     let signer = &admin.visit.site.services.signer;
     let (paid, pay_url) =
         tokio::try_join!(finding::payments_of(club, &invoice), signer.url(&club.config().url, &link))?;
     let adjustment = html! {
-        (amount_field(club, "Amount to take off", &typed.amount))
-        (reason_field().maybe(typed.reason.as_ref()))
+        (amount_field(club, "Amount to take off"))
+        (reason_field())
         div.actions { (ui::button("Credit").quiet()) (ui::button("Void the invoice").sends("void", "true").danger()) }
     };
     let body = html! {
         (document(club, roster, &invoice, &paid))
-        @if !paid.is_empty() { (ui::card("Payments", payments::table_of(admin, roster, &paid))) }
+        @if !paid.is_empty() { (ui::card("Payments", payments::table_of(&admin, roster, &paid))) }
         div.grid {
-            @if invoice.is_open() { (ui::card("Record a payment", payments::form_for(admin, &invoice))) }
+            @if invoice.is_open() { (ui::card("Record a payment", payments::form_for(&admin, &invoice))) }
             @if invoice.charged_cents() > 0 {
                 (ui::card("Credit or void", admin.form(&format!("{INVOICES}/{}/adjust", invoice.id), adjustment)))
             }

@@ -1,6 +1,6 @@
 //! The list of invoices, and making new ones.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Render, html};
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use shared::engine::action::{Lookup, Page as Rows, WindowInput};
 
 use super::parts::{PAGE_SIZE, amount_field, money, status_badge, typed_cents};
 use super::{INVOICES, PAYMENTS};
-use crate::shell::{ClubAdmin, Form, Page, Query, Result, ui};
+use crate::shell::{ClubAdmin, Form, Page, Query, Result, picked, ui};
 
 const NEW: &str = "/dashboard/invoices/new";
 const STATUSES: [(&str, &str); 6] = [
@@ -119,7 +119,7 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Draft {
-    member: Option<String>,
+    member: Vec<String>,
     group: Option<String>,
     description: String,
     amount: String,
@@ -127,46 +127,34 @@ pub struct Draft {
     due: Option<Date>,
 }
 
-pub async fn new(admin: ClubAdmin) -> Result<Page> {
-    new_page(&admin, &Draft::default()).await
-}
-
 pub async fn create(admin: ClubAdmin, form: Form<Draft>) -> Result<Response> {
-    let create = async {
-        let who = match (&form.member, &form.group) {
-            (Some(given), None) => Who::ids([admin.reader.roster().await?.find_member(given)?.id.clone()]),
-            (None, Some(group)) => {
-                Who { member_ids: None, filter: Some(Match { groups: vec![group.clone()], ..Match::default() }) }
-            }
-            _ => return Err(Error::invalid("Name a member or choose a group, but not both.")),
-        };
-        let cents = Some(typed_cents(&admin.reader, &form.amount, 1)?);
-        let (amount_cents, split_cents) = if form.split { (None, cents) } else { (cents, None) };
-        let change =
-            InvoicesCreate { who, description: form.description.clone(), amount_cents, split_cents, due: form.due };
-        admin.confirm_then(&form, &change, INVOICES, "Invoiced.").await
+    let who = match &form.group {
+        None => Who::ids(picked(admin.reader.roster().await?, "member", &form.member)?.iter().map(|it| it.id.clone())),
+        Some(group) if form.member.is_empty() => {
+            Who { member_ids: None, filter: Some(Match { groups: vec![group.clone()], ..Match::default() }) }
+        }
+        Some(_) => return Err(Error::invalid("Choose members or a group, but not both.").at("group").into()),
     };
-    match create.await {
-        Ok(response) => Ok(response),
-        Err(error) => Ok(new_page(&admin, &form).await?.error(&error).into_response()),
-    }
+    let cents = Some(typed_cents(&admin.reader, &form.amount, 1)?);
+    let (amount_cents, split_cents) = if form.split { (None, cents) } else { (cents, None) };
+    let change =
+        InvoicesCreate { who, description: form.description.clone(), amount_cents, split_cents, due: form.due };
+    admin.confirm_then(&form, &change, INVOICES, "Invoiced.").await
 }
 
-async fn new_page(admin: &ClubAdmin, draft: &Draft) -> Result<Page> {
+pub async fn new(admin: ClubAdmin) -> Result<Page> {
     let groups = groups::by_name(admin.reader.roster().await?).into_iter();
     let mut groups: Vec<(&str, &str)> = groups.map(|group| (group.id.as_str(), group.name.as_str())).collect();
     groups.insert(0, ("", "None"));
     let fields = html! {
+        (admin.picker("Members", "member").several())
+        (ui::select("Or everyone in a group", "group", groups).argument("match"))
+        (ui::field("Description", "description").max_length(MAX_TEXT_LENGTH).required())
         div.row {
-            (ui::field("Member’s whole name", "member").maybe(draft.member.as_ref()))
-            (ui::select("Or everyone in a group", "group", groups).maybe(draft.group.as_ref()))
+            (amount_field(&admin.reader, "Amount").required())
+            (ui::field("Pay by", "due").kind("date").hint("In 14 days, if left blank."))
         }
-        (ui::field("Description", "description").value(&draft.description).max_length(MAX_TEXT_LENGTH).required())
-        div.row {
-            (amount_field(&admin.reader, "Amount", &draft.amount).required())
-            (ui::field("Pay by", "due").kind("date").maybe(draft.due).hint("In 14 days, if left blank."))
-        }
-        (ui::checkbox("Split the amount among the group, instead of charging it to each", "split", "true", draft.split))
+        (ui::checkbox("Split the amount among them, instead of charging it to each", "split", "true", false))
         div.actions { (ui::button("Preview")) }
     };
     let body = html! { section.card.narrow { (admin.form(NEW, fields)) } };

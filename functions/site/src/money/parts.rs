@@ -17,8 +17,8 @@ pub fn money(club: &Reader, cents: i64) -> Markup {
     amount(club, cents).render()
 }
 
-pub fn amount_field(club: &Reader, label: &str, typed: &str) -> Field {
-    ui::field(&format!("{label} ({})", club.tenant().currency), "amount").kind("decimal").value(typed)
+pub fn amount_field(club: &Reader, label: &str) -> Field {
+    ui::field(&format!("{label} ({})", club.tenant().currency), "amount").kind("decimal").argument("price split")
 }
 
 pub fn reason_field() -> Field {
@@ -27,6 +27,10 @@ pub fn reason_field() -> Field {
 
 /// An amount as it was typed, in minor units.
 pub fn typed_cents(club: &Reader, typed: &str, least: i64) -> Result<i64> {
+    read_cents(club, typed, least).map_err(|error| error.at("amount"))
+}
+
+fn read_cents(club: &Reader, typed: &str, least: i64) -> Result<i64> {
     let currency = &club.tenant().currency;
     if currency_in(typed, currency)? != *currency {
         return Err(Error::invalid(format!("The club's books are in {currency}. Give the amount in that.")));

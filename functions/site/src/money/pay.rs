@@ -50,7 +50,7 @@ pub async fn statement(visit: Visit, Path(token): Path<String>) -> Result<Page> 
             @if account.credit_cents() > 0 { (ui::stat("Your credit", money(club, account.credit_cents()))) }
         }
         @if !open.is_empty() {
-            section.card { h2 { "To pay" } (payer.table(&open)) (payer.way_to_pay(None, account.due_cents())) }
+            section.card { h2 { "To pay" } (payer.table(&open)) (payer.way_to_pay(&visit, None, account.due_cents())) }
         }
         @if !settled.is_empty() { (ui::card("Settled in the last year", payer.table(&settled))) }
     };
@@ -68,7 +68,7 @@ pub async fn invoice(visit: Visit, Path((token, id)): Path<(String, String)>) ->
     };
     let body = html! {
         (document(club, club.roster().await?, &invoice, &finding::payments_of(club, &invoice).await?))
-        @if invoice.is_open() { (payer.way_to_pay(Some(&invoice.id), invoice.due_cents())) }
+        @if invoice.is_open() { (payer.way_to_pay(&visit, Some(&invoice.id), invoice.due_cents())) }
     };
     let page = visit.page(format!("Invoice {}", invoice.number), body).back("Your invoices", &payer.path);
     Ok(page.wide().forms_lead_elsewhere())
@@ -78,10 +78,7 @@ pub async fn checkout(visit: Visit, Path(token): Path<String>, choice: PublicFor
     let payer = Payer::of(&visit, &token).await?;
     let return_url = format!("{}{}", payer.club.config().url, payer.path);
     let checkout = Checkout { payer: &payer.id, invoice: choice.0.invoice.as_ref(), return_url: &return_url };
-    Ok(match stripe::start_checkout(&payer.club, &visit.site.services, checkout).await {
-        Ok(url) => Redirect::to(&url).into_response(),
-        Err(error) => statement(visit, Path(token)).await?.error(&error).into_response(),
-    })
+    Ok(Redirect::to(&stripe::start_checkout(&payer.club, &visit.site.services, checkout).await?).into_response())
 }
 
 impl Payer {
@@ -108,14 +105,14 @@ impl Payer {
         ui::table(&["Invoice", "For", "Pay by", "Status", "Amount"], rows).numeric(&[4]).render()
     }
 
-    fn way_to_pay(&self, invoice: Option<&str>, cents: i64) -> Markup {
+    fn way_to_pay(&self, visit: &Visit, invoice: Option<&str>, cents: i64) -> Markup {
         let total = amount(&self.club, chargeable(cents, &self.club.tenant().currency));
         html! {
             @if self.takes_cards {
-                form method="post" action=(self.path) {
+                (visit.form(&self.path, html! {
                     @if let Some(id) = invoice { (ui::hidden("invoice", id)) }
                     div.actions { (ui::button(&format!("Pay {total} by card"))) }
-                }
+                }))
             } @else {
                 p.muted { "Ask " (self.club.tenant().name) " how to pay, and quote the invoice’s number." }
             }

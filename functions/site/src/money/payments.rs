@@ -1,11 +1,12 @@
 //! Payments: the list, recording one, and refunding one.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Markup, Render, html};
 use serde::Deserialize;
-use shared::club::money::ledger::{Invoice, Method, Payment, RefundStatus, finding};
+use shared::Error;
+use shared::club::money::ledger::{Invoice, Payment, RefundStatus, finding};
 use shared::club::money::payment_record::{HandMethod, PaymentRecord};
 use shared::club::money::payment_refund::PaymentRefund;
 use shared::club::money::payments_list::{PaymentView, PaymentsList};
@@ -88,53 +89,43 @@ pub struct Receipt {
 }
 
 pub async fn new(admin: ClubAdmin) -> Page {
-    new_page(&admin, &Receipt::default())
-}
-
-pub async fn record(admin: ClubAdmin, form: Form<Receipt>) -> Response {
-    let record = async {
-        let change = PaymentRecord {
-            invoice: form.invoice.clone(),
-            payer: form.payer.clone(),
-            amount_cents: typed_cents(&admin.reader, &form.amount, 1)?,
-            method: form.method.unwrap_or(HandMethod::Other),
-            reference: form.reference.clone(),
-            date: form.date,
-        };
-        let back = match &form.invoice {
-            Some(given) => format!("{INVOICES}/{}", finding::invoice(&admin.reader, given).await?.id),
-            None => PAYMENTS.to_owned(),
-        };
-        admin.confirm_then(&form, &change, &back, "Payment recorded.").await
-    };
-    record.await.unwrap_or_else(|error| new_page(&admin, &form).error(&error).into_response())
-}
-
-pub fn form_for(admin: &ClubAdmin, invoice: &Invoice) -> Markup {
-    let amount = decimal(invoice.due_cents(), &admin.tenant().currency);
-    receipt_form(admin, &Receipt { invoice: Some(invoice.id.to_string()), amount, ..Receipt::default() })
-}
-
-fn new_page(admin: &ClubAdmin, typed: &Receipt) -> Page {
-    let body = html! { section.card.narrow { (receipt_form(admin, typed)) } };
+    let payer = admin.picker("Payer", "payer");
+    let payer = payer.hint("The money goes to their open invoices, oldest first. The rest becomes their credit.");
+    let body = html! { section.card.narrow { (receipt_form(&admin, payer.render(), "")) } };
     admin.page("Record a payment", body).back("Invoices", &admin.url(INVOICES))
 }
 
-fn receipt_form(admin: &ClubAdmin, typed: &Receipt) -> Markup {
+pub async fn record(admin: ClubAdmin, form: Form<Receipt>) -> Result<Response> {
+    let next = match (&form.invoice, &form.payer) {
+        (Some(given), _) => format!("{INVOICES}/{}", finding::invoice(&admin.reader, given).await?.id),
+        (None, Some(_)) => PAYMENTS.to_owned(),
+        (None, None) => return Err(Error::invalid("Choose who paid.").at("payer").into()),
+    };
+    let change = PaymentRecord {
+        invoice: form.invoice.clone(),
+        payer: form.payer.clone(),
+        amount_cents: typed_cents(&admin.reader, &form.amount, 1)?,
+        method: form.method.unwrap_or(HandMethod::Other),
+        reference: form.reference.clone(),
+        date: form.date,
+    };
+    admin.confirm_then(&form, &change, &next, "Payment recorded.").await
+}
+
+pub fn form_for(admin: &ClubAdmin, invoice: &Invoice) -> Markup {
+    receipt_form(admin, ui::hidden("invoice", &invoice.id), &decimal(invoice.due_cents(), &admin.tenant().currency))
+}
+
+fn receipt_form(admin: &ClubAdmin, whose: Markup, amount: &str) -> Markup {
     let fields = html! {
-        @if let Some(invoice) = &typed.invoice {
-            (ui::hidden("invoice", invoice))
-        } @else {
-            (ui::field("Payer’s whole name", "payer").maybe(typed.payer.as_ref()).required()
-                .hint("The money goes to their open invoices, oldest first. The rest becomes their credit."))
+        (whose)
+        div.row {
+            (amount_field(&admin.reader, "Amount").value(amount).required())
+            (ui::select("Method", "method", METHODS))
         }
         div.row {
-            (amount_field(&admin.reader, "Amount", &typed.amount).required())
-            (ui::select("Method", "method", METHODS).maybe(typed.method.map(|method| Method::from(method).name())))
-        }
-        div.row {
-            (ui::field("Reference", "reference").maybe(typed.reference.as_ref()).max_length(MAX_TEXT_LENGTH))
-            (ui::field("Received", "date").kind("date").value(typed.date.unwrap_or(admin.reader.today())))
+            (ui::field("Reference", "reference").max_length(MAX_TEXT_LENGTH))
+            (ui::field("Received", "date").kind("date").suggest(admin.reader.today()))
         }
         div.actions { (ui::button("Record")) }
     };
@@ -150,30 +141,20 @@ pub struct Repayment {
     record_only: bool,
 }
 
-pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    page(&admin, &id, &Repayment::default()).await
-}
-
 pub async fn refund(admin: ClubAdmin, Path(id): Path<String>, form: Form<Repayment>) -> Result<Response> {
-    let refund = async {
-        let change = PaymentRefund {
-            payment: id.clone(),
-            amount_cents: Some(typed_cents(&admin.reader, &form.amount, 1)?),
-            reason: form.reason.clone(),
-            still_owed: form.still_owed.then_some(true),
-            record_only: form.record_only,
-        };
-        admin.confirm_then(&form, &change, admin.visit.uri.path(), "Refund recorded.").await
+    let change = PaymentRefund {
+        payment: id,
+        amount_cents: Some(typed_cents(&admin.reader, &form.amount, 1)?),
+        reason: form.reason.clone(),
+        still_owed: form.still_owed.then_some(true),
+        record_only: form.record_only,
     };
-    match refund.await {
-        Ok(response) => Ok(response),
-        Err(error) => Ok(page(&admin, &id, &form).await?.error(&error).into_response()),
-    }
+    admin.confirm_then(&form, &change, admin.visit.uri.path(), "Refund recorded.").await
 }
 
-async fn page(admin: &ClubAdmin, id: &str, typed: &Repayment) -> Result<Page> {
+pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
     let club = &admin.reader;
-    let (roster, payment) = tokio::try_join!(club.roster(), finding::payment(club, id))?;
+    let (roster, payment) = tokio::try_join!(club.roster(), finding::payment(club, &id))?;
     let shares = html! {
         @for share in &payment.shares {
             div { (admin.link(&format!("{INVOICES}/{}", share.invoice), &share.number.to_string())) ": " (money(club, share.cents)) }
@@ -198,13 +179,14 @@ async fn page(admin: &ClubAdmin, id: &str, typed: &Repayment) -> Result<Page> {
         ]
     });
     let fields = html! {
-        (amount_field(club, "Amount", &typed.amount).required()
+        (ui::premise("Refunded so far", "refunded", &amount(club, payment.refunded_cents())))
+        (amount_field(club, "Amount").required()
             .hint(format!("Up to {}.", amount(club, payment.refundable_cents()))))
-        (reason_field().maybe(typed.reason.as_ref()))
-        (ui::checkbox("The money is still owed", "still_owed", "true", typed.still_owed)
+        (reason_field())
+        (ui::checkbox("The money is still owed", "still_owed", "true", false)
             .hint("For a bounced check, or a payment recorded by mistake. Otherwise the invoice is credited."))
         @if payment.payment_intent.is_some() {
-            (ui::checkbox("Send nothing to the card", "record_only", "true", typed.record_only)
+            (ui::checkbox("Send nothing to the card", "record_only", "true", false)
                 .hint("For a chargeback, or a refund in cash. Refunds made in Stripe record themselves."))
         }
         div.actions { (ui::button("Refund")) }

@@ -1,7 +1,7 @@
 //! Settings → Plans.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Markup, Render, html};
 use serde::Deserialize;
@@ -17,13 +17,9 @@ use super::PLANS;
 use super::parts::{PAGE_SIZE, amount_field, typed_cents};
 use crate::members::member_path;
 use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result};
+use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result, picked};
 
-const INTERVALS: [(&str, Interval, &str); 3] = [
-    ("monthly", Interval::Monthly, "Every month"),
-    ("yearly", Interval::Yearly, "Every year"),
-    ("one_off", Interval::OneOff, "Once"),
-];
+const INTERVALS: [(&str, &str); 3] = [("monthly", "Every month"), ("yearly", "Every year"), ("one_off", "Once")];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -37,44 +33,27 @@ pub struct Typed {
 
 #[derive(Deserialize)]
 pub struct Joiner {
-    member: String,
+    #[serde(default)]
+    member: Vec<String>,
     starts: Option<Date>,
 }
 
-pub async fn list(admin: ClubAdmin) -> Result<Page> {
-    list_page(&admin, &Typed::default()).await
-}
-
 pub async fn add(admin: ClubAdmin, form: Form<Typed>) -> Result<Response> {
-    Ok(match save(&admin, None, &form).await {
-        Ok(()) => admin.redirect(PLANS, "Plan added."),
-        Err(error) => list_page(&admin, &form).await?.error(&error).into_response(),
-    })
-}
-
-pub async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(query): Query<Offset>) -> Result<Page> {
-    plan_page(&admin, &id, None, query.offset).await
+    save(&admin, None, &form).await?;
+    Ok(admin.redirect(PLANS, "Plan added."))
 }
 
 pub async fn edit(admin: ClubAdmin, Path(id): Path<String>, form: Form<Typed>) -> Result<Response> {
-    Ok(match save(&admin, Some(&id), &form).await {
-        Ok(()) => admin.redirect(PLANS, "Plan saved."),
-        Err(error) => plan_page(&admin, &id, Some(&form), None).await?.error(&error).into_response(),
-    })
+    save(&admin, Some(&id), &form).await?;
+    Ok(admin.redirect(PLANS, "Plan saved."))
 }
 
 pub async fn subscribe(admin: ClubAdmin, Path(id): Path<String>, form: Form<Joiner>) -> Result<Response> {
-    let subscribe = async {
-        let (roster, plans) = tokio::try_join!(admin.reader.roster(), Plans::of(&admin.reader))?;
-        let (who, plan) = (Who::ids([roster.find_member(&form.member)?.id.clone()]), plans.find(&id)?.id.clone());
-        let back = format!("{PLANS}/{plan}");
-        let change = MembershipSet { who, plan: Some(plan.into()), starts: form.starts, ..MembershipSet::default() };
-        admin.confirm_then(&form, &change, &back, "Saved.").await
-    };
-    match subscribe.await {
-        Ok(response) => Ok(response),
-        Err(error) => Ok(plan_page(&admin, &id, None, None).await?.error(&error).into_response()),
-    }
+    let (roster, plans) = tokio::try_join!(admin.reader.roster(), Plans::of(&admin.reader))?;
+    let who = Who::ids(picked(roster, "member", &form.member)?.iter().map(|member| member.id.clone()));
+    let plan = &plans.find(&id)?.id;
+    let change = MembershipSet { who, plan: Some(plan.to_string()), starts: form.starts, ..MembershipSet::default() };
+    admin.confirm_then(&form, &change, &format!("{PLANS}/{plan}"), "Saved.").await
 }
 
 async fn save(admin: &ClubAdmin, id: Option<&str>, typed: &Typed) -> shared::Result<()> {
@@ -89,7 +68,7 @@ async fn save(admin: &ClubAdmin, id: Option<&str>, typed: &Typed) -> shared::Res
     admin.apply(&change).await.map(drop)
 }
 
-async fn list_page(admin: &ClubAdmin, typed: &Typed) -> Result<Page> {
+pub async fn list(admin: ClubAdmin) -> Result<Page> {
     let (roster, plans) = tokio::try_join!(admin.reader.roster(), Plans::of(&admin.reader))?;
     let rows = plans.all().iter().map(|plan| {
         let name = html! {
@@ -99,13 +78,9 @@ async fn list_page(admin: &ClubAdmin, typed: &Typed) -> Result<Page> {
         let members = roster.members().filter(|member| member.membership.plan.as_ref() == Some(&plan.name));
         [name, plan.terms(&admin.reader).render(), members.count().render()]
     });
-    let chosen = INTERVALS.iter().find(|(_, interval, _)| Some(*interval) == typed.interval).map(|(value, ..)| value);
     let fields = html! {
-        (name_and_price(admin, typed))
-        div.row {
-            (ui::select("Billed", "interval", INTERVALS.map(|(value, _, text)| (value, text))).maybe(chosen))
-            (months_field(typed))
-        }
+        (name_and_price(&admin, "", ""))
+        div.row { (ui::select("Billed", "interval", INTERVALS)) (months_field()) }
         div.actions { (ui::button("Add plan")) }
     };
     let body = html! {
@@ -115,25 +90,24 @@ async fn list_page(admin: &ClubAdmin, typed: &Typed) -> Result<Page> {
     Ok(admin.page("Plans", body).lead("What membership costs. Each period is invoiced on its first day."))
 }
 
-async fn plan_page(admin: &ClubAdmin, id: &str, typed: Option<&Typed>, offset: Option<usize>) -> Result<Page> {
+pub async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Offset { offset }): Query<Offset>) -> Result<Page> {
     let club = &admin.reader;
     let page = Rows { limit: Some(PAGE_SIZE), offset };
-    let lookup = SubscriptionsList { plan: Some(id.to_owned()), page, ..SubscriptionsList::default() };
+    let lookup = SubscriptionsList { plan: Some(id.clone()), page, ..SubscriptionsList::default() };
     let (plans, found) = tokio::try_join!(Plans::of(club), lookup.run(club))?;
-    let plan = plans.find(id)?;
+    let plan = plans.find(&id)?;
     let amount = decimal(plan.price_cents, &club.tenant().currency);
-    let stored = Typed { name: plan.name.clone(), amount, interval: None, months: plan.months, closed: plan.closed };
-    let (typed, path) = (typed.unwrap_or(&stored), format!("{PLANS}/{}", plan.id));
+    let path = format!("{PLANS}/{}", plan.id);
     let fields = html! {
-        (name_and_price(admin, typed))
-        @if plan.interval == Interval::OneOff { (months_field(typed)) }
-        (ui::checkbox("Closed to new members", "closed", "true", typed.closed).hint("Those on it are still billed."))
+        (name_and_price(&admin, &plan.name, &amount))
+        @if plan.interval == Interval::OneOff { (months_field().maybe(plan.months)) }
+        (ui::checkbox("Closed to new members", "closed", "true", plan.closed).hint("Those on it are still billed."))
         p.muted { "A new price holds from each member’s next invoice." }
         div.actions { (ui::button("Save")) }
     };
     let joiner = html! {
-        (ui::field("Member’s whole name", "member").required())
-        (ui::field("Starts", "starts").kind("date").value(club.today()))
+        (admin.picker("Members to add", "member").several())
+        (ui::field("Starts", "starts").kind("date").suggest(club.today()))
         div.actions { (ui::button("Put on this plan").quiet()) }
     };
     let rows = found.subscriptions.iter().map(|row| {
@@ -143,7 +117,7 @@ async fn plan_page(admin: &ClubAdmin, id: &str, typed: Option<&Typed>, offset: O
     let body = html! {
         div.grid {
             (ui::card("Edit", admin.form(&path, fields)))
-            @if !plan.closed { (ui::card("Add a member", admin.form(&format!("{path}/members"), joiner))) }
+            @if !plan.closed { (ui::card("Add members", admin.form(&format!("{path}/members"), joiner))) }
         }
         section.card {
             h2 { "Members" }
@@ -154,16 +128,16 @@ async fn plan_page(admin: &ClubAdmin, id: &str, typed: Option<&Typed>, offset: O
     Ok(admin.page(&plan.name, body).lead(plan.terms(club)).back("Plans", &admin.url(PLANS)))
 }
 
-fn name_and_price(admin: &ClubAdmin, typed: &Typed) -> Markup {
+fn name_and_price(admin: &ClubAdmin, name: &str, price: &str) -> Markup {
     html! {
         div.row {
-            (ui::field("Name", "name").value(&typed.name).max_length(MAX_NAME_LENGTH).required())
-            (amount_field(&admin.reader, "Price", &typed.amount).required())
+            (ui::field("Name", "name").value(name).max_length(MAX_NAME_LENGTH).required())
+            (amount_field(&admin.reader, "Price").value(price).required())
         }
     }
 }
 
-fn months_field(typed: &Typed) -> ui::Field {
-    let field = ui::field("Lasts, in months", "months").kind("numeric").maybe(typed.months);
+fn months_field() -> ui::Field {
+    let field = ui::field("Lasts, in months", "months").kind("numeric");
     field.hint("For a plan that is billed once. Blank means until cancelled.")
 }

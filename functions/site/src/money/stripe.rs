@@ -26,7 +26,11 @@ pub struct Credentials {
 pub async fn settings(admin: ClubAdmin) -> Result<Page> {
     let (club, connection) = (&admin.reader, Connection::of(&admin.reader).await?);
     let endpoint = format!("{}/webhooks/stripe/{}", club.config().url, club.tenant().id);
+    let since = |connection: &Connection| club.zone().to_datetime(connection.since).strftime("%FT%T").to_string();
+    let connected =
+        ui::premise("Connected since", "since", &connection.as_ref().map(|it| since(it)).unwrap_or_default());
     let fields = html! {
+        (connected)
         p { "In Stripe, create a restricted key that may write Checkout Sessions and Refunds, and read Disputes. Then add a webhook for this address:" }
         (ui::code_block(&endpoint))
         p { "Give it API version " (API_VERSION) " and these events:" }
@@ -44,7 +48,7 @@ pub async fn settings(admin: ClubAdmin) -> Result<Page> {
                     (ui::notice(Tone::Warning, "This key is for Stripe’s test mode. A test card will mark real invoices as paid."))
                 }
                 p.muted { "Without Stripe, card payments and refunds that are under way wait until it is connected again." }
-                (admin.form(&format!("{STRIPE}/disconnect"), html! { div.actions { (ui::button("Disconnect").danger()) } }))
+                (admin.form(&format!("{STRIPE}/disconnect"), html! { (connected) div.actions { (ui::button("Disconnect").danger()) } }))
             }
         }
         section.card.narrow {
@@ -58,10 +62,8 @@ pub async fn settings(admin: ClubAdmin) -> Result<Page> {
 
 pub async fn connect(admin: ClubAdmin, form: Form<Credentials>) -> Result<Response> {
     let services = &admin.visit.site.services;
-    Ok(match stripe::connect(admin.app(), services, &admin.principal, &form.key, &form.webhook_secret).await {
-        Ok(()) => admin.redirect(STRIPE, "Saved. Invoices can now be paid by card."),
-        Err(error) => settings(admin).await?.error(&error).into_response(),
-    })
+    stripe::connect(admin.app(), services, &admin.principal, &form.key, &form.webhook_secret).await?;
+    Ok(admin.redirect(STRIPE, "Saved. Invoices can now be paid by card."))
 }
 
 pub async fn disconnect(admin: ClubAdmin, _: Form<NoFields>) -> Result<Response> {

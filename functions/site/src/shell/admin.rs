@@ -7,14 +7,12 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use maud::{Markup, html};
 use shared::engine::action::Reader;
-use shared::engine::pipeline;
 use shared::engine::pipeline::{Committed, Planner};
 use shared::engine::principal::Principal;
 use shared::engine::tenant::{Tenant, TenantKind};
 use shared::identity::accounts::session::BrowserSession;
 use shared::{App, Error};
 
-use super::form::CSRF_FIELD;
 use super::visit::SESSION_COOKIE;
 use super::{Failure, Page, Result, Visit, navigation, ui, with_query};
 
@@ -43,7 +41,7 @@ impl SignedIn {
         let cookie = visit.cookie(SESSION_COOKIE).unwrap_or_default();
         match BrowserSession::find(&visit.site.app, &cookie, &visit.arrival.host).await? {
             Some(session) => Ok(Self { visit, session }),
-            None => Err(Failure::SignIn(if visit.method.is_safe() { visit.target() } else { visit.home() }.to_owned())),
+            None => Err(Failure::SignIn(visit.way_back().to_owned())),
         }
     }
 
@@ -51,13 +49,8 @@ impl SignedIn {
         &self.visit.site.app
     }
 
-    /// What every POST of a signed-in page must carry.
-    fn csrf_field(&self) -> Markup {
-        html! { @if let Some(token) = self.visit.csrf_token() { (ui::hidden(CSRF_FIELD, token.as_str())) } }
-    }
-
     pub fn form(&self, action: &str, fields: Markup) -> Markup {
-        html! { form method="post" action=(action) { (self.csrf_field()) (fields) } }
+        self.visit.form(action, fields)
     }
 
     /// Who is signed in, with a way out that then leads back to `next`.
@@ -68,7 +61,7 @@ impl SignedIn {
 }
 
 impl TenantAdmin {
-    async fn of(visit: Visit) -> Result<Self> {
+    pub(super) async fn of(visit: Visit) -> Result<Self> {
         let signed_in = SignedIn::of(visit).await?;
         let (visit, session) = (&signed_in.visit, &signed_in.session);
         let (principal, clubs) = if let Some(organisation) = &visit.organisation {
@@ -85,6 +78,9 @@ impl TenantAdmin {
             (chosen.cloned(), clubs)
         };
         let principal = principal.ok_or_else(|| Failure::NotAnAdmin(signed_in.sign_out(visit.target())))?;
+        if let Some(redraw) = &visit.redraw {
+            redraw.revision.get_or_init(|| principal.tenant().state.revision);
+        }
         Ok(Self { reader: Reader::new(signed_in.app(), &principal)?, signed_in, principal, clubs })
     }
 
@@ -111,22 +107,17 @@ impl TenantAdmin {
 
     /// A page with the tenant's navigation.
     pub fn page(&self, title: impl Into<String>, body: Markup) -> Page {
-        Page::public(title, body).with_flash(&self.visit).within(navigation::of(self))
+        self.visit.page(title, body).within(navigation::of(self))
     }
 
     pub fn form(&self, path: &str, fields: Markup) -> Markup {
         self.signed_in.form(&self.url(path), fields)
     }
 
-    /// For [`super::Upload`].
-    pub fn upload_form(&self, path: &str, fields: Markup) -> Markup {
-        html! { form method="post" enctype="multipart/form-data" action=(self.url(path)) { (self.csrf_field()) (fields) } }
-    }
-
     /// A row of filters, sent by GET.
     pub fn search_form(&self, path: &str, fields: Markup) -> Markup {
         let club = (self.tenant().kind == TenantKind::Club).then(|| ui::hidden("club", &self.tenant().slug));
-        html! { form.filters role="search" method="get" action=(path) { (club.unwrap_or_default()) (fields) } }
+        self.visit.search_form(path, html! { (club.unwrap_or_default()) (fields) })
     }
 
     /// Goes to a page, which then shows `notice` once, unless that is empty.
@@ -136,7 +127,7 @@ impl TenantAdmin {
 
     /// Makes a change at once, as this admin.
     pub async fn apply(&self, change: &dyn Planner) -> shared::Result<Committed> {
-        pipeline::apply(self.app(), &self.principal, change).await
+        self.visit.apply(&self.principal, change).await
     }
 }
 

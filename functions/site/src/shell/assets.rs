@@ -1,4 +1,4 @@
-//! The stylesheet and the icon. Their addresses change with their content, so browsers keep them for good.
+//! The stylesheet, the script and the icon. Their addresses change with their content, so browsers keep them for good.
 
 use std::sync::LazyLock;
 
@@ -15,14 +15,17 @@ const STYLES: &str = concat!(
     include_str!("../../assets/layout.css"),
     include_str!("../../assets/components.css"),
 );
+const SCRIPT: &str = include_str!("../../assets/site.js");
 pub(super) const ICON: &str = include_str!("../../assets/icon.svg");
 
 pub(super) static STYLES_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/site.css", STYLES));
+pub(super) static SCRIPT_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/site.js", SCRIPT));
 pub(super) static ICON_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/icon.svg", ICON));
 
 pub(super) fn routes() -> Router<Site> {
     Router::new()
         .route("/assets/site.css", get(async || cached_for_good("text/css; charset=utf-8", STYLES)))
+        .route("/assets/site.js", get(async || cached_for_good("text/javascript; charset=utf-8", SCRIPT)))
         .route("/assets/icon.svg", get(async || cached_for_good("image/svg+xml", ICON)))
 }
 

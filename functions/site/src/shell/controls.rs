@@ -16,6 +16,8 @@ pub struct Field {
     accept: Option<&'static str>,
     max_length: Option<usize>,
     rows: Option<usize>,
+    is_suggested: bool,
+    argument: Option<&'static str>,
 }
 
 pub fn field(label: &str, name: &str) -> Field {
@@ -40,6 +42,17 @@ impl Field {
 
     pub fn maybe(self, value: Option<impl ToString>) -> Self {
         self.value(value.map(|value| value.to_string()).unwrap_or_default())
+    }
+
+    /// A value that is only an offer, such as today's date. That it has changed does not make a form stale.
+    pub fn suggest(self, value: impl ToString) -> Self {
+        Self { is_suggested: true, ..self.value(value) }
+    }
+
+    /// The action's arguments, with spaces between, whose errors belong here. Its own name needs no mention, with or
+    /// without `_id` or `_cents`.
+    pub fn argument(self, names: &'static str) -> Self {
+        Self { argument: Some(names), ..self }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -72,19 +85,22 @@ impl Field {
 impl Render for Field {
     fn render(&self) -> Markup {
         let keypad = matches!(self.kind, "decimal" | "numeric").then_some(self.kind);
+        // Autocomplete stays on, since Back empties a field that has it off.
         html! {
             label.field {
                 span.label { (self.label) }
                 @if self.kind == "select" {
-                    select name=(self.name) required[self.required] {
+                    select name=(self.name) required[self.required] data-suggested[self.is_suggested] data-argument=[self.argument] {
                         @for (value, text) in &self.options { option value=(value) selected[*value == self.value] { (text) } }
                     }
                 } @else if let Some(rows) = self.rows {
-                    textarea name=(self.name) rows=(rows) required[self.required] maxlength=[self.max_length] { (self.value) }
+                    textarea name=(self.name) rows=(rows) required[self.required] maxlength=[self.max_length]
+                        data-suggested[self.is_suggested] data-argument=[self.argument] { (self.value) }
                 } @else {
                     input type=(if keypad.is_some() { "text" } else { self.kind }) name=(self.name)
                         value=[Some(&self.value).filter(|value| !value.is_empty())] required[self.required] inputmode=[keypad]
-                        autocomplete=(self.autocomplete.unwrap_or("off")) accept=[self.accept] maxlength=[self.max_length];
+                        autocomplete=[self.autocomplete.or((self.kind == "password").then_some("off"))] accept=[self.accept]
+                        maxlength=[self.max_length] data-suggested[self.is_suggested] data-argument=[self.argument];
                 }
                 @if let Some(hint) = &self.hint { span.hint { (hint) } }
             }
@@ -139,8 +155,14 @@ pub fn fieldset(legend: &str, choices: Markup) -> Markup {
     html! { fieldset { legend { (legend) } (choices) } }
 }
 
+/// Says what a form is about. One with another value here is another form.
 pub fn hidden(name: &str, value: &str) -> Markup {
     html! { input type="hidden" name=(name) value=(value); }
+}
+
+/// A hidden fact that the form depends on. If it has changed, the form is refused like one whose fields have.
+pub fn premise(label: &str, name: &str, value: &str) -> Markup {
+    html! { input type="hidden" name=(name) value=(value) data-premise=(label); }
 }
 
 #[must_use]

@@ -1,10 +1,13 @@
 //! How a page ends early.
 
+use axum::Extension;
+use axum::http::header;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use shared::Error;
 use shared::base::error::Kind;
 
+use super::forms::Outcome;
 use super::{Page, with_query};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -33,7 +36,10 @@ impl<E: Into<Error>> From<E> for Failure {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let error = match self {
-            Self::SignIn(next) => return Redirect::to(&with_query("/sign-in", &[("next", &next)])).into_response(),
+            Self::SignIn(next) => {
+                let redirect = Redirect::to(&with_query("/sign-in", &[("next", &next)]));
+                return (Extension(Outcome::Unfinished), redirect).into_response();
+            }
             Self::NotAnAdmin(sign_out) => {
                 let message = "This account is not an admin here, or the club is suspended. Ask an admin to invite \
                                you, or sign in with another account.";
@@ -52,4 +58,13 @@ impl IntoResponse for Failure {
             html! { p.muted { "Use your browser’s Back button, or go to " a href="/" { "the start page" } "." } };
         Page::public(title, body).error(&error).into_response()
     }
+}
+
+/// Gives a page that shows this error its status, and tells the forms' layer.
+pub(super) fn mark(response: &mut Response, error: &Error) {
+    *response.status_mut() = shared::platform::http::status_of(error.kind);
+    if let Kind::RateLimited { retry_after_seconds } = error.kind {
+        response.headers_mut().insert(header::RETRY_AFTER, retry_after_seconds.into());
+    }
+    response.extensions_mut().insert(Outcome::Refused(error.clone()));
 }

@@ -1,20 +1,19 @@
 //! What every request passes through.
 
 use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderValue, Uri, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Extension, Json, Router};
-use serde_json::json;
+use axum::{Extension, Router};
 use shared::base::config::Address;
 use shared::engine::tenant::Tenant;
 use shared::platform::http::Arrival;
 use tower_http::compression::CompressionLayer;
 
-use super::form::MAX_UPLOAD_BYTES;
+use super::forms::MAX_UPLOAD_BYTES;
 use super::page::content_policy;
-use super::{Failure, Result, Visit, assets, with_query};
+use super::{Result, Visit, assets, forms, picker, strays, with_query};
 use crate::Site;
 
 /// Each is set unless the page set its own. `no-referrer` would also blank the `Origin` of our own forms.
@@ -28,15 +27,16 @@ const HEADERS: [(&str, &str); 6] = [
 ];
 
 pub(crate) fn around(pages: Router<Site>, site: Site) -> Router {
-    let pages = (pages.merge(assets::routes()))
-        .route("/", get(async |visit: Visit| visit.redirect(visit.home(), "")))
-        .fallback(async |headers: HeaderMap| not_found(&headers))
-        .layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES))
+    let pages = (pages.merge(assets::routes()).merge(strays::routes()))
+        .route(picker::SEARCH_PATH, get(picker::matches))
+        .fallback(strays::unknown_path)
+        .method_not_allowed_fallback(strays::wrong_method)
         .with_state(site.clone());
     // The pages are a service of their own, so that they are routed after the path is rewritten.
     Router::new()
         .fallback_service(pages)
         .layer(middleware::from_fn_with_state(site, enter))
+        .layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES))
         .layer(CompressionLayer::new())
 }
 
@@ -64,15 +64,14 @@ async fn serve(site: Site, mut arrival: Arrival, mut request: Request, next: Nex
     let address = site.app.config.address_of(&arrival.host);
     let organisation = Tenant::organisation_at(&site.app, &arrival.host).await?;
     if address != Some(Address::Main) && organisation.is_none() {
-        return Ok(not_found(request.headers()));
+        return Ok(strays::not_found(request.headers()));
     }
     let (uri, method, headers) = (request.uri().clone(), request.method().clone(), request.headers().clone());
-    let mut visit = Visit { site, arrival, organisation, uri, method, headers };
+    let mut visit = Visit { site, arrival, organisation, uri, method, headers, submission: None, redraw: None };
     if let Some(uri) = settings_page(&visit) {
         (visit.uri, *request.uri_mut()) = (uri.clone(), uri);
     }
-    request.extensions_mut().insert(visit);
-    Ok(next.run(request).await)
+    forms::serve(visit, request, next).await
 }
 
 /// The published address of the settings is `/dashboard/members?settings=<page>`.
@@ -81,17 +80,4 @@ fn settings_page(visit: &Visit) -> Option<Uri> {
     let rest = with_query(visit.target(), &[("settings", "")]);
     let query = rest.strip_prefix("/dashboard/members").filter(|query| query.is_empty() || query.starts_with('?'))?;
     format!("/dashboard/settings/{page}{query}").parse().ok()
-}
-
-/// Apps probe for paths, and some of them parse any answer as JSON.
-fn not_found(headers: &HeaderMap) -> Response {
-    if headers
-        .get(header::ACCEPT)
-        .and_then(|accept| accept.to_str().ok())
-        .is_some_and(|accept| accept.contains("text/html"))
-    {
-        return Failure::no_such_page().into_response();
-    }
-    let error = json!({ "error": "not_found", "error_description": "There is nothing at this address." });
-    (StatusCode::NOT_FOUND, Json(error)).into_response()
 }

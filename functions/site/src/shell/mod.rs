@@ -3,30 +3,34 @@
 mod admin;
 mod assets;
 mod chart;
-mod confirm;
 mod controls;
 mod failure;
-mod form;
+mod forms;
 mod front;
 mod navigation;
 mod page;
 mod parts;
+mod people;
+mod picker;
+mod strays;
 mod table;
 mod visit;
 
 pub use admin::{ClubAdmin, OrganisationAdmin, SignedIn, TenantAdmin};
-pub use confirm::Step;
 pub use failure::{Failure, Result};
-pub use form::{Form, NoFields, Offset, PublicForm, Query, Upload, UploadedFile};
+pub use forms::{Form, NoFields, Offset, PublicForm, Query, Step, Upload, UploadedFile};
 pub(crate) use front::around;
 pub use page::{Page, policy_with};
+pub use people::Person;
+pub use picker::picked;
 pub(crate) use visit::SESSION_COOKIE;
-pub use visit::{Visit, with_query};
+pub use visit::{Visit, is_own_path, with_query};
 
 /// The components.
 pub mod ui {
     pub use super::chart::{Bar, bar_chart};
     pub use super::controls::*;
     pub use super::parts::*;
+    pub use super::picker::Picker;
     pub use super::table::{Table, pager, table};
 }

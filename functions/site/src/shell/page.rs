@@ -1,16 +1,18 @@
 //! A whole page.
 
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::{IntoResponse, Response};
 use jiff::SignedDuration;
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 use shared::Error;
-use shared::base::error::Kind;
 
+use super::forms::Redraw;
 use super::navigation::Navigation;
 use super::ui::{self, Tone};
 use super::visit::NOTICE_COOKIE;
-use super::{Visit, assets};
+use super::{Visit, assets, failure};
 
 const PRODUCT: &str = "Club Office";
 
@@ -24,26 +26,16 @@ pub struct Page {
     notice: Option<Markup>,
     navigation: Option<Navigation>,
     is_wide: bool,
-    status: StatusCode,
+    error: Option<Error>,
+    redraw: Option<Arc<Redraw>>,
     headers: HeaderMap,
 }
 
 impl Page {
     /// A narrow page without navigation. The title is its `h1`.
     pub fn public(title: impl Into<String>, body: Markup) -> Self {
-        let (lead, actions, back, notice, navigation, is_wide, headers) = Default::default();
-        Self {
-            title: title.into(),
-            body,
-            lead,
-            actions,
-            back,
-            notice,
-            navigation,
-            is_wide,
-            status: StatusCode::OK,
-            headers,
-        }
+        let (lead, actions, back, notice, navigation, is_wide, error, redraw, headers) = Default::default();
+        Self { title: title.into(), body, lead, actions, back, notice, navigation, is_wide, error, redraw, headers }
     }
 
     /// A line under the title.
@@ -66,20 +58,9 @@ impl Page {
         Self { is_wide: true, ..self }
     }
 
-    /// Shows why a form was refused, and answers with that error's status.
-    pub fn error(mut self, error: &Error) -> Self {
-        let message = match error.kind {
-            Kind::Internal => "Something failed on our side. Try again in a moment.",
-            _ => &error.for_people(),
-        };
-        if let Kind::RateLimited { retry_after_seconds } = error.kind {
-            self.headers.insert(header::RETRY_AFTER, retry_after_seconds.into());
-        }
-        Self {
-            notice: Some(ui::notice(Tone::Bad, message)),
-            status: shared::platform::http::status_of(error.kind),
-            ..self
-        }
+    /// Shows what went wrong, and answers with that error's status. A form's handler just returns its error.
+    pub fn error(self, error: &Error) -> Self {
+        Self { error: Some(error.clone()), ..self }
     }
 
     /// Lets this page's forms lead to another site. Browsers check each redirect that follows, and the other site
@@ -95,15 +76,18 @@ impl Page {
         self
     }
 
-    pub(super) fn with_flash(mut self, visit: &Visit) -> Self {
-        if let Some(notice) = visit.flash() {
+    pub(super) fn on(mut self, visit: &Visit) -> Self {
+        self.redraw.clone_from(&visit.redraw);
+        if let Some(notice) = visit.flash().filter(|_| visit.redraw.is_none()) {
             self.notice = Some(ui::notice(Tone::Good, notice));
             self.headers.extend(visit.set_cookie(NOTICE_COOKIE, "", SignedDuration::ZERO));
         }
         self
     }
 
-    pub(super) fn within(self, navigation: Navigation) -> Self {
+    pub(super) fn within(mut self, navigation: Navigation) -> Self {
+        let policy = content_policy("; script-src 'self'; connect-src 'self'");
+        self.headers.insert(header::CONTENT_SECURITY_POLICY, policy);
         Self { navigation: Some(navigation), ..self }
     }
 
@@ -118,7 +102,8 @@ impl Page {
                     }
                     @if let Some(actions) = &self.actions { div.actions { (actions) } }
                 }
-                @if let Some(notice) = &self.notice { (notice) }
+                @if let Some(error) = &self.error { (ui::notice(Tone::Bad, error.for_people())) }
+                @else if let Some(notice) = &self.notice { (notice) }
                 (self.body)
             }
         }
@@ -126,7 +111,11 @@ impl Page {
 }
 
 impl IntoResponse for Page {
-    fn into_response(self) -> Response {
+    fn into_response(mut self) -> Response {
+        if let Some(redraw) = &self.redraw {
+            self.error = self.error.or_else(|| redraw.unexplained(&self.body));
+            self.headers.remove(header::REFRESH);
+        }
         let owner = self.navigation.as_ref().map_or(PRODUCT, |navigation| &navigation.tenant_name);
         let document = html! {
             (DOCTYPE)
@@ -137,6 +126,7 @@ impl IntoResponse for Page {
                     title { (self.title) " · " (owner) }
                     link rel="stylesheet" href=(*assets::STYLES_URL);
                     link rel="icon" href=(*assets::ICON_URL);
+                    @if self.navigation.is_some() { script type="module" src=(*assets::SCRIPT_URL) {} }
                 }
                 @if let Some(navigation) = &self.navigation {
                     body.office { a.skip href="#content" { "Skip to content" } (navigation.markup) (self.content()) }
@@ -145,7 +135,11 @@ impl IntoResponse for Page {
                 }
             }
         };
-        (self.status, self.headers, document).into_response()
+        let mut response = (self.headers, document).into_response();
+        if let Some(error) = &self.error {
+            failure::mark(&mut response, error);
+        }
+        response
     }
 }
 
@@ -159,6 +153,6 @@ pub fn policy_with(further: &str) -> HeaderValue {
     HeaderValue::try_from(format!("{BASE}{further}")).unwrap_or(HeaderValue::from_static(BASE))
 }
 
-pub(super) fn content_policy(form_targets: &str) -> HeaderValue {
-    policy_with(&format!("; form-action 'self'{form_targets}"))
+pub(super) fn content_policy(further: &str) -> HeaderValue {
+    policy_with(&format!("; form-action 'self'{further}"))
 }

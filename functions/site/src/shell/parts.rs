@@ -6,6 +6,8 @@ use jiff::tz::TimeZone;
 use maud::{Markup, Render, html};
 use shared::engine::pipeline::Preview;
 
+use super::forms::RETURNED_FORM;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
     Neutral,
@@ -16,7 +18,7 @@ pub enum Tone {
 }
 
 impl Tone {
-    fn class(self) -> &'static str {
+    pub(super) fn class(self) -> &'static str {
         match self {
             Self::Neutral => "neutral",
             Self::Info => "info",
@@ -67,9 +69,10 @@ pub(super) fn or_dash(value: Markup) -> Markup {
     }
 }
 
-/// A section that is closed until it is wanted.
+/// A section that is closed until it is wanted, or a form in it comes back.
 pub fn disclosure(summary: &str, body: impl Render) -> Markup {
-    html! { details { summary { (summary) } div.stack { (body) } } }
+    let body = body.render();
+    html! { details open[body.0.contains(RETURNED_FORM)] { summary { (summary) } div.stack { (body) } } }
 }
 
 /// What a list shows when it has nothing.

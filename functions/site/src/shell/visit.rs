@@ -1,5 +1,7 @@
 //! One request from a browser: where it arrived, and its cookies.
 
+use std::sync::Arc;
+
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, Uri, header};
@@ -16,6 +18,7 @@ use shared::platform::http::Arrival;
 use shared::platform::store::Stored;
 use url::form_urlencoded;
 
+use super::forms::{Redraw, Submission};
 use super::{Failure, Page, Result};
 use crate::Site;
 
@@ -35,6 +38,10 @@ pub struct Visit {
     pub uri: Uri,
     pub(super) method: Method,
     pub(super) headers: HeaderMap,
+    /// The form that a POST sent.
+    pub(super) submission: Option<Arc<Submission>>,
+    /// Set while a page is drawn again for one of its forms.
+    pub(super) redraw: Option<Arc<Redraw>>,
 }
 
 impl<S: Sync> FromRequestParts<S> for Visit {
@@ -48,7 +55,7 @@ impl<S: Sync> FromRequestParts<S> for Visit {
 impl Visit {
     /// A narrow page without navigation.
     pub fn page(&self, title: impl Into<String>, body: Markup) -> Page {
-        Page::public(title, body).with_flash(self)
+        Page::public(title, body).on(self)
     }
 
     /// Goes to a page, which then shows `notice` once, unless that is empty.
@@ -56,8 +63,7 @@ impl Visit {
         let mut response = Redirect::to(to).into_response();
         if !notice.is_empty() {
             let notice: String = notice.chars().take(NOTICE_CHARACTERS).collect();
-            let encoded: String = form_urlencoded::byte_serialize(notice.as_bytes()).collect();
-            response.headers_mut().extend(self.set_cookie(NOTICE_COOKIE, &encoded, NOTICE_LIFETIME));
+            response.headers_mut().extend(self.set_cookie(NOTICE_COOKIE, &encoded(&notice), NOTICE_LIFETIME));
         }
         response
     }
@@ -70,6 +76,11 @@ impl Visit {
     /// The path and query.
     pub fn target(&self) -> &str {
         self.uri.path_and_query().map_or("/", |target| target.as_str())
+    }
+
+    /// This page, or the one that this form came from.
+    pub(super) fn way_back(&self) -> &str {
+        self.submission.as_ref().map_or(self.target(), |submission| submission.page().unwrap_or(self.home()))
     }
 
     /// Where a signed-in admin starts on this host.
@@ -104,7 +115,7 @@ impl Visit {
     }
 
     /// `__Host-` keeps a sibling subdomain from setting it. Local servers share a host's cookies, so theirs name the port.
-    fn cookie_name(&self, name: &str) -> String {
+    pub(super) fn cookie_name(&self, name: &str) -> String {
         match self.arrival.host.rsplit_once(':') {
             _ if self.site.app.config.is_https() => format!("__Host-{name}"),
             Some((_, port)) => format!("{name}-{port}"),
@@ -114,7 +125,7 @@ impl Visit {
 
     /// Only a page of this session can know it, and it does not give the session away.
     pub(super) fn csrf_token(&self) -> Option<Digest> {
-        self.cookie(SESSION_COOKIE).map(|session| Digest::of(format!("csrf {session}")))
+        self.cookie(SESSION_COOKIE).map(|session| Digest::of(format!("form {session}")))
     }
 
     /// Browsers say where a form came from. A request that does not say is no browser's, so it borrows nobody's cookies.
@@ -130,6 +141,16 @@ impl Visit {
         }
         Err(Error::forbidden("This form came from another site, so nothing was changed.").into())
     }
+}
+
+pub(super) fn encoded(text: &str) -> String {
+    form_urlencoded::byte_serialize(text.as_bytes()).collect()
+}
+
+/// Browsers read `//host` and `/\host` as other sites, and skip tabs and line breaks on the way.
+pub fn is_own_path(target: &str) -> bool {
+    let rest = target.strip_prefix('/').filter(|rest| !rest.starts_with(['/', '\\']));
+    rest.is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_graphic()))
 }
 
 /// Sets parameters on a path that may have some already. An empty value removes its parameter.

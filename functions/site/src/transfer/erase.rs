@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::html;
 use shared::engine::pipeline::Planner;
 use shared::supporter;
@@ -27,13 +27,11 @@ pub async fn ask_of_contact(admin: OrganisationAdmin, Path(id): Path<String>) ->
 }
 
 pub async fn member(admin: ClubAdmin, Path(id): Path<String>, form: Form<NoFields>) -> Result<Response> {
-    let back = member_path(&id);
-    erase(&admin, &form, &EraseMember { member: id }, &back, MEMBERS).await
+    erase(&admin, &form, &EraseMember { member: id }, MEMBERS).await
 }
 
 pub async fn contact(admin: OrganisationAdmin, Path(id): Path<String>, form: Form<NoFields>) -> Result<Response> {
-    let back = Contact::path(&id);
-    erase(&admin, &form, &EraseContact { contact: id }, &back, "/admin/contacts").await
+    erase(&admin, &form, &EraseContact { contact: id }, "/admin/contacts").await
 }
 
 fn ask(admin: &TenantAdmin, name: &str, back: &str, what_stays: &str) -> Page {
@@ -46,15 +44,9 @@ fn ask(admin: &TenantAdmin, name: &str, back: &str, what_stays: &str) -> Page {
     admin.page(format!("Erase {name}"), body).back(name, &admin.url(back))
 }
 
-async fn erase(
-    admin: &TenantAdmin,
-    form: &Form<NoFields>,
-    change: &dyn Planner,
-    back: &str,
-    list: &str,
-) -> Result<Response> {
-    let erased = match admin.confirm(form, change, back).await? {
-        Step::Ask(page) => return Ok(page.into_response()),
+async fn erase(admin: &TenantAdmin, form: &Form<NoFields>, change: &dyn Planner, list: &str) -> Result<Response> {
+    let erased = match admin.confirm(form, change).await? {
+        Step::Ask(page) => return Ok(*page),
         Step::Done(erased) => erased,
     };
     let is_gone = erased.finished != Some(false)

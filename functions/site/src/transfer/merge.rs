@@ -1,7 +1,7 @@
 //! Merging a duplicate: the admin finds the other record, and says which of the two stays.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::text;
@@ -9,7 +9,7 @@ use shared::club::roster::Member;
 use shared::transfer::merge::Merge;
 
 use crate::members::member_path;
-use crate::shell::{ClubAdmin, Form, Page, Query, Result, Step, ui};
+use crate::shell::{ClubAdmin, Form, Page, Query, Result, ui};
 
 const CANDIDATES_SHOWN: usize = 20;
 
@@ -53,13 +53,11 @@ pub async fn choose(admin: ClubAdmin, Path(id): Path<String>, Query(search): Que
 }
 
 pub async fn confirm(admin: ClubAdmin, Path(id): Path<String>, form: Form<Choice>) -> Result<Response> {
-    let (back, other) = (member_path(&id), form.other.clone());
+    let other = form.other.clone();
     let merge =
         if form.keep_other { Merge { duplicate: id, into: other } } else { Merge { duplicate: other, into: id } };
-    Ok(match admin.confirm(&form, &merge, &back).await? {
-        Step::Ask(page) => page.into_response(),
-        Step::Done(done) => admin.redirect(&member_path(done.result.as_str().unwrap_or_default()), "Merged."),
-    })
+    let step = admin.confirm(&form, &merge).await?;
+    Ok(step.answer(|done| admin.redirect(&member_path(done.result.as_str().unwrap_or_default()), "Merged.")))
 }
 
 fn facts(member: &Member) -> Markup {

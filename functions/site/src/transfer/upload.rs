@@ -58,7 +58,7 @@ fn page(admin: &TenantAdmin) -> Page {
     let body = html! {
         section.card.narrow {
             p { "Your own spreadsheet, a file from " (sources) ", or an export from here." }
-            (admin.upload_form(&path(admin, "import"), fields))
+            (admin.form(&path(admin, "import"), fields))
             p role="status" {}
             noscript { p.muted { "A file over 4 MB needs JavaScript, or the command line." } }
         }

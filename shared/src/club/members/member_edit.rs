@@ -9,7 +9,6 @@ use super::details::{Details, save_member};
 use super::member_save::MemberSave;
 use crate::base::error::At;
 use crate::base::id::{GroupId, MemberId};
-use crate::base::secret::Digest;
 use crate::base::text;
 use crate::club::roster::{Member, Roster, Status};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -36,14 +35,12 @@ pub struct MemberForm {
     pub address: String,
     pub custom_names: Vec<String>,
     pub custom_values: Vec<String>,
-    /// The digest of the form as it was first shown, so that saving it cannot undo a change made meanwhile.
-    pub seen: String,
 }
 
 impl MemberForm {
-    pub fn of(member: &Member, details: &Details, roster: &Roster) -> Result<Self> {
+    pub fn of(member: &Member, details: &Details, roster: &Roster) -> Self {
         let by_hand = |id: &&GroupId| roster.group(id).is_some_and(|group| group.birth_years.is_none());
-        let form = Self {
+        Self {
             name: member.name.clone(),
             email: member.email.clone().unwrap_or_default(),
             status: member.membership.status,
@@ -55,9 +52,7 @@ impl MemberForm {
             address: details.address.clone().unwrap_or_default(),
             custom_names: details.custom.keys().cloned().collect(),
             custom_values: details.custom.values().cloned().collect(),
-            seen: String::new(),
-        };
-        Ok(Self { seen: Digest::of(serde_json::to_vec(&form)?).as_str().to_owned(), ..form })
+        }
     }
 
     fn applied_to(&self, details: Details, today: Date) -> Result<Details> {
@@ -70,10 +65,17 @@ impl MemberForm {
         let stored = details.custom.values().chain(&details.address).map(|text| text.chars().count());
         let most = stored.fold(MAX_TEXT_LENGTH, usize::max);
         let mut custom = BTreeMap::new();
-        for (index, value) in self.custom_values.iter().enumerate() {
-            let Some(value) = free_text("custom field", value, most).at("custom_values")? else { continue };
-            let name = text::line("custom field's name", self.custom_names.get(index).map_or("", String::as_str), 200)
-                .at("custom_names")?;
+        for index in 0..self.custom_names.len().max(self.custom_values.len()) {
+            let [name, value] =
+                [&self.custom_names, &self.custom_values].map(|texts| texts.get(index).map_or("", |text| text.trim()));
+            if name.is_empty() && value.is_empty() {
+                continue;
+            }
+            let name = text::line("custom field's name", name, 200).at("custom_names")?;
+            let Some(value) = free_text("custom field", value, most).at("custom_values")? else {
+                let advice = format!("“{name}” has no value. Give it one, or clear its name too to remove it.");
+                return Err(Error::invalid(advice));
+            };
             if custom.insert(name, value).is_some() || custom.len() > MAX_CUSTOM_FIELDS.max(details.custom.len()) {
                 let advice = format!("Give each custom field a name of its own. There can be {MAX_CUSTOM_FIELDS}.");
                 return Err(Error::invalid(advice).at("custom_names"));
@@ -110,12 +112,7 @@ impl Change for MemberEdit {
         let (roster, details_before) = tokio::try_join!(club.roster(), club.get::<Details>(id.unwrap_or_default()))?;
         let before = id.map(|id| roster.find_member(id)).transpose()?;
         let old_details = details_before.as_deref().cloned().unwrap_or_default();
-        let shown = before.map(|member| MemberForm::of(member, &old_details, roster)).transpose()?.unwrap_or_default();
-        if shown.seen != form.seen {
-            return Err(Error::blocked(
-                "This member was changed while you were editing, so nothing was saved. Open the form again.",
-            ));
-        }
+        let shown = before.map(|member| MemberForm::of(member, &old_details, roster)).unwrap_or_default();
         let save = MemberSave {
             member: self.member.clone(),
             name: Some(form.name.clone()),
