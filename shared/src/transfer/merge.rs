@@ -1,11 +1,13 @@
 //! Merging a duplicate into the member who stays.
 
+use super::departed;
+use super::identity::Identity;
 use super::import::{OWN_EXPORT, merged_key, split_source_key};
 use crate::base::text;
 use crate::club::members::details;
 use crate::club::members::details::Details;
 use crate::club::members::family_update::MAX_LINKS;
-use crate::club::roster::{FamilyLink, Member};
+use crate::club::roster::{FamilyLink, Member, Relationship, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::{Error, Result};
@@ -30,13 +32,20 @@ impl Change for Merge {
         if from.id == into.id {
             return Err(Error::invalid("Choose two different members."));
         }
-        super::refuse_admin(club, from, "merged")?;
-        super::refuse_admin(club, into, "merged")?;
+        if club.tenant().is_admin_member(&from.id) {
+            let advice = if club.tenant().is_admin_member(&into.id) {
+                "Both are admins: remove one in Settings → Admins first"
+            } else {
+                "Keep that record, and merge the other into it"
+            };
+            return Err(Error::blocked(format!("{} is an admin, so their record must stay. {advice}.", from.name)));
+        }
         let (from_details, into_details) =
             tokio::try_join!(club.get::<Details>(&from.id), club.get::<Details>(&into.id))?;
         let mut merged = Merged {
             member: into.value.clone(),
             details: Details { member: into.id.clone(), ..into_details.as_deref().cloned().unwrap_or_default() },
+            roster,
             plan,
         };
         merged.take_from(from, from_details.as_deref().cloned().unwrap_or_default());
@@ -56,10 +65,14 @@ impl Change for Merge {
         for merge in club.subjects().filter_map(|subject| subject.merge) {
             merge(club, plan, &from.id, &member.id).await?;
         }
+        let mut duplicate = Identity::default();
+        duplicate.add_member(from);
+        from_details.iter().for_each(|details| duplicate.add_details(details));
+        departed::note_merge(club, plan, (&from.id, &into.id), &duplicate).await?;
         plan.remove(from)?;
         from_details.iter().try_for_each(|details| plan.remove(details))?;
         plan.summary(format!("Merge a duplicate into {}", into.mention()));
-        plan.note(format!("{} ({}) leaves the roster, and {} ({}) stays", from.name, from.id, into.name, into.id));
+        plan.note(format!("{} leaves the roster, and {} stays", told_apart(from), told_apart(into)));
         plan.touch(&from.id);
         plan.touch(&into.id);
         Ok(into.id.to_string())
@@ -70,11 +83,15 @@ impl Change for Merge {
 struct Merged<'a> {
     member: Member,
     details: Details,
+    roster: &'a Roster,
     plan: &'a mut Plan,
 }
 
 impl Merged<'_> {
     fn take_from(&mut self, from: &Member, theirs: Details) {
+        self.warn_of_two("USA Fencing ids", self.member.usa_fencing_id.clone(), from.usa_fencing_id.clone());
+        self.warn_of_two("birthdays", self.details.birthday, theirs.birthday);
+        theirs.derive_former_ids(&mut self.member, self.roster);
         if text::fold(&from.name) != text::fold(&self.member.name) {
             self.set_aside("Name", from.name.clone());
         }
@@ -97,18 +114,46 @@ impl Merged<'_> {
 
         let member = &mut self.member;
         member.groups.extend(from.groups.iter().cloned());
-        member.former_ids.extend(from.former_ids.iter().chain([&from.id]).cloned());
+        member.former_ids.extend(from.ids().cloned());
+        member.former_ids.sort();
+        member.former_ids.dedup();
         member.joined = member.joined.min(from.joined);
         member.waiver = [member.waiver, from.waiver].into_iter().flatten().max_by_key(|waiver| waiver.valid_until);
         if from.membership.status.is_current() && !member.membership.status.is_current() {
             self.plan.detail(format!("Status: becomes {}", from.membership.status.name()));
             member.membership = from.membership.clone();
         }
-        member.unlink(&from.id);
+        self.take_family_from(from);
+    }
+
+    fn take_family_from(&mut self, from: &Member) {
+        self.member.unlink(&from.id);
         for link in &from.family {
-            if link.person != member.id && member.link_to(&link.person).is_none() {
-                member.set_link(FamilyLink { pays: link.pays && *member.payer() == member.id, ..link.clone() });
+            if link.person == self.member.id {
+                continue;
             }
+            let (payer, relative) = (self.member.payer().clone(), self.roster.name_of(&link.person));
+            let has_other_payer = payer != self.member.id && payer != link.person;
+            if link.pays && has_other_payer {
+                let stays = self.roster.name_of(&payer);
+                self.plan.note(format!("Warning: they have different payers. {stays} goes on paying, not {relative}"));
+            } else if link.pays && payer != link.person {
+                self.plan.detail(format!("Payer: becomes {relative}"));
+            }
+            let link = FamilyLink { pays: link.pays && !has_other_payer, ..link.clone() };
+            let both = joined(self.member.link_to(&link.person), &link);
+            if ![both.relationship, Relationship::Other].contains(&link.relationship) {
+                let (stays, goes) = (both.relationship.name(), link.relationship.name());
+                self.plan.note(format!("Warning: {relative} stays their {stays}, and is the duplicate’s {goes}"));
+            }
+            self.member.set_link(both);
+        }
+    }
+
+    fn warn_of_two<T: PartialEq + ToString>(&mut self, what: &str, own: Option<T>, theirs: Option<T>) {
+        if let Some((own, theirs)) = own.zip(theirs).filter(|(own, theirs)| own != theirs) {
+            let (own, theirs) = (own.to_string(), theirs.to_string());
+            self.plan.note(format!("Warning: their {what} differ ({own} and {theirs}), so they may be two people"));
         }
     }
 
@@ -129,10 +174,26 @@ impl Merged<'_> {
     }
 }
 
-/// Points a relative's link at the member who stays. If they have a link to both, its duties add up.
+/// Duplicates mostly have one name.
+fn told_apart(member: &Member) -> String {
+    let email = member.email.as_deref().unwrap_or("no email");
+    format!("{} ({email}, joined {})", member.name, member.joined.strftime("%-d %b %Y"))
+}
+
+/// Points a relative's link at the member who stays.
 fn relink(relative: &mut Member, from: &str, into: &str) {
     let Some(old) = relative.link_to(from).cloned() else { return };
     relative.unlink(from);
-    let link = relative.link_to(into).cloned().unwrap_or_else(|| FamilyLink { person: into.into(), ..old.clone() });
-    relative.set_link(FamilyLink { pays: link.pays || old.pays, gets_mail: link.gets_mail || old.gets_mail, ..link });
+    relative.set_link(joined(relative.link_to(into), &FamilyLink { person: into.into(), ..old }));
+}
+
+/// Two links to one person as one: their duties add up, and the link that stays names the relationship if it can.
+fn joined(own: Option<&FamilyLink>, theirs: &FamilyLink) -> FamilyLink {
+    let own = own.unwrap_or(theirs);
+    FamilyLink {
+        person: own.person.clone(),
+        relationship: if own.relationship == Relationship::Other { theirs.relationship } else { own.relationship },
+        pays: own.pays || theirs.pays,
+        gets_mail: own.gets_mail || theirs.gets_mail,
+    }
 }

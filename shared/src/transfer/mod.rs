@@ -2,22 +2,22 @@
 //!
 //! Each subject that holds records of people takes part through its declaration.
 
+pub mod departed;
 pub mod erase;
 pub mod export;
+mod identity;
 pub mod import;
 pub mod merge;
 mod scratch;
 mod tables;
 
-use crate::club::roster::Member;
-use crate::engine::action::Reader;
 use crate::engine::pipeline::FinishJob;
 use crate::engine::queue;
 use crate::engine::queue::Handler;
 use crate::engine::shape::Shape;
 use crate::engine::subject::Subject;
 use crate::platform::store::Write;
-use crate::{App, Error, Result};
+use crate::{App, Result};
 
 pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_ALL_TENANTS,
@@ -26,6 +26,14 @@ pub const SUBJECT: Subject = Subject {
             Shape::of::<import::upload::Upload>(),
             Shape::of::<export::Export>(),
             Shape::of::<erase::Search>().people(&["ids.*"]),
+            Shape::of::<departed::Departure>().people(&[
+                "person",
+                "merged_into",
+                "former_ids.*",
+                "new_payers.*",
+                "new_payers.mem_*",
+            ]),
+            Shape::of::<departed::MarkKey>(),
         ]
     },
     actions: Vec::new,
@@ -54,12 +62,4 @@ pub fn tasks_after_restore(app: &App, tenant: &str) -> Result<[Write; 3]> {
         queue::enqueue(&app.store, tenant, &erase::Sweep, now)?,
         queue::enqueue(&app.store, tenant, &FinishJob, now)?,
     ])
-}
-
-fn refuse_admin(club: &Reader, member: &Member, done: &str) -> Result<()> {
-    if club.tenant().is_admin_member(&member.id) {
-        let advice = "Remove them in Settings → Admins first";
-        return Err(Error::blocked(format!("{} is an admin, and so cannot be {done}. {advice}.", member.name)));
-    }
-    Ok(())
 }

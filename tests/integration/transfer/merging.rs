@@ -36,14 +36,12 @@ async fn the_duplicates_records_move_to_the_member_who_stays() {
 }
 
 #[tokio::test]
-async fn an_admin_is_neither_merged_nor_erased() {
+async fn an_admins_record_is_neither_merged_away_nor_erased() {
     let world = World::new().await;
     let browser = world.admin_browser().await;
     let (admin, other) = (world.member_id("Alex Rivera").await, world.member_id("Zoë Müller").await);
     let page = browser.get(&format!("/dashboard/members/{admin}/merge?query=zoe")).await;
-    for button in ["This is the duplicate", "Keep this one instead"] {
-        browser.submit(&page, button, &[("other", &other)]).await.says(409, "is an admin");
-    }
+    browser.submit(&page, "Keep this one instead", &[("other", &other)]).await.says(409, "is an admin");
     let page = browser.get(&format!("/dashboard/members/{admin}/erase")).await;
     browser.submit(&page, "Preview the erasure", &[]).await.says(409, "is an admin");
 }

@@ -3,7 +3,8 @@
 use jiff::civil::Date;
 use maud::{Markup, html};
 use shared::base::text;
-use shared::club::money::{Balance, revenue};
+use shared::club::money::ledger::finding;
+use shared::club::money::revenue;
 use shared::club::roster::Roster;
 use shared::club::summary::Need;
 use shared::club::{classes, money, reports};
@@ -18,14 +19,14 @@ const MONTHS: u8 = 6;
 
 pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
     let club = &admin.reader;
-    let (roster, sessions, attendance, income) = tokio::try_join!(
+    let (roster, sessions, attendance, income, owed) = tokio::try_join!(
         club.roster(),
         classes::today(club),
         reports::attendance_by_week(club, WEEKS),
-        revenue::income_by_month(club, MONTHS)
+        revenue::income_by_month(club, MONTHS),
+        finding::due_cents(club)
     )?;
     let current = roster.members().filter(|member| member.membership.status.is_current()).count();
-    let owed = roster.members().filter_map(|member| Balance::of(member)).map(|balance| balance.due_cents).sum();
     let bar = |start: Date, format, value, shown| Bar { label: start.strftime(format).to_string(), value, shown };
     let weeks = attendance.iter().map(|&(monday, count)| bar(monday, "%-d %b", count as i64, count.to_string()));
     let months = income.iter().map(|&(first, cents)| bar(first, "%b", cents, money::amount(club, cents)));

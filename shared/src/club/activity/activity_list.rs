@@ -84,7 +84,8 @@ impl Lookup for ActivityList {
             let member = roster.find_member(given)?;
             let audiences: Vec<_> = entries.iter().map(|entry| entry.people(club)).collect();
             let mut audiences = try_join_all(audiences).await?.into_iter();
-            entries.retain(|_| audiences.next().is_some_and(|people| people.contains(member.id.as_str())));
+            entries
+                .retain(|_| audiences.next().is_some_and(|people| member.ids().any(|id| people.contains(id.as_str()))));
         }
         let (page, entries) = self.page.of(entries);
         Ok(Log { window, page, entries: entries.iter().map(|entry| EntryView::of(entry, club, roster)).collect() })

@@ -67,6 +67,16 @@ impl Details {
     pub fn derive(&self, member: &mut Member, club: &Reader, roster: &Roster) {
         self.derive_flags(member, club.today(), &club.tenant().zone);
         self.derive_groups(member, roster.groups().map(|group| &group.value));
+        self.derive_former_ids(member, roster);
+    }
+
+    /// In format 1, a merge left the duplicate's id only at the end of a key of `source_ids`.
+    pub fn derive_former_ids(&self, member: &mut Member, roster: &Roster) {
+        for (_, former) in self.source_ids.keys().filter_map(|key| key.split_once(" merged from ")) {
+            if roster.member(former).is_none() && member.ids().all(|known| *known != former) {
+                member.former_ids.push(former.into());
+            }
+        }
     }
 
     pub(super) fn derive_groups<'a>(&self, member: &mut Member, groups: impl Iterator<Item = &'a Group>) {

@@ -88,8 +88,11 @@ impl Who {
                 let (roster, mut seen) = (club.roster().await?, HashSet::new());
                 let unknown =
                     |id| Error::not_found(format!("No member has the id \"{id}\". Call members_search for ids."));
-                let distinct = ids.iter().map(|id| id.trim()).filter(|id| seen.insert(*id));
-                distinct.map(|id| roster.member(id).ok_or_else(|| unknown(id))).collect::<Result<_>>().map(Some)
+                let found =
+                    ids.iter().map(|id| roster.member_or_successor(id.trim()).ok_or_else(|| unknown(id.trim())));
+                let mut members: Vec<_> = found.collect::<Result<_>>()?;
+                members.retain(|&member| seen.insert(&member.id));
+                Ok(Some(members))
             }
         }
     }
@@ -155,7 +158,7 @@ pub(super) fn query_test(query: &str) -> impl Fn(&Listed) -> bool + Send + '_ {
         Some(address) => member.email.as_ref().is_some_and(|email| email.contains(address)),
         None => {
             member.has_words(&folded)
-                || (is_code && (member.id == exact || member.usa_fencing_id.as_deref() == Some(exact)))
+                || (is_code && (member.ids().any(|id| *id == exact) || member.usa_fencing_id.as_deref() == Some(exact)))
         }
     }
 }

@@ -111,6 +111,11 @@ impl Member {
         mention(&self.id, &self.name)
     }
 
+    /// Their own, and those of the duplicates that were merged into them.
+    pub fn ids(&self) -> impl Iterator<Item = &MemberId> {
+        [&self.id].into_iter().chain(&self.former_ids)
+    }
+
     /// Someone with a guardian and no birthday counts as a minor.
     pub fn is_minor(&self) -> bool {
         self.under_age.unwrap_or_else(|| self.guardians().next().is_some())

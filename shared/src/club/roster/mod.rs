@@ -61,7 +61,7 @@ impl Roster {
 
     /// For an id that a record holds; the member may have been erased since.
     pub fn name_of(&self, id: &str) -> &str {
-        match (self.member(id).or_else(|| self.successor_of(id)), &self.outsiders) {
+        match (self.member_or_successor(id), &self.outsiders) {
             (Some(member), _) => &member.name,
             (None, Outsiders::None) => "(removed member)",
             (None, Outsiders::Nameless) => "(someone else)",
@@ -74,9 +74,14 @@ impl Roster {
         self.member(self.successors.get(id)?)
     }
 
+    /// For an id that came from outside, which may be from before a merge.
+    pub fn member_or_successor(&self, id: &str) -> Option<&Listed> {
+        self.member(id).or_else(|| self.successor_of(id))
+    }
+
     /// The one member with this id or whole name.
     pub fn find_member(&self, given: &str) -> Result<&Stored<Member>> {
-        if let Some(member) = self.member(given.trim()) {
+        if let Some(member) = self.member_or_successor(given.trim()) {
             return Ok(member);
         }
         let folded = text::fold(given);

@@ -3,17 +3,17 @@
 //! Each subject removes what is theirs. Then a [`Sweep`] searches the whole of the tenant's store for their name
 //! and for the contact details that were theirs alone, under every spelling that their record has had.
 
-mod identity;
 mod purge;
 mod search;
 mod sweep;
 mod traces;
 
-use identity::Identity;
 pub(super) use purge::Purge;
 pub(super) use search::Search;
 pub use sweep::Sweep;
 
+use super::departed::{Departed, Departure};
+use super::identity::Identity;
 use super::import::split_source_key;
 use crate::base::text;
 use crate::club::files;
@@ -39,7 +39,10 @@ impl Change for EraseMember {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let roster = club.roster().await?;
         let member = roster.find_member(&self.member)?;
-        super::refuse_admin(club, member, "erased")?;
+        if club.tenant().is_admin_member(&member.id) {
+            let advice = "Remove them in Settings → Admins first";
+            return Err(Error::blocked(format!("{} is an admin, and so cannot be erased. {advice}.", member.name)));
+        }
         let (details, files) = tokio::try_join!(club.get::<Details>(&member.id), files::all(club))?;
 
         plan.summary(format!("Erase {}", member.mention()));
@@ -70,6 +73,7 @@ impl Change for EraseMember {
         if files.iter().any(|file| file.member.as_ref() != Some(&member.id) && !sweep::is_text(file)) {
             plan.note("Pictures, PDFs and workbooks that are not filed under them are not searched");
         }
+        note_erasure(club, plan, &mut ids, &person).await?;
         let name = text::fold(&member.name);
         start_sweep(plan, &Search::new(ids, person), others().any(|other| other.folded_name == name))
     }
@@ -90,6 +94,7 @@ impl Change for EraseContact {
 
         let mut person = Identity::default();
         person.add_contact(&contact);
+        note_erasure(organisation, plan, &mut vec![contact.id.to_string()], &person).await?;
         let (name, everyone) = (text::fold(contact.label()), organisation.list::<Contact>(Range::all()).await?);
         let has_namesake = everyone.iter().any(|other| other.id != contact.id && text::fold(other.label()) == name);
         start_sweep(plan, &Search::new(vec![contact.id.to_string()], person), has_namesake)
@@ -101,6 +106,14 @@ async fn erase_in_subjects(tenant: &Reader, plan: &mut Plan, person: &str) -> Re
         erase(tenant, plan, person).await?;
     }
     Ok(())
+}
+
+async fn note_erasure(tenant: &Reader, plan: &mut Plan, ids: &mut Vec<String>, person: &Identity) -> Result<()> {
+    let departed = Departed::read(tenant).await?;
+    ids.extend(departed.merged_into(&ids[0].clone()).map(str::to_owned));
+    let departure =
+        Departure { person: ids[0].clone(), at: tenant.now(), former_ids: ids[1..].to_vec(), ..Departure::default() };
+    departure.save(tenant, plan, tenant.get(&ids[0]).await?.as_ref(), person).await
 }
 
 fn start_sweep(plan: &mut Plan, search: &Search, has_namesake: bool) -> Result<()> {

@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::identity::{Identity, versions};
 use super::traces::Traces;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::journal::{Chunk, Journal};
 use crate::engine::tenant::Tenant;
 use crate::platform::store::{Item, Key, Range, Record, Table};
 use crate::transfer::export::Export;
+use crate::transfer::identity::{Identity, versions};
 use crate::transfer::import::upload::Upload;
 use crate::{App, Result};
 

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::identity::Identity;
 use super::purge::Purge;
 use super::search::{Findings, Search};
 use super::traces::Traces;
@@ -18,6 +17,7 @@ use crate::engine::queue::{Next, Task, TaskRun};
 use crate::engine::{pipeline, queue};
 use crate::formats::sheet;
 use crate::platform::store::{Expect, Operation, Range, Write};
+use crate::transfer::identity::Identity;
 use crate::{App, Result};
 
 const NO_UNDO: &str = "That change involved someone who has since been erased, so it cannot be undone.";

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::identity::Identity;
 use crate::base::text;
+use crate::transfer::identity::Identity;
 
 const BLANK: &str = "(erased)";
 /// A phone number is known by its last digits, which are the same with or without a country code.

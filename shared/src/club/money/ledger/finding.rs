@@ -46,10 +46,21 @@ pub async fn accounts(club: &Reader, payers: Payers<'_>) -> Result<Vec<PayerAcco
     if let Some(payers) = payers {
         return many(club, payers.iter().copied().collect()).await;
     }
-    let (mut accounts, register) = tokio::try_join!(owing_members(club), club.get::<InvoiceRegister>(""))?;
-    let erased = register.map(|register| register.value.erased_debtors).unwrap_or_default();
-    accounts.extend(many::<PayerAccount>(club, erased.iter().collect()).await?);
+    let (mut accounts, erased) = tokio::try_join!(owing_members(club), erased_debtors(club))?;
+    accounts.extend(erased);
     Ok(accounts)
+}
+
+/// What is due on all the club's open invoices.
+pub async fn due_cents(club: &Reader) -> Result<i64> {
+    let (roster, erased) = tokio::try_join!(club.roster(), erased_debtors(club))?;
+    let balances = roster.members().map(|member| Balance::of(member)).chain(erased.iter().map(PayerAccount::balance));
+    Ok(balances.flatten().map(|balance| balance.due_cents).sum())
+}
+
+async fn erased_debtors(club: &Reader) -> Result<Vec<PayerAccount>> {
+    let register = club.get::<InvoiceRegister>("").await?;
+    many(club, register.iter().flat_map(|register| &register.erased_debtors).collect()).await
 }
 
 async fn owing_members(club: &Reader) -> Result<Vec<PayerAccount>> {

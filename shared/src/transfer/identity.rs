@@ -12,7 +12,8 @@ use crate::engine::action::Reader;
 use crate::engine::pipeline::journal::Edit;
 use crate::platform::store::Range;
 use crate::supporter::Contact;
-use crate::transfer::import::FURTHER;
+use crate::transfer::departed::Clue;
+use crate::transfer::import::{FURTHER, split_source_key};
 use crate::transfer::merge::KEPT_ASIDE;
 
 /// All that a person has been called and reached by.
@@ -23,6 +24,12 @@ pub(super) struct Identity {
     pub phones: BTreeSet<String>,
     /// Addresses and federation numbers.
     pub phrases: BTreeSet<String>,
+    /// What stands for their name in a list that has none.
+    #[serde(default)]
+    pub listed_as: BTreeSet<String>,
+    /// What tells them from a namesake, by kind.
+    #[serde(default)]
+    pub facts: BTreeSet<(String, String)>,
 }
 
 impl Identity {
@@ -58,30 +65,55 @@ impl Identity {
 
     pub fn add_member(&mut self, member: &Member) {
         // A parent whom an import knew only by address goes by it.
-        self.names.extend(Some(member.name.clone()).filter(|name| !name.contains('@')));
-        self.emails.extend(member.email.clone());
-        self.phrases.extend(member.usa_fencing_id.clone());
+        if member.name.contains('@') { &mut self.listed_as } else { &mut self.names }.insert(member.name.clone());
+        member.email.iter().for_each(|email| self.add(Clue::Email(email)));
+        member.usa_fencing_id.iter().for_each(|number| self.add(Clue::FederationNumber(number)));
     }
 
     pub fn add_details(&mut self, details: &Details) {
-        self.phones.extend(details.phone.clone());
-        self.phrases.extend(details.address.clone());
+        details.phone.iter().for_each(|phone| self.add(Clue::Phone(phone)));
+        details.address.iter().for_each(|address| self.add(Clue::Address(address)));
+        details.birthday.iter().for_each(|birthday| self.add_birthday(&birthday.to_string()));
+        for (key, id) in &details.source_ids {
+            self.add(Clue::Id { source: split_source_key(key).0, id });
+        }
         for (field, values) in &details.custom {
-            let values = values.split("; ").map(str::to_owned);
-            match field.strip_suffix(KEPT_ASIDE).or(field.strip_suffix(FURTHER)).map(text::name_key).as_deref() {
-                Some("name") => self.names.extend(values),
-                Some("address" | "usafencingid") => self.phrases.extend(values),
-                Some(field) if field.contains("mail") => self.emails.extend(values.map(|email| email.to_lowercase())),
-                Some(field) if field.contains("phone") => self.phones.extend(values),
-                _ => {}
+            let Some(field) = field.strip_suffix(KEPT_ASIDE).or(field.strip_suffix(FURTHER)) else { continue };
+            for value in values.split("; ") {
+                match text::name_key(field).as_str() {
+                    "name" => self.names.extend([value.to_owned()]),
+                    "birthday" => self.add_birthday(value),
+                    "address" => self.add(Clue::Address(value)),
+                    "usafencingid" => self.add(Clue::FederationNumber(value)),
+                    field if field.contains("mail") => self.add(Clue::Email(value)),
+                    field if field.contains("phone") => self.add(Clue::Phone(value)),
+                    _ => {}
+                }
             }
         }
     }
 
     pub fn add_contact(&mut self, contact: &Contact) {
         self.names.extend(contact.details.name.clone());
-        self.emails.extend(contact.details.email.clone());
-        self.phones.extend(contact.details.phone.clone());
+        // A list of gifts may give only an address.
+        self.listed_as.insert(String::new());
+        contact.details.email.iter().for_each(|email| self.add(Clue::Email(email)));
+        contact.details.phone.iter().for_each(|phone| self.add(Clue::Phone(phone)));
+    }
+
+    fn add_birthday(&mut self, written: &str) {
+        let clue = written.parse().map(Clue::Birthday).ok().or_else(|| written.parse().map(Clue::BirthYear).ok());
+        clue.into_iter().for_each(|clue| self.add(clue));
+    }
+
+    fn add(&mut self, clue: Clue<'_>) {
+        self.facts.extend(clue.facts());
+        match clue {
+            Clue::Email(email) => self.emails.extend([email.to_lowercase()]),
+            Clue::Phone(phone) => self.phones.extend([phone.to_owned()]),
+            Clue::Address(phrase) | Clue::FederationNumber(phrase) => self.phrases.extend([phrase.to_owned()]),
+            Clue::Birthday(_) | Clue::BirthYear(_) | Clue::Id { .. } => {}
+        }
     }
 }
 
