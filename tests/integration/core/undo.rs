@@ -2,7 +2,11 @@
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
+use shared::club::activity::activity_undo::ActivityUndo;
+use shared::club::groups::group_define::GroupDefine;
+use shared::club::members::details::Details;
 use shared::engine::action::Risk;
+use shared::transfer::merge::Merge;
 
 use crate::support::World;
 
@@ -112,4 +116,80 @@ async fn a_large_change_is_undone_whole_for_ninety_days() {
     let added = world.change("group_add_members", everyone("Sabre")).await;
     world.advance(SignedDuration::from_hours(24 * 90));
     assert!(world.call("activity_undo", undo_of(&added)).await.problem(409, "conflict").contains("over 90 days"));
+}
+
+#[tokio::test]
+async fn undo_puts_back_the_member_whom_a_merged_coach_became() {
+    let world = World::new().await;
+    world.change("member_save", json!({ "name": "Zoe Mueller" })).await;
+    let class = json!({ "name": "Foil", "start": "2027-03-09T18:00" });
+    let session = world.change("class_create", class).await["result"]["sessions"][0]["id"].take();
+    world.change("class_update", json!({ "session": session, "coach": "Zoe Mueller" })).await;
+    let second = world.change("class_update", json!({ "session": session, "coach": "Priya Patel" })).await;
+    world.apply(&Merge { duplicate: "Zoe Mueller".into(), into: "Zoë Müller".into() }).await;
+
+    world.change("activity_undo", undo_of(&second)).await;
+
+    let zoe = world.member_id("Zoë Müller").await;
+    let stored = world.snapshot().await.into_iter().find(|(key, _)| key.contains(" class#")).unwrap().1;
+    assert!(stored.contains(&zoe), "{stored}");
+    assert!(world.lookup("classes_list", json!({ "to": "2027-03-09" })).await.to_string().contains("Zoë Müller"));
+}
+
+#[tokio::test]
+async fn undo_puts_members_back_in_a_group_whatever_other_groups_they_have_joined() {
+    let world = World::with_members(60).await;
+    let before = world.lookup("members_search", json!({ "match": { "groups": ["Youth"] } })).await["total"].take();
+    assert!(before.as_u64().unwrap() >= 11);
+    let removed =
+        world.change("group_remove_members", json!({ "group": "Youth", "match": { "groups": ["Youth"] } })).await;
+    add_mayas(&world, "Foil").await;
+
+    world.change("activity_undo", undo_of(&removed)).await;
+
+    assert_eq!(world.lookup("members_search", json!({ "match": { "groups": ["Youth"] } })).await["total"], before);
+    assert_eq!(world.member("Maya Chen").await["groups"], json!(["Foil", "Youth"]));
+}
+
+#[tokio::test]
+async fn a_refusal_names_only_the_change_that_is_in_the_way() {
+    let world = World::new().await;
+    let first = world.change("member_save", json!({ "member": "Maya Chen", "usa_fencing_id": "1" })).await;
+    let second = world.change("member_save", json!({ "member": "Maya Chen", "usa_fencing_id": "2" })).await;
+    add_mayas(&world, "Foil").await;
+
+    let refusal = world.call("activity_undo", undo_of(&first)).await.problem(409, "conflict");
+
+    assert!(refusal.contains(second["activityId"].as_str().unwrap()) && !refusal.contains("Foil"), "{refusal}");
+}
+
+#[tokio::test]
+async fn groups_that_are_kept_by_birth_year_follow_an_undo() {
+    let world = World::new().await;
+    let browser = world.admin_browser().await;
+    let maya = world.member_id("Maya Chen").await;
+    let set_birthday = async |birthday| {
+        let form = browser.get(&format!("/dashboard/members/{maya}/edit")).await;
+        assert_eq!(browser.submit(&form, "Save", &[("birthday", birthday)]).await.status, 200);
+        world.lookup("activity_list", json!({})).await["entries"][0]["id"].as_str().unwrap().to_owned()
+    };
+    let is_in_group =
+        async || world.member("Maya Chen").await["groups"].as_array().unwrap().contains(&json!("Veterans"));
+    let birthday =
+        async || world.app.store.partition(&world.club.id).get::<Details>(&maya).await.unwrap().unwrap().birthday;
+    let before = birthday().await;
+    let changed = set_birthday("1950-05-05").await;
+    world.apply(&GroupDefine { group: None, name: "Veterans".into(), birth_years: Some((1949, 1951)) }).await;
+    assert!(is_in_group().await);
+
+    world.apply(&ActivityUndo { activity_id: changed }).await;
+
+    assert!(!is_in_group().await && birthday().await == before);
+
+    // A key cannot read birthdays, so the worker follows up its undo.
+    let deleted = world.change("group_delete", json!({ "group": "Veterans" })).await;
+    set_birthday("1951-01-01").await;
+    world.change("activity_undo", undo_of(&deleted)).await;
+    world.work().await;
+    assert!(is_in_group().await);
 }

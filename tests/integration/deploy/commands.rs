@@ -52,6 +52,10 @@ async fn a_club_is_created_used_suspended_backed_up_deleted_and_restored() {
     run(&format!("key revoke {} --club oak", key["id"].as_str().unwrap())).await.unwrap();
     assert_eq!(summary(&key).await["status"], 401);
 
+    assert_eq!(run("tenant end-job oak").await.unwrap()["ended"], Value::Null);
+    assert_eq!(run("task list").await.unwrap(), json!([]));
+    assert!(run("task retry nothing").await.unwrap_err().contains("No parked task"));
+
     run("tenant backup oak oak.zip").await.unwrap();
     assert!(run("tenant delete oak").await.unwrap_err().contains("--yes"));
     run("tenant delete oak --yes").await.unwrap();

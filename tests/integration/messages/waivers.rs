@@ -37,6 +37,10 @@ async fn an_admin_publishes_versions_and_a_request_needs_one() {
     let page = browser.submit(&page, "Publish", &[("text", "Second words")]).await;
 
     page.says(200, "Version 2 is published.").says(200, "First words");
+    assert!(!regex_lite::Regex::new(r"\d{10}").unwrap().is_match(&page.words()), "{}", page.words());
+    let file =
+        browser.get(&crate::transfer::export(&browser, "/dashboard").await.link("waiver_texts.csv")).await.text();
+    assert_eq!(Vec::from_iter(file.lines().skip(1).map(|row| &row[..2])), ["1,", "2,"]);
     let preview = world.call(REQUEST, json!({ "match": { "query": "leo chen" } })).await.ok();
     assert_eq!(preview["preview"]["summary"], "Request version 2 of the waiver for 1 member");
 }

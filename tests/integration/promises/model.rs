@@ -1,5 +1,5 @@
-//! Seeded rounds of simultaneous previews, confirms, refreshes, revocations and admin removals, through several
-//! instances on one store. An outcome must fit what was true when its round began.
+//! Seeded rounds of simultaneous previews, confirms, large changes, check-ins, erasures, refreshes, revocations and
+//! admin removals, through several instances on one throttled store. An outcome must fit what was true when its round began.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -8,14 +8,20 @@ use axum::Router;
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
+use shared::club::money::Balance;
+use shared::club::money::ledger::Invoice;
+use shared::club::roster::Member;
 use shared::engine::principal::Access;
 use shared::identity::keys;
 use shared::identity::oauth::grants;
+use shared::platform::store::Range;
 
 use crate::oauth::flow::{Flow, Pair};
 use crate::support::{Reply, World};
 
 const ROUND: usize = 8;
+/// Enough that billing them all takes several transactions.
+const MEMBERS: usize = 40;
 const ROUNDS_IN_A_WORLD: usize = 40;
 
 #[derive(Clone)]
@@ -38,6 +44,10 @@ struct Model {
     callers: Vec<Caller>,
     previews: Vec<Previewed>,
     acknowledged: BTreeSet<String>,
+    /// Those of the acknowledged whose erasure has begun.
+    erased: BTreeSet<String>,
+    invoices: u64,
+    checkins: u64,
     admin_removed: bool,
 }
 
@@ -60,14 +70,21 @@ async fn random_races_keep_the_promises() {
 }
 
 async fn run(seed: u64) -> usize {
-    let flow = Flow::at_club(World::with_members(1).await).await;
+    let flow = Flow::at_club(World::with_members(MEMBERS).await).await;
+    flow.world.wire.limit_writes(3000);
     let instances = (0..3).map(|_| flow.world.other_instances()).collect();
     let (run, mut random) = (Run { flow, instances, model: RefCell::default() }, fastrand::Rng::with_seed(seed));
     for round in 0..ROUNDS_IN_A_WORLD {
         run.flow.world.advance(SignedDuration::from_secs(10));
         run.replenish().await;
         let known = run.model.borrow().clone();
-        let operations = join_all((0..ROUND).map(|_| run.operate(&known, random.fork())));
+        let small = join_all((0..ROUND).map(|_| run.operate(&known, random.fork())));
+        let large = async {
+            if round % 8 == 3 {
+                run.bill_everyone().await;
+            }
+        };
+        let operations = async { tokio::join!(small, large, run.flow.world.work()) };
         if round == ROUNDS_IN_A_WORLD - 5 {
             tokio::join!(operations, run.flow.world.edit_club(|club| club.admins.clear()));
             run.model.borrow_mut().admin_removed = true;
@@ -76,14 +93,29 @@ async fn run(seed: u64) -> usize {
         }
     }
 
-    let (world, acknowledged) = (&run.flow.world, run.model.take().acknowledged);
+    let world = &run.flow.world;
+    let Model { acknowledged, erased, invoices, checkins, .. } = run.model.take();
+    world.advance(SignedDuration::from_mins(1));
+    world.work().await;
+    assert!(invoices > 0 && checkins > 0 && world.wire.heal() > 0, "seed {seed} tried too little");
+    let records = world.app.store.partition(&world.club.id);
+    let stored = records.list::<Invoice>(Range::all()).await.unwrap();
+    assert_eq!(stored.len() as u64, invoices, "seed {seed}");
+    for member in records.list::<Member>(Range::all()).await.unwrap() {
+        let due =
+            stored.iter().filter(|invoice| invoice.payer == member.id).map(|invoice| invoice.due_cents()).sum::<i64>();
+        assert_eq!(Balance::of(&member).map_or(0, |balance| balance.due_cents), due, "seed {seed}");
+    }
+    assert_eq!(world.lookup("checkins_list", json!({})).await["total"], checkins, "seed {seed}");
+    let left = world.snapshot().await;
+    assert!(left.values().all(|record| erased.iter().all(|name| !record.contains(name))), "seed {seed}");
     for instance in &run.instances {
         let everyone = json!({ "query": "model", "limit": 100 });
         let found =
             world.action(&world.club.keys.read, "members_search", &everyone).through(instance).send().await.ok();
         let names: Vec<_> =
             found["members"].as_array().unwrap().iter().map(|member| member["name"].as_str().unwrap()).collect();
-        assert_eq!(names, Vec::from_iter(&acknowledged), "seed {seed}");
+        assert_eq!(names, Vec::from_iter(acknowledged.difference(&erased)), "seed {seed}");
     }
     assert_eq!(world.lookup("activity_list", json!({ "action": "member_save" })).await["total"], acknowledged.len());
     acknowledged.len()
@@ -146,7 +178,9 @@ impl Run {
                     );
                 }
             }
-            80..87 => {
+            80..83 => self.check_in(instance, &mut random).await,
+            83..85 => self.erase(known).await,
+            85..87 => {
                 let found = call(&world.other.keys.write, "members_search", &json!({ "query": "model" })).await;
                 assert_eq!(found.ok()["total"], 0);
             }
@@ -171,10 +205,50 @@ impl Run {
                 let found = call(&world.club.keys.read, "members_search", &json!({ "query": "model", "limit": 100 }))
                     .await
                     .text();
-                assert!(known.acknowledged.iter().all(|name| found.contains(name)), "a stale answer");
+                let mut staying =
+                    known.acknowledged.difference(&self.model.borrow().erased).cloned().collect::<Vec<_>>();
+                staying.retain(|name| !found.contains(name));
+                assert!(staying.is_empty() && known.erased.iter().all(|name| !found.contains(name)), "a stale answer");
                 assert!(!found.contains("Orchard Lane") && !found.contains("555 01"));
             }
         }
+    }
+
+    /// Previews and confirms with the club's own key. `None` if the preview went stale, or the key lost its admin.
+    async fn change(&self, instance: &Router, name: &str, mut arguments: Value) -> Option<Value> {
+        let world = &self.flow.world;
+        for _ in 0..2 {
+            let reply = world.action(&world.club.keys.write, name, &arguments).through(instance).send().await;
+            if reply.status == 403 || reply.json()["code"] == "token_stale" {
+                return None;
+            }
+            match reply.ok().get("result") {
+                Some(result) => return Some(result.clone()),
+                None => arguments["confirm_token"] = reply.ok()["confirm_token"].take(),
+            }
+        }
+        None
+    }
+
+    /// Those who may be erased are not billed.
+    async fn bill_everyone(&self) {
+        let arguments = json!({ "match": { "query": "@demo.example" }, "description": "Levy", "amount_cents": 100 });
+        let billed = self.change(&self.instances[0], "invoices_create", arguments).await;
+        self.model.borrow_mut().invoices += billed.map_or(0, |billed| billed["created"].as_u64().unwrap());
+    }
+
+    async fn check_in(&self, instance: &Router, random: &mut fastrand::Rng) {
+        let name = random.choice(["Wei Chen", "Priya Patel", "Zoë Müller"]).unwrap();
+        let date = format!("2027-02-{}", random.u8(10..29));
+        let recorded =
+            self.change(instance, "checkins_record", json!({ "match": { "query": name }, "date": date })).await;
+        self.model.borrow_mut().checkins += recorded.map_or(0, |recorded| recorded["recorded"].as_u64().unwrap());
+    }
+
+    async fn erase(&self, known: &Model) {
+        let Some(name) = known.acknowledged.difference(&self.model.borrow().erased).next().cloned() else { return };
+        self.model.borrow_mut().erased.insert(name.clone());
+        self.flow.world.erase(&name).await;
     }
 
     /// Holds a change's reply to what its caller could do when the round began.

@@ -1,20 +1,28 @@
-//! What a release stored must open in every later one. `tests/fixtures/format-N.zip` holds a small deployment's
-//! raw items and files, made-up credentials, and the answers that it gave. A fixture is written once, never again.
+//! What a release stored must open in every later one. Each archive in `tests/fixtures` holds a small deployment's
+//! raw items and files, made-up credentials, and the answers that it gave. A release writes its own, once.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 
 use aws_sdk_dynamodb::types::AttributeValue;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use club_office::demo::{self, Keys, SignIn};
+use club_office::operator::{backup, tenants};
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use shared::club::staff::invitations;
+use shared::engine::principal::{Access, Principal};
+use shared::identity::keys;
+use shared::platform::signer::SIGNING_KEYS;
 use shared::platform::store::{FORMAT_VERSION, Table};
 use zip::write::SimpleFileOptions;
 
 use crate::accounts::Browser;
 use crate::mcp::Mcp;
 use crate::oauth::flow::Flow;
-use crate::support::{ORGANISATION_URL, URL, World};
+use crate::support::{Fault, ORGANISATION_URL, URL, World};
 
 const ENTRY: &str = "deployment.json";
 
@@ -29,11 +37,25 @@ struct Fixture {
     refresh: BTreeMap<String, String>,
     supporter_token: String,
     answers: Value,
+    in_use: Option<InUse>,
 }
 
-fn path(format: u32) -> String {
-    format!("{}/fixtures/format-{format}.zip", env!("CARGO_MANIFEST_DIR"))
+/// What a deployment has beside its records, at the moment of an upgrade. It was also half-way through adding
+/// everyone to the group "Everyone".
+#[derive(Serialize, Deserialize)]
+struct InUse {
+    signing_keys: String,
+    access_token: String,
+    cookie: String,
+    /// Mailed links, with something that each one's page says.
+    links: BTreeMap<String, String>,
+    /// In base64, with the answers of its moment.
+    backup: String,
+    answers_of_backup: Value,
 }
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+const MEMBERS: usize = 120;
 
 async fn answers(world: &World, supporter_token: &str) -> Value {
     let mut answers = json!(world.answers().await);
@@ -61,11 +83,16 @@ async fn every_format_opens_and_answers_as_it_did() {
     if std::env::var_os("WRITE_FIXTURE").is_some() {
         write_fixture().await;
     }
+    let paths = Vec::from_iter(std::fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().path()));
     for format in 1..=FORMAT_VERSION {
-        let mut archive = zip::ZipArchive::new(File::open(path(format)).unwrap()).unwrap();
+        assert!(paths.contains(&format!("{FOLDER}/format-{format}.zip").into()), "format {format} has no fixture");
+    }
+    for path in paths {
+        println!("{}", path.display());
+        let mut archive = zip::ZipArchive::new(File::open(path).unwrap()).unwrap();
         let fixture: Fixture =
             serde_json::from_reader(std::io::BufReader::new(archive.by_name(ENTRY).unwrap())).unwrap();
-        let world = open(&fixture).await;
+        let mut world = open(&fixture).await;
 
         assert_within(&fixture.answers, &answers(&world, &fixture.supporter_token).await, "");
 
@@ -76,12 +103,75 @@ async fn every_format_opens_and_answers_as_it_did() {
             .get("/admin/contacts")
             .await
             .says(200, "Contacts");
+        if let Some(in_use) = &fixture.in_use {
+            in_use.goes_on(&world).await;
+        }
         let refresh: Vec<_> = fixture.refresh.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         world.request("POST", "/api/oauth/token").form(&refresh).send().await.ok();
         let undone = &fixture.answers["activity_list"]["entries"][0]["id"];
         world.change("activity_undo", json!({ "activity_id": undone })).await;
         world.work().await;
         assert!(world.mailbox.take().iter().any(|mail| mail.subject == "Queued"));
+        if let Some(in_use) = &fixture.in_use {
+            in_use.backup_opens(&mut world).await;
+        }
+    }
+}
+
+impl InUse {
+    async fn goes_on(&self, world: &World) {
+        world.action(&self.access_token, "club_summary", &json!({})).send().await.ok();
+        let page = world.request("GET", "/dashboard/members").header("cookie", &self.cookie).send().await;
+        assert_eq!(page.status, 200);
+        for (link, words) in &self.links {
+            Browser::new(world, URL).get(link).await.says(200, words);
+        }
+        world.advance(SignedDuration::from_secs(15));
+        world.work().await;
+        assert_eq!(
+            world.lookup("members_search", json!({ "match": { "groups": ["Everyone"] } })).await["total"],
+            MEMBERS
+        );
+    }
+
+    async fn backup_opens(&self, world: &mut World) {
+        let path = world.folder.path().join("backup.zip");
+        std::fs::write(&path, STANDARD.decode(&self.backup).unwrap()).unwrap();
+        backup::restore(&world.app, &world.services, &path, true).await.unwrap();
+        let operator =
+            Principal::operator(&world.app, &tenants::find(&world.app, "demo").await.unwrap().id).await.unwrap();
+        let (_, key) = keys::create_for_operator(&world.app, &operator, "Restored", Access::Read).await.unwrap();
+        world.club.keys.read = key.reveal().to_owned();
+        assert_within(&self.answers_of_backup, &json!(world.answers().await), "backup");
+    }
+
+    async fn of(flow: &Flow) -> Self {
+        let world = &flow.world;
+        let wei = json!({ "query": "Wei Chen" });
+        world.change("member_save", json!({ "member": "Wei Chen", "waiver": "2025-01-01" })).await;
+        world.change("waiver_request", json!({ "match": wei })).await;
+        let news = json!({ "match": wei, "subject": "News", "body": "Pay at {{pay_link}}", "purpose": "marketing" });
+        world.change("message_send", news).await;
+        world.work().await;
+        let mailed = String::from_iter(world.mailbox.take().into_iter().map(|mail| mail.body + " "));
+        let link = |(path, words): (&str, &str)| {
+            let link = mailed.split_whitespace().find(|word| word.starts_with(&format!("{URL}/{path}/")));
+            (link.expect(path).to_owned(), words.to_owned())
+        };
+        let mut links =
+            BTreeMap::from([("pay", "Left to pay"), ("waiver", "I agree"), ("unsubscribe", "Unsubscribe")].map(link));
+        let invitation = invitations::by_operator(&world.app, &world.club.id, "guest@example.org", "Guest Admin").await;
+        links.insert(invitation.unwrap(), "guest@example.org".to_owned());
+        let path = world.folder.path().join("backup.zip");
+        backup::back_up(&world.app, "demo", &path).await.unwrap();
+        Self {
+            signing_keys: world.services.secrets.get(SIGNING_KEYS).await.unwrap().unwrap(),
+            access_token: flow.connect().await.access,
+            cookie: world.admin_browser().await.cookie_header(),
+            links,
+            backup: STANDARD.encode(std::fs::read(path).unwrap()),
+            answers_of_backup: json!(world.answers().await),
+        }
     }
 }
 
@@ -103,12 +193,18 @@ async fn open(fixture: &Fixture) -> World {
         world.app.files.put(path, bytes.clone()).await.unwrap();
     }
     world.club.keys = fixture.keys.clone();
+    if let Some(in_use) = &fixture.in_use {
+        world.services.secrets.put(SIGNING_KEYS, &in_use.signing_keys).await.unwrap();
+    }
     world
 }
 
 async fn write_fixture() {
-    let flow = Flow::at_club(World::with_season().await).await;
+    let flow = Flow::at_club(World::with_members(MEMBERS - 1).await).await;
     let world = &flow.world;
+    world.club.add_season(&world.app, &world.services).await.unwrap();
+    world.change("group_save", json!({ "name": "Everyone" })).await;
+    let in_use = Some(InUse::of(&flow).await);
     let integration = demo::organisation::create(&world.app, &world.club.account).await.unwrap();
     let credentials = [
         ("grant_type", "client_credentials"),
@@ -127,6 +223,11 @@ async fn write_fixture() {
     world
         .change("message_send", json!({ "match": { "query": "maya" }, "subject": "Queued", "body": "Hello {{name}}" }))
         .await;
+    let everyone = json!({ "group": "Everyone", "match": { "all": true } });
+    let confirm = world.previewed(&world.club.keys.write, "group_add_members", everyone).await;
+    world.wire.inject("TransactWriteItems", 2, 4, Fault::Fail);
+    assert_eq!(world.call("group_add_members", confirm).await.ok()["finished"], false);
+    world.wire.heal();
 
     let (answers, mut items, mut files) = (answers(world, &supporter_token).await, Vec::new(), BTreeMap::new());
     for table in Table::ALL {
@@ -146,8 +247,8 @@ async fn write_fixture() {
         refresh.map(|(name, value)| (name.to_owned(), value)).into(),
     );
     let fixture =
-        Fixture { now: world.now().to_string(), items, files, keys, admin, refresh, supporter_token, answers };
-    let mut archive = zip::ZipWriter::new(File::create_new(path(FORMAT_VERSION)).unwrap());
+        Fixture { now: world.now().to_string(), items, files, keys, admin, refresh, supporter_token, answers, in_use };
+    let mut archive = zip::ZipWriter::new(File::create_new(format!("{FOLDER}/format-{FORMAT_VERSION}.zip")).unwrap());
     archive.start_file(ENTRY, SimpleFileOptions::default()).unwrap();
     std::io::Write::write_all(&mut archive, &serde_json::to_vec(&fixture).unwrap()).unwrap();
     archive.finish().unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture, SharedHttpClient};
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
@@ -11,6 +11,7 @@ use aws_smithy_types::byte_stream::ByteStream;
 use club_office::local::gateway::Function;
 use serde_json::{Value, json};
 use shared::platform::aws::{Connector, client_of};
+use tokio::sync::Notify;
 
 use super::roles::Role;
 
@@ -61,8 +62,28 @@ struct State {
     rules: Vec<Rule>,
     injected: usize,
     latency: Duration,
+    holds: Vec<(&'static str, Arc<Hold>)>,
+    /// Write units a second, and the time at which those spent so far are paid for.
+    write_limit: Option<(f64, Instant)>,
     /// The first answer to each read that did not ask to be consistent. It gets no other.
     stale: HashMap<String, Vec<u8>>,
+}
+
+/// A call that is kept from leaving.
+#[derive(Debug, Default)]
+pub struct Hold {
+    reached: Notify,
+    released: Notify,
+}
+
+impl Hold {
+    /// Does something while the call is held, and then lets it go.
+    pub async fn meanwhile<T>(&self, something: impl Future<Output = T>) -> T {
+        self.reached.notified().await;
+        let outcome = something.await;
+        self.released.notify_one();
+        outcome
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -75,6 +96,18 @@ impl Wire {
     /// Lets `after` calls of the operation pass, then faults the next `times`. The SDK tries four times.
     pub fn inject(&self, operation: &'static str, after: usize, times: usize, fault: Fault) {
         self.0.lock().unwrap().rules.push(Rule { operation, after, times, fault });
+    }
+
+    /// Holds the next call whose input has this text.
+    pub fn hold(&self, text: &'static str) -> Arc<Hold> {
+        let hold = Arc::<Hold>::default();
+        self.0.lock().unwrap().holds.push((text, hold.clone()));
+        hold
+    }
+
+    /// Throttles writes to the data table as one partition would.
+    pub fn limit_writes(&self, units_a_second: u32) {
+        self.0.lock().unwrap().write_limit = Some((units_a_second.into(), Instant::now()));
     }
 
     /// Stops injecting, and returns how many faults there were.
@@ -143,9 +176,18 @@ impl Tap {
         let operation = request.headers().get("x-amz-target").unwrap().split_once('.').unwrap().1.to_owned();
         let input: Value = serde_json::from_slice(request.body().bytes().unwrap()).unwrap();
         self.role.check_dynamodb(&operation, &input);
+        let text = input.to_string();
+        let hold = self.wire.0.lock().unwrap().holds.extract_if(.., |(wanted, _)| text.contains(*wanted)).next();
+        if let Some((_, hold)) = hold {
+            hold.reached.notify_one();
+            hold.released.notified().await;
+        }
+        let is_limited = matches!(&*operation, "TransactWriteItems" | "PutItem") && text.contains("-data\"");
         let (fault, wait, latency) = {
             let state = &mut *self.wire.0.lock().unwrap();
             let fault = state.rules.iter_mut().filter_map(|rule| rule.fires(&operation)).last();
+            let is_in_debt = state.write_limit.is_some_and(|(_, paid_at)| paid_at > Instant::now());
+            let fault = fault.or((is_limited && is_in_debt).then_some(Fault::Throttle));
             state.injected += usize::from(fault.is_some());
             (fault, state.calls.iter().map(|call| call.wait).max().unwrap_or(0) + 1, state.latency)
         };
@@ -171,6 +213,9 @@ impl Tap {
         }
         let mut output: Value = serde_json::from_slice(&body).unwrap();
         let (items_read, units) = (items_read(&output), tests::capacity::units(&input, &output));
+        if let Some((rate, paid_at)) = self.wire.0.lock().unwrap().write_limit.as_mut().filter(|_| is_limited) {
+            *paid_at = Instant::now().max(*paid_at) + Duration::from_secs_f64(units / *rate);
+        }
         let call = AwsCall {
             function: self.role.function,
             operation,

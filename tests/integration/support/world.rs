@@ -21,11 +21,12 @@ use shared::engine::pipeline;
 use shared::engine::pipeline::{Plan, Planner};
 use shared::engine::principal::Principal;
 use shared::engine::queue::Worker;
-use shared::engine::subject::Subjects;
+use shared::engine::subject::{Subject, Subjects};
 use shared::engine::tenant::Tenant;
 use shared::platform::files::Files;
 use shared::platform::services::Services;
 use shared::platform::store::Table;
+use shared::transfer::erase::EraseMember;
 use shared::{App, subjects};
 use tempfile::TempDir;
 
@@ -50,8 +51,8 @@ pub struct World {
     pub wire: Wire,
     pub mailbox: Arc<Mailbox>,
     pub folder: TempDir,
-    /// In place of those that each function links, from the next restart on.
-    pub subjects: Option<&'static Subjects>,
+    /// In place of those that each function links.
+    subjects: Option<&'static Subjects>,
     pub(super) router: Router,
     denials: Denials,
     store_url: String,
@@ -145,6 +146,16 @@ impl World {
         gateway::router(|function| self.instance(function), &self.role(Function::Site).services(&self.services))
     }
 
+    /// Adds one more line to the list of subjects.
+    pub fn add_subject(&mut self, subject: Subject) {
+        let list = [subjects::WHOLE.all(), &[subject]].concat().leak();
+        let subjects = Box::leak(Box::new(Subjects::new(list)));
+        let aws = emulator_config(&self.store_url, self.wire.client(None));
+        self.app = App::new(self.app.config.clone(), self.app.clock.clone(), &aws, self.app.files.clone(), subjects);
+        self.subjects = Some(subjects);
+        self.restart();
+    }
+
     /// Replaces every instance, which also takes up a change to `services`.
     pub fn restart(&mut self) {
         self.router = self.other_instances();
@@ -178,6 +189,12 @@ impl World {
     /// Makes a change to the demo club as the operator, and returns its result.
     pub async fn apply(&self, change: &dyn Planner) -> Value {
         pipeline::apply_whole(&self.app, &self.operator().await, change).await.unwrap().result
+    }
+
+    /// Erases a member as the operator, and lets the worker finish.
+    pub async fn erase(&self, member: &str) {
+        self.apply(&EraseMember { member: member.into() }).await;
+        self.work().await;
     }
 
     pub async fn edit_club(&self, edit: impl Fn(&mut Tenant) + Send + Sync + 'static) {

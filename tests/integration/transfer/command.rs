@@ -87,3 +87,20 @@ async fn an_import_killed_halfway_is_finished_by_the_next_with_no_duplicates() {
     let members = app.store.partition(&club).list::<Member>(Range::all()).await.unwrap();
     assert_eq!(members.len(), ROWS);
 }
+
+#[tokio::test]
+async fn a_disk_that_fills_after_the_commit_is_told_as_it_is() {
+    const ROWS: usize = 1500;
+    let (folder, app, club) = folder().await;
+    let mut whole = import(folder.path(), &long_list(ROWS), "--club blades --yes");
+    // No file can grow past this many blocks, and the process is told so by an error rather than a signal.
+    let mut limited = Command::new("sh");
+    limited.args(["-c", r#"trap "" XFSZ; ulimit -f 2400; exec "$@""#, "sh"]);
+    let output = limited.arg(whole.as_std().get_program()).args(whole.as_std().get_args()).output().await.unwrap();
+
+    let said = String::from_utf8_lossy(&output.stderr);
+    let last = said.lines().last().unwrap_or_default();
+    assert!(!output.status.success() && last.contains("is committed, but saving it has stopped"), "{said}");
+    assert!(whole.output().await.unwrap().status.success());
+    assert_eq!(app.store.partition(&club).list::<Member>(Range::all()).await.unwrap().len(), ROWS);
+}

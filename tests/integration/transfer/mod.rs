@@ -116,7 +116,7 @@ async fn upload(browser: &Browser<'_>, home: &str, file: impl AsRef<[u8]>) -> Sh
     browser.upload(&page, "Upload", &[], ("file", "list.csv", file.as_ref())).await
 }
 
-async fn export(browser: &Browser<'_>, home: &str) -> Shown {
+pub async fn export(browser: &Browser<'_>, home: &str) -> Shown {
     browser.submit(&browser.get(&format!("{home}/export")).await, "Export everything", &[]).await
 }
 

@@ -34,7 +34,7 @@ pub const SUBJECT: Subject = Subject {
         vec![
             Shape::of::<record::Mailing>().texts(&["message.subject.*.text", "message.body.*.text"]),
             Shape::of::<record::Batch>()
-                .people(&["copies.*.to.*", "copies.*.about.*", "copies.*.lines.mem_*"])
+                .people(&["copies.*.address", "copies.*.to.*", "copies.*.about.*", "copies.*.lines.mem_*"])
                 .texts(&["copies.*.lines.*"]),
             Shape::of::<opt_outs::OptOut>(),
             Shape::of::<MailStanding>(),

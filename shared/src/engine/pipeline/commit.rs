@@ -115,7 +115,7 @@ async fn commit_small(
     if head.state.job.is_some() {
         let signal = job::someone_waits(&head.id);
         signal.raise(&app.store).await?;
-        writes.push(signal.lowering(&app.store));
+        writes.push(signal.lowering(&app.store)?);
     }
     let edits = Vec::from_iter(plan.edits.into_values());
     writes.extend(edits.iter().map(|edit| edit.write.clone()));

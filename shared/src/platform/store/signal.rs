@@ -31,12 +31,16 @@ impl Record for Raised {
 
 impl Signal {
     pub async fn raise(&self, store: &Store) -> Result<()> {
-        let raised = Raised { name: self.0.clone(), until: store.clock.now() + LIFETIME };
-        store.write_each(&[store.global().overwrite(&raised)?]).await
+        store.write_each(&[self.raised_until(store, store.clock.now() + LIFETIME)?]).await
     }
 
-    pub fn lowering(&self, store: &Store) -> Write {
-        store.global().discard::<Raised>(&self.0)
+    /// It expires at once, since the API functions may delete nothing.
+    pub fn lowering(&self, store: &Store) -> Result<Write> {
+        self.raised_until(store, store.clock.now())
+    }
+
+    fn raised_until(&self, store: &Store, until: Timestamp) -> Result<Write> {
+        store.global().overwrite(&Raised { name: self.0.clone(), until })
     }
 
     pub async fn is_raised(&self, store: &Store) -> Result<bool> {
