@@ -332,7 +332,8 @@ Resources:
       MemorySize: 256
       Policies:
         - Statement:
-            - { Effect: Allow, Action: [dynamodb:GetItem], Resource: [!GetAtt DataTable.Arn] }
+            # It logs each app that connects or leaves.
+            - { Effect: Allow, Action: [dynamodb:GetItem, dynamodb:PutItem], Resource: [!GetAtt DataTable.Arn] }
             - Effect: Allow
               Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:ConditionCheckItem]
               Resource: [!GetAtt CredentialsTable.Arn]

@@ -33,7 +33,9 @@ const INTRODUCTION: &str = "Fencing Office: one fencing club's members, groups, 
 const CHANGING: &str = "Every change takes two calls. The first changes nothing, and returns a preview and a \
     confirm_token. Show the preview to the person and wait for a clear yes; then repeat the call with the same \
     arguments and that token. Never confirm on your own. If the app shows a card with a Confirm button, leave the \
-    confirming to the card. If the preview has an approvalUrl, an admin must approve the change there first. \
+    confirming to the card. If there is no card and the preview has an approvalUrl, give the person that link, and \
+    confirm once they have approved there. If the app asks the person itself, the first call may return the change \
+    already made. \
     To act on many members, use match in one call rather than a call for each.";
 const TESTING: &str = "This is a test key: a confirmed change is checked in full and then dropped.";
 const READING: &str = "This connection is read-only.";
@@ -47,7 +49,7 @@ fn describe(caller: &Caller, version: &ProtocolVersion) -> ServerConfig {
     let mut capabilities = json!({ "tools": { "listChanged": false } });
     if caller.may_change() {
         capabilities["resources"] = json!({ "listChanged": false });
-        capabilities["extensions"] = json!({ "io.modelcontextprotocol/ui": { "mimeTypes": [card::MEDIA_TYPE] } });
+        capabilities["extensions"] = json!({ card::EXTENSION: { "mimeTypes": [card::MEDIA_TYPE] } });
     }
     if !version.has_initialize() {
         // Here a server must declare whatever it answers, though the answer is an empty list.

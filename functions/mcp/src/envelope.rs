@@ -11,7 +11,7 @@ use shared::Error;
 use shared::platform::http::MAX_BODY_BYTES;
 
 use crate::refusal::Refusal;
-use crate::version;
+use crate::{card, version};
 
 const MAX_BATCH: usize = 50;
 
@@ -120,6 +120,10 @@ impl Message {
 
     pub fn is_handshake(&self) -> bool {
         self.is_initialize() && self.own_version().is_none_or(|name| version::legacy(name).is_some())
+    }
+
+    pub fn declares_cards(&self) -> bool {
+        card::is_declared_in(&self.0["params"]["capabilities"])
     }
 
     pub fn is_notification(&self) -> bool {

@@ -18,7 +18,7 @@ use shared::{App, Error};
 use tracing::{Instrument, Span};
 
 use crate::tools::{self, Tools};
-use crate::{card, version};
+use crate::{card, press, version};
 
 type Context = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -98,14 +98,23 @@ impl ServerHandler for Handler {
         Ok(ListToolsResult { meta: self.signature(), ..ListToolsResult::with_all_items(tools) })
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Answer<CallToolResponse> {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Answer<CallToolResponse> {
         let action =
             self.api.tools.find(&request.name).map_err(|error| ErrorData::invalid_params(error.for_models(), None))?;
         let mut arguments = Value::Object(request.arguments.unwrap_or_default());
         (self.api.respell)(action.about.name, &mut arguments);
-        let outcome = action.call(&self.app, &self.presumed, arguments).instrument(self.span.clone()).await;
+        let capabilities = context.client_capabilities().filter(|_| !self.version.has_initialize());
+        let call = press::Call {
+            app: &self.app,
+            caller: &self.presumed,
+            action,
+            capabilities: capabilities.map(|declared| json!(declared)),
+            signature: self.signature(),
+        };
+        let answer = press::Answer { request_state: request.request_state, responses: request.input_responses };
+        let outcome = call.run(arguments, answer).instrument(self.span.clone()).await;
         let result = match outcome.map_err(self.api.report) {
-            Ok(reply) => tools::success(reply),
+            Ok(response) => return Ok(response),
             Err(Failure::ToolError(result)) => *result,
             Err(Failure::JsonRpc(error)) => return Err(error),
             Err(Failure::Http(error)) => {

@@ -4,6 +4,7 @@ mod card;
 mod club;
 mod envelope;
 mod handler;
+mod press;
 mod refusal;
 mod supporter;
 mod tools;

@@ -12,6 +12,7 @@ use rmcp::model::{InitializeResultMethod, ProtocolVersion};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
+use shared::engine::pipeline::press;
 use shared::engine::principal::Presumed;
 use shared::{App, Error, Result};
 
@@ -54,6 +55,9 @@ impl Exchange<'_> {
         }
         if message.is_notification() {
             return Ok(StatusCode::ACCEPTED.into_response());
+        }
+        if message.is_handshake() {
+            press::note_handshake(self.app, &self.presumed.proved().await?, message.declares_cards()).await?;
         }
         let handler = Arc::new(Handler::new(self.app, self.api, &self.presumed, self.version));
         let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);

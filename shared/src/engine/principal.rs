@@ -38,6 +38,17 @@ pub struct Actor {
     pub admin: Option<Admin>,
 }
 
+impl Actor {
+    pub(crate) fn on_site(admin: Admin) -> Self {
+        Self { via: Via::Site, id: admin.account.clone(), name: "Admin site".to_owned(), admin: Some(admin) }
+    }
+
+    pub(crate) fn nameless(via: Via) -> Self {
+        let name = if via == Via::Operator { "Operator" } else { "Club Office" };
+        Self { via, id: name.to_owned(), name: name.to_owned(), admin: None }
+    }
+}
+
 /// All that reading and planning need. Nothing can be written for it.
 #[derive(Clone, Debug)]
 pub struct Caller {
@@ -132,7 +143,8 @@ impl Caller {
                 "This connection is read-only, because whoever made it is no longer an admin. Ask an admin for a new one.",
             ),
             _ if is_change && !self.may_change() => Error::forbidden(
-                "This connection is read-only. To make changes, connect again and allow them, or use a key that does.",
+                "This connection is read-only. To make changes, connect again and allow them. If that is not offered, \
+                 the app did not ask for the write scope: set that in the app, or use a key that allows changes.",
             ),
             _ => Error::forbidden("You may not do that. Ask an admin of the club."),
         })
@@ -161,8 +173,7 @@ impl Principal {
     }
 
     async fn nameless(app: &App, tenant: &str, via: Via, rights: Rights) -> Result<Self> {
-        let name = if via == Via::Operator { "Operator" } else { "Club Office" };
-        let actor = Actor { via, id: name.to_owned(), name: name.to_owned(), admin: None };
+        let actor = Actor::nameless(via);
         let tenant = Tenant::load(app, tenant).await?.ok_or_else(tenant_is_gone)?;
         Ok(Self::new(Caller::new(tenant, actor, rights), None))
     }

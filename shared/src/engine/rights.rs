@@ -58,6 +58,17 @@ pub enum Access {
     Scopes(BTreeSet<String>),
 }
 
+impl Access {
+    /// For the log.
+    pub(crate) fn purpose(&self) -> &'static str {
+        match self {
+            Self::Read | Self::Scopes(_) => "to look things up",
+            Self::Write => "to make changes",
+            Self::Test => "for tests",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Rights {
     pub permissions: BTreeSet<Permission>,

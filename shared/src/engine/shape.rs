@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::pipeline::deeds::{self, Judge, Judged};
 use crate::Result;
 use crate::platform::store::{Item, Partition, Record, Table, Write, upgraded};
 
@@ -25,6 +26,7 @@ pub struct Shape {
     pub texts: Paths,
     /// Its own fields that are sets or maps, whose entries come and go without regard to each other.
     pub sets: Paths,
+    pub(super) judge: Option<Judge>,
     upgrade: fn(&Arc<str>, u32) -> Result<Arc<str>>,
     save: fn(&Partition, Option<&Item>, Value) -> Result<Write>,
 }
@@ -38,11 +40,16 @@ impl Shape {
             people: &[],
             texts: &[],
             sets: &[],
+            judge: None,
             upgrade: upgraded::<T>,
             save: |records, before, document| {
                 records.save::<T>(before.map(Item::parse).transpose()?.as_ref(), &serde_json::from_value(document)?)
             },
         }
+    }
+
+    pub fn judged<T: Judged>() -> Self {
+        Self { judge: Some(deeds::judge::<T>), ..Self::of::<T>() }
     }
 
     pub fn owned_by(self, owners: Paths) -> Self {

@@ -4,8 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Bearer, LIVE_PREFIX, TEST_PREFIX};
+use crate::base::error::At;
 use crate::base::secret::{Digest, Secret};
 use crate::base::{id, text};
+use crate::engine::pipeline::activity::Activity;
 use crate::engine::principal::{Access, Actor, Principal, Via};
 use crate::engine::tenant::{Admin, TenantKind};
 use crate::platform::retry::retry;
@@ -77,7 +79,7 @@ async fn issue(
     let whole = secret.reveal();
     let key = ApiKey {
         id: id::random("key_"),
-        name: text::line("key's name", name, 60)?,
+        name: text::line("key's name", name, 60).at("name")?,
         hint: format!("{}…{}", &whole[..LIVE_PREFIX.len() + 4], &whole[whole.len() - 4..]),
         access: access.clone(),
         admin: admin.cloned(),
@@ -92,8 +94,12 @@ async fn issue(
             return Err(Error::blocked(format!("A club can have {MAX_KEYS} keys. Revoke one to make room.")));
         }
         list.keys.push(key.clone());
-        let writes =
-            [app.store.partition(&club.id).save(before.as_ref(), &list)?, app.store.global().save(None, &bearer)?];
+        let summary = format!("Create the key {}, {}", key.name, key.access.purpose());
+        let writes = [
+            app.store.partition(&club.id).save(before.as_ref(), &list)?,
+            app.store.global().save(None, &bearer)?,
+            Activity::aside(app, club, by.actor(), "key_create", summary)?,
+        ];
         Ok(app.store.commit(&writes).await?.is_done().then(|| (key.clone(), secret.clone())))
     })
     .await
@@ -107,6 +113,7 @@ pub async fn revoke(app: &App, by: &Principal, key_id: &str) -> Result<ApiKey> {
         let writes = [
             app.store.partition(&by.tenant().id).save(before.as_ref(), &list)?,
             app.store.global().discard::<Bearer>(key.digest.as_str()),
+            Activity::aside(app, by.tenant(), by.actor(), "key_revoke", format!("Revoke the key {}", key.name))?,
         ];
         Ok(app.store.commit(&writes).await?.is_done().then(|| key.clone()))
     })

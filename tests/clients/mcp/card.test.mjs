@@ -1,58 +1,14 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { after, test } from "node:test";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { build } from "rolldown";
 import { assertAccessible, docsImage, launchBrowser, signedIn } from "../support/browser.mjs";
 import { startServer } from "../support/server.mjs";
+import { openCard } from "./card-page.mjs";
 
-const bundling = { input: join(import.meta.dirname, "card-host.mjs"), platform: "browser", write: false };
-const [server, browser, host] = await Promise.all([
-  startServer(),
-  launchBrowser(),
-  build({ ...bundling, output: { format: "iife" } }),
-]);
+const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
 after(() => Promise.all([browser.close(), server.stop()]));
 
-/** Calls a tool as a model would, and shows its card. `passOn` is what the host lets through to it. */
-async function open(t, name, args, { key = server.keys.write, passOn = (result) => result } = {}) {
-  const client = new Client({ name: "test-host", version: "1.0.0" });
-  const requestInit = { headers: { authorization: `Bearer ${key}` } };
-  await client.connect(new StreamableHTTPClientTransport(new URL("/api/mcp", server.url), { requestInit }));
-  const { uri } = (await client.listResources()).resources[0];
-  const [{ text: html }] = (await client.readResource({ uri })).contents;
-  const result = await client.callTool({ name, arguments: args });
-
-  const page = await browser.newPage({ deviceScaleFactor: 2 });
-  const seen = { calls: [], links: [], told: [], requests: [], errors: [] };
-  const outage = { calls: 0 };
-  page.on("request", (request) => seen.requests.push(request.url()));
-  page.on("pageerror", (error) => seen.errors.push(error));
-  page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()));
-  t.after(async () => {
-    await Promise.all([page.close(), client.close()]);
-    assert.deepEqual([seen.requests, seen.errors], [[], []]);
-  });
-  await page.exposeFunction("callTool", async (call) => {
-    seen.calls.push(call);
-    if (outage.calls-- > 0) throw new Error("offline");
-    return passOn(await client.callTool(call));
-  });
-  await page.exposeFunction("openLink", ({ url }) => seen.links.push(url) && {});
-  await page.exposeFunction("tellModel", ({ content }) => seen.told.push(content[0].text) && {});
-  await page.setContent('<iframe title="Card" sandbox="allow-scripts" width="520" style="border: 0"></iframe>');
-  await page.addScriptTag({ content: host.output[0].code });
-  await page.evaluate((shown) => globalThis.showCard(shown), { html, args, result: passOn(result) });
-
-  const card = page.mainFrame().childFrames()[0];
-  const button = (label) => card.getByRole("button", { name: label });
-  // A round trip through the host also lets the card's earlier messages arrive.
-  const says = async (text) => {
-    await card.getByText(text).waitFor();
-    await page.evaluate(() => globalThis.bridge.teardownResource({}));
-  };
-  return { page, card, button, says, seen, outage, result };
-}
+const open = (t, name, args, options) =>
+  openCard(t, name, args, { server, browser, key: server.keys.write, ...options });
 
 const hasGroup = async (name) => (await server.action("groups_list")).groups.some((group) => group.name === name);
 
@@ -149,7 +105,7 @@ test("where the club requires approval, the card opens that page and Confirm wor
   await assertAccessible(card);
   await button("Open the approval page").click();
   await button("Confirm").click();
-  await says("requires an admin to approve");
+  await says("It is not approved yet.");
   assert.deepEqual([seen.links, await hasGroup("Old squad")], [[result.structuredContent.approvalUrl], true]);
 
   await admin.goto(seen.links[0]);

@@ -48,6 +48,7 @@ export async function setUp() {
 
   return {
     server,
+    browser,
     signIn,
     approve,
     register: (issuer, metadata) => post(issuer, "register", metadata),

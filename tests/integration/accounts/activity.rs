@@ -48,7 +48,7 @@ async fn an_organisations_log_names_its_admins_by_address() {
     admin.press_and_confirm("/admin/settings/admins", "Invite", &[("email", "sam@home.example")]).await;
     assert!(super::steps::mailed_link(&world, "sam@home.example").starts_with(ORGANISATION_URL));
 
-    let wanted = format!("Invite someone to be an admin {} on this site", world.club.admin.email);
+    let wanted = format!("Invite sam@home.example to be an admin {} on this site", world.club.admin.email);
     admin.get("/admin/activity").await.says(200, &wanted);
     admin.get(LOG).await.says(404, "There is no page");
 }

@@ -76,7 +76,7 @@ async fn only_this_clubs_admin_can_approve_and_the_token_then_works_once() {
 
     assert_eq!(world.call("group_delete", confirm.clone()).await.ok()["changed"], true);
     world.call("group_delete", confirm).await.problem(409, "token_used");
-    admin.get(&url).await.says(404, "already done");
+    admin.get(&url).await.says(200, "The change was made.");
 }
 
 #[tokio::test]
@@ -85,13 +85,15 @@ async fn a_declined_or_expired_change_cannot_be_made() {
     let admin = world.admin_browser().await;
     let ((late, _), (url, confirm)) =
         (awaiting_approval(&world, &admin).await, awaiting_approval(&world, &admin).await);
-    let (page, before) = (admin.get(&url).await, world.snapshot().await);
+    let page = admin.get(&url).await;
 
     admin.submit(&page, "Decline", &[]).await.says(200, "Nothing was changed.");
+    let before = world.snapshot().await;
+    assert!(world.lookup("groups_list", json!({})).await.to_string().contains("Foil"));
 
-    admin.submit(&page, "Approve", &[]).await.says(404, "declined");
+    admin.submit(&page, "Approve", &[]).await.says(200, "This was declined.");
     assert!(world.call("group_delete", confirm).await.problem(409, "token_used").contains("An admin declined"));
     world.advance(HOUR);
-    admin.get(&late).await.says(404, "This change has expired");
+    admin.get(&late).await.says(200, "This ran out of time.");
     assert_eq!(world.snapshot().await, before);
 }

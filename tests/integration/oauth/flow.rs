@@ -118,7 +118,17 @@ impl Flow {
 
     /// Says yes on the consent page, with `typed` over what its form holds.
     pub async fn decide(&self, changes: Changes<'_>, typed: Changes<'_>) -> Reply {
-        let form = self.open(changes).await.form(if self.issuer == URL { "Allow" } else { "Authorize" }, typed);
+        self.submit(&self.open(changes).await, if self.issuer == URL { "Allow" } else { "Authorize" }, typed).await
+    }
+
+    /// Presses a button on an approval page.
+    pub async fn answer(&self, url: &str, button: &str) {
+        let page = Shown { url: url.parse().unwrap(), reply: self.as_admin("GET", &url[URL.len()..]).send().await };
+        assert_eq!(self.submit(&page, button, &[]).await.status, 303);
+    }
+
+    async fn submit(&self, page: &Shown, button: &str, typed: Changes<'_>) -> Reply {
+        let form = page.form(button, typed);
         let fields: Vec<_> = form.fields.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         self.as_admin("POST", &form.action[url::Position::BeforePath..]).form(&fields).send().await
     }

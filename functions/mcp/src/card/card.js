@@ -4,7 +4,8 @@
  * @typedef {{ summary: string, details: string[] }} Preview
  * @typedef {{ action?: string, preview?: Preview, confirm_token?: string, approvalUrl?: string, changed?: boolean,
  *   finished?: boolean, test?: boolean, message?: string }} Reply
- * @typedef {{ isError?: boolean, structuredContent?: Reply, content?: { text?: string }[] }} ToolResult
+ * @typedef {{ isError?: boolean, structuredContent?: Reply, content?: { text?: string }[],
+ *   _meta?: Record<string, string> }} ToolResult
  * @typedef {{ theme?: string }} HostContext
  * @typedef {{ id?: number | string, method?: string, params?: any, result?: any, error?: { message: string } }} Message
  */
@@ -83,6 +84,18 @@ function replyOf(result) {
   }
 }
 
+/**
+ * The model is not shown `_meta`, so the token there proves a press. If the host dropped it, the approval page does.
+ * @param {Reply} reply
+ * @param {ToolResult} result
+ * @returns {Reply | undefined}
+ */
+function offerIn(reply, result) {
+  if (!reply.confirm_token) return undefined;
+  const pressedToken = result._meta?.["fencing-office/pressedToken"];
+  return pressedToken ? { action: reply.action, confirm_token: pressedToken } : reply;
+}
+
 /** @param {ToolResult} result */
 function showResult(result) {
   const reply = replyOf(result);
@@ -90,9 +103,12 @@ function showResult(result) {
   else if (!chosen) showPreview({ summary: reply.changed ? "Change confirmed" : "The call failed", details: [] });
 
   // A token that still lacks its approval stays good.
-  if (!(result.isError && offer?.approvalUrl)) offer = reply.confirm_token ? reply : undefined;
-  if (reply.approvalUrl) show("approval", "An admin must approve this on the club's own site. Then confirm here.");
-  else if (reply.confirm_token) show("preview", "Nothing changes until you confirm.");
+  const isUnapproved = result.isError && offer?.approvalUrl && textOf(result).includes(offer.approvalUrl);
+  if (!isUnapproved) offer = offerIn(reply, result);
+  if (isUnapproved) show("approval", "It is not approved yet. Approve it on the club's own site, then confirm here.");
+  else if (offer?.approvalUrl)
+    show("approval", "An admin must approve this on the club's own site. Then confirm here.");
+  else if (offer) show("preview", "Nothing changes until you confirm.");
   else if (reply.test) show("tested", reply.message ?? "");
   else if (reply.finished === false) show("done", "The change is accepted, and the rest of it is being saved.");
   else if (reply.changed) show("done", "The change was made.");

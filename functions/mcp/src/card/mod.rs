@@ -1,12 +1,20 @@
 //! The confirm card, an MCP App. Hosts cache it, so it holds nothing about the caller.
 
 use rmcp::model::{MetaObject, Resource, ResourceContents};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::tools;
 
 pub const URI: &str = "ui://fencing-office/confirm.html";
+pub const EXTENSION: &str = "io.modelcontextprotocol/ui";
 pub const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
+
+/// Whether a client with these capabilities can show the card.
+pub fn is_declared_in(capabilities: &Value) -> bool {
+    capabilities["extensions"][EXTENSION]["mimeTypes"]
+        .as_array()
+        .is_some_and(|types| types.contains(&MEDIA_TYPE.into()))
+}
 
 pub fn listing(origin: &str) -> Resource {
     Resource::new(URI, "confirm")

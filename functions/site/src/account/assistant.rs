@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::Error;
 use shared::base::currency;
+use shared::base::error::At;
 use shared::club::staff::assistant::RulesSave;
-use shared::engine::action::Risk;
+use shared::engine::action::{About, Risk};
 use shared::engine::tenant::{Rules, TenantKind};
 
-use crate::shell::{ClubAdmin, Form, Page, ui};
+use crate::shell::{ClubAdmin, Form, Page, Result, ui};
 
 const PATH: &str = "/dashboard/settings/assistant";
 
@@ -26,44 +27,19 @@ pub(super) struct Choices {
     approval_for: BTreeSet<String>,
 }
 
-pub(super) async fn show(admin: ClubAdmin) -> Page {
-    let rules = &admin.tenant().rules;
-    let choices = Choices {
-        tools_on: tools_except(&rules.tools_off),
-        max_audience: rules.max_audience.map(|most| most.to_string()).unwrap_or_default(),
-        max_amount: rules.max_amount_cents.map(|most| (most / unit(&admin)).to_string()).unwrap_or_default(),
-        approval_for: rules.approval_for.iter().map(|risk| risk.label().to_owned()).collect(),
+pub(super) async fn save(admin: ClubAdmin, form: Form<Choices>) -> Result<Response> {
+    let rules = Rules {
+        tools_off: tools().map(|about| about.name.to_owned()).filter(|name| !form.tools_on.contains(name)).collect(),
+        max_audience: whole_number(&form.max_audience).at("max_audience")?.map(|most| most as usize),
+        max_amount_cents: whole_number(&form.max_amount).at("max_amount")?.map(|most| i64::from(most) * unit(&admin)),
+        approval_for: Risk::OF_CHANGES.into_iter().filter(|risk| form.approval_for.contains(risk.label())).collect(),
     };
-    page(&admin, &choices)
+    admin.apply(&RulesSave(rules)).await?;
+    Ok(admin.redirect(PATH, "Saved. The rules hold from the next request."))
 }
 
-pub(super) async fn save(admin: ClubAdmin, form: Form<Choices>) -> Response {
-    let saved = async {
-        let rules = Rules {
-            tools_off: tools_except(&form.tools_on),
-            max_audience: whole_number(&form.max_audience)?.map(|most| most as usize),
-            max_amount_cents: whole_number(&form.max_amount)?.map(|most| i64::from(most) * unit(&admin)),
-            approval_for: Risk::OF_CHANGES
-                .into_iter()
-                .filter(|risk| form.approval_for.contains(risk.label()))
-                .collect(),
-        };
-        admin.apply(&RulesSave(rules)).await
-    };
-    match saved.await {
-        Ok(_) => admin.redirect(PATH, "Saved. The rules hold from the next request."),
-        Err(error) => page(&admin, &form).error(&error).into_response(),
-    }
-}
-
-fn tools_except(names: &BTreeSet<String>) -> BTreeSet<String> {
-    shared::subjects::FOR_SITE
-        .catalogue(TenantKind::Club)
-        .all()
-        .iter()
-        .map(|action| action.about.name.to_owned())
-        .filter(|name| !names.contains(name))
-        .collect()
+fn tools() -> impl Iterator<Item = About> {
+    shared::subjects::FOR_SITE.catalogue(TenantKind::Club).all().iter().map(|action| action.about)
 }
 
 fn unit(admin: &ClubAdmin) -> i64 {
@@ -75,24 +51,28 @@ fn whole_number(typed: &str) -> shared::Result<Option<u32>> {
     number.map_err(|_| Error::invalid("Write each cap as a whole number, in digits alone, or leave it empty."))
 }
 
-fn page(admin: &ClubAdmin, choices: &Choices) -> Page {
+pub(super) async fn show(admin: ClubAdmin) -> Page {
+    let rules = &admin.tenant().rules;
     let approvals = html! {
-        p.muted { "An app always gets a preview first. For these kinds, an admin must also press Approve on this site." }
+        p.muted {
+            "A connected app already waits for a person’s press before it sends, bills or redirects anything. "
+            "For these kinds, every app and key needs an admin to press Approve on this site."
+        }
         (ui::fieldset("Needs an admin’s approval", html! {
-            @for label in Risk::OF_CHANGES.map(Risk::label) {
-                (ui::checkbox(label, "approval_for", label, choices.approval_for.contains(label)))
+            @for kind in Risk::OF_CHANGES {
+                (ui::checkbox(kind.label(), "approval_for", kind.label(), rules.approval_for.contains(&kind)))
             }
         }))
     };
     let amount = format!("Most money in one change ({})", admin.tenant().currency);
     let caps = html! {
         p.muted { "A larger change is refused. Leave a cap empty for no limit." }
-        (ui::field("Most people in one change", "max_audience").kind("numeric").value(&choices.max_audience))
-        (ui::field(&amount, "max_amount").kind("numeric").value(&choices.max_amount))
+        (ui::field("Most people in one change", "max_audience").kind("numeric").maybe(rules.max_audience))
+        (ui::field(&amount, "max_amount").kind("numeric").maybe(rules.max_amount_cents.map(|most| most / unit(&admin))))
     };
     let tools = html! {
         p.muted { "Apps and keys can neither see nor call a tool that is unticked." }
-        @for risk in [Risk::Lookup].into_iter().chain(Risk::OF_CHANGES) { hr; (tools_of(risk, choices)) }
+        @for risk in [Risk::Lookup].into_iter().chain(Risk::OF_CHANGES) { hr; (tools_of(risk, rules)) }
     };
     let form = html! {
         div.grid.even { (ui::card("Approval", approvals)) (ui::card("Caps", caps)) }
@@ -104,16 +84,10 @@ fn page(admin: &ClubAdmin, choices: &Choices) -> Page {
         .lead("What AI apps and keys may do in this club. These rules do not bind admins on this site.")
 }
 
-fn tools_of(risk: Risk, choices: &Choices) -> Markup {
-    let tools = shared::subjects::FOR_SITE
-        .catalogue(TenantKind::Club)
-        .all()
-        .iter()
-        .map(|action| action.about)
-        .filter(|about| about.risk == risk);
+fn tools_of(risk: Risk, rules: &Rules) -> Markup {
     let boxes = html! {
-        @for about in tools {
-            (ui::checkbox(about.title, "tools_on", about.name, choices.tools_on.contains(about.name)).hint(about.name))
+        @for about in tools().filter(|about| about.risk == risk) {
+            (ui::checkbox(about.title, "tools_on", about.name, !rules.tools_off.contains(about.name)))
         }
     };
     ui::fieldset(risk.label(), html! { div.row.choices { (boxes) } })

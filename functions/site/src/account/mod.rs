@@ -33,6 +33,7 @@ pub(crate) fn routes() -> Router<Site> {
         .route("/reset/{token}", get(reset::show).post(reset::submit))
         .route("/invitations/{token}", get(invitation::show).post(invitation::with_password))
         .route("/invitations/{token}/accept", post(invitation::with_account))
+        .route(approval::LIST, get(approval::list))
         .route("/approvals/{tenant}/{id}", get(approval::show).post(approval::decide))
         .route("/dashboard/settings/assistant", get(assistant::show).post(assistant::save))
         .nest("/dashboard/settings", settings.clone())

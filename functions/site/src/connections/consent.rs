@@ -7,9 +7,8 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::Error;
 use shared::engine::principal::{Access, Principal};
-use shared::identity::oauth::authorize::{Authorization, Rejection};
+use shared::identity::oauth::authorize::{Allowed, Authorization, Rejection};
 use shared::identity::oauth::{Code, Issuer, Parameters, Refusal, scope};
 
 use crate::shell::ui::{self, Tone};
@@ -26,7 +25,8 @@ pub(super) struct Answer {
     decision: Decision,
     /// Its slug.
     club: Option<String>,
-    access: Option<Access>,
+    #[serde(default)]
+    access: Allowed,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -68,11 +68,8 @@ pub(super) async fn answer(visit: Visit, form: Result<Form<Answer>>) -> Result<R
         (_, [only]) => Some(only),
         _ => None,
     };
-    let Some(picked) = picked else {
-        let error = Error::forbidden("Only an admin can connect an app, and only to a club or organisation of theirs.");
-        return Ok((policy(), page(&admin, &request, &tenants).error(&error)).into_response());
-    };
-    let location = request.approve(admin.app(), picked, form.access == Some(Access::Write)).await?;
+    let picked = picked.ok_or_else(|| Failure::NotAnAdmin(admin.sign_out(visit.target())))?;
+    let location = request.approve(admin.app(), picked, form.access).await?;
     Ok(Redirect::to(&location).into_response())
 }
 
@@ -136,7 +133,9 @@ fn page(admin: &SignedIn, request: &Authorization, tenants: &[Principal]) -> Pag
 fn club_choices(asked: &Access, clubs: &[Principal]) -> Markup {
     let look = "Members’ names and emails, classes, payments, results and shared files. Never phone numbers, \
                 birthdays, home addresses or cards.";
-    let change = "It acts as you. Each change shows a preview and must be confirmed.";
+    let change = "It acts as you. It waits for your press before it sends a message, moves money, or changes someone’s \
+                  email or guardians.";
+    let unattended = "It does those too without asking. Text that it reads could mislead it into them.";
     let not_asked = "Changes are not offered, because this app asked only to look things up. To let it make changes, \
                      set its OAuth scope to “read write”, or give it a key from Settings → Connections.";
     html! {
@@ -147,8 +146,12 @@ fn club_choices(asked: &Access, clubs: &[Principal]) -> Markup {
         }))
         (ui::fieldset("What may it do?", html! {
             (ui::radio("Look things up", "access", "read", true).hint(look))
-            @if *asked == Access::Write { (ui::radio("Make changes too", "access", "write", false).hint(change)) }
-            @else { p.hint { (not_asked) } }
+            @if *asked == Access::Write {
+                (ui::radio("Make changes too", "access", "write", false).hint(change))
+                (ui::radio("Make changes, unattended", "access", "unattended", false).hint(unattended))
+            } @else {
+                p.hint { (not_asked) }
+            }
         }))
     }
 }

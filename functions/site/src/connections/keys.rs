@@ -8,25 +8,18 @@ use shared::engine::principal::Access;
 use shared::identity::keys;
 use shared::identity::keys::MAX_KEYS;
 
-use super::settings::{self, Picked};
+use super::settings::Picked;
 use super::{CREATE_KEY, PAGE, apps};
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Form, Page, Result};
 
 #[derive(Deserialize)]
-#[serde(default)]
 pub(super) struct NewKey {
     name: String,
     access: Access,
 }
 
-impl Default for NewKey {
-    fn default() -> Self {
-        Self { name: String::new(), access: Access::Read }
-    }
-}
-
-pub(super) fn form(admin: &ClubAdmin, typed: &NewKey, existing: usize) -> Markup {
+pub(super) fn form(admin: &ClubAdmin, existing: usize) -> Markup {
     if existing >= MAX_KEYS {
         return ui::notice(Tone::Info, format!("The club has all of its {MAX_KEYS} keys. Revoke one to make room."));
     }
@@ -38,9 +31,9 @@ pub(super) fn form(admin: &ClubAdmin, typed: &NewKey, existing: usize) -> Markup
     let name = ui::field("Name", "name").hint("Where the key will be used, such as “Results sync”.");
     let fields = html! {
         h3 { "New key" }
-        (name.value(&typed.name).max_length(60).required())
+        (name.max_length(60).required())
         (ui::fieldset("What may it do?", html! { @for (access, value, hint) in kinds {
-            (ui::radio(label(&access), "access", value, access == typed.access).hint(hint))
+            (ui::radio(label(&access), "access", value, access == Access::Read).hint(hint))
         } }))
         (ui::button("Create key"))
     };
@@ -58,10 +51,7 @@ pub(super) fn label(access: &Access) -> &'static str {
 /// The reply is the only place where the key ever appears, so it is no redirect.
 pub(super) async fn create(admin: ClubAdmin, form: Form<NewKey>) -> Result<Page> {
     let me = admin.principal.actor().admin.as_ref().ok_or_else(|| Error::internal("a session has no admin"))?;
-    let (key, secret) = match keys::create(admin.app(), &admin.principal, me, &form.name, form.access.clone()).await {
-        Ok(created) => created,
-        Err(error) => return Ok(settings::page(&admin, &form).await?.error(&error)),
-    };
+    let (key, secret) = keys::create(admin.app(), &admin.principal, me, &form.name, form.access.clone()).await?;
     let (url, secret) = (apps::server_url(&admin.app().config), secret.reveal());
     let command = format!("{} --header \"Authorization: Bearer {secret}\"", apps::claude_code_command(&url));
     let body = html! {

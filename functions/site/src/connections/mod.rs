@@ -14,6 +14,7 @@ use crate::Site;
 const PAGE: &str = "/dashboard/settings/connections";
 const CREATE_KEY: &str = "/dashboard/settings/connections/keys";
 const REVOKE_KEY: &str = "/dashboard/settings/connections/revoke";
+const UNATTENDED: &str = "/dashboard/settings/connections/unattended";
 const DISCONNECT: &str = "/dashboard/settings/connections/disconnect";
 
 pub(crate) fn routes() -> Router<Site> {
@@ -22,5 +23,6 @@ pub(crate) fn routes() -> Router<Site> {
         .route(PAGE, get(settings::show))
         .route(CREATE_KEY, post(keys::create))
         .route(REVOKE_KEY, post(keys::revoke))
+        .route(UNATTENDED, post(settings::set_unattended))
         .route(DISCONNECT, post(settings::disconnect))
 }

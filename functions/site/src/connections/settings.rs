@@ -1,6 +1,6 @@
 //! Settings → Connections: everything that can reach the club, and how to add more.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use axum::response::Response;
 use jiff::Timestamp;
@@ -16,8 +16,7 @@ use shared::identity::keys::ApiKey;
 use shared::identity::oauth::grants;
 use shared::identity::oauth::grants::Grant;
 
-use super::keys::{self, NewKey};
-use super::{DISCONNECT, PAGE, REVOKE_KEY, apps};
+use super::{DISCONNECT, PAGE, REVOKE_KEY, UNATTENDED, apps, keys};
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Form, Page, Result};
 
@@ -27,8 +26,16 @@ pub(super) struct Picked {
     pub id: String,
 }
 
-pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
-    page(&admin, &NewKey::default()).await
+#[derive(Deserialize)]
+pub(super) struct Manner {
+    id: String,
+    unattended: bool,
+}
+
+pub(super) async fn set_unattended(admin: ClubAdmin, form: Form<Manner>) -> Result<Response> {
+    let grant = grants::set_unattended(admin.app(), &admin.principal, &form.id, form.unattended).await?;
+    let manner = if form.unattended { "runs unattended" } else { "asks before it sends, bills or redirects" };
+    Ok(admin.redirect(PAGE, &format!("{} now {manner}.", grant.app_name)))
 }
 
 pub(super) async fn disconnect(admin: ClubAdmin, form: Form<Picked>) -> Result<Response> {
@@ -36,20 +43,25 @@ pub(super) async fn disconnect(admin: ClubAdmin, form: Form<Picked>) -> Result<R
     Ok(admin.redirect(PAGE, &format!("{} is disconnected.", grant.app_name)))
 }
 
-pub(super) async fn page(admin: &ClubAdmin, typed: &NewKey) -> Result<Page> {
+pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
+    let admin = &admin;
     let (app, by, club) = (admin.app(), &admin.principal, admin.tenant());
-    let (keys, grants, emails) =
-        tokio::try_join!(identity::keys::list(app, by), grants::list(app, by), admins::addresses(app, club))?;
+    let (keys, grants, unattended, emails) = tokio::try_join!(
+        identity::keys::list(app, by),
+        grants::list(app, by),
+        grants::unattended(app, by),
+        admins::addresses(app, club)
+    )?;
     let ids: Vec<&String> = keys.iter().map(|key| &key.id).chain(grants.iter().map(|grant| &grant.id)).collect();
     let uses = app.store.partition(&club.id).get_many::<LastUse>(&ids).await?;
     let last_used = uses.into_iter().map(|used| (used.value.actor, used.value.at)).collect();
-    let cells = Cells { admin, emails, last_used, zone: club.time_zone()? };
+    let cells = Cells { admin, emails, last_used, unattended, zone: club.time_zone()? };
 
     let apps = ui::table(&["App", "May", "Connected by", "Last used", ""], grants.iter().map(|grant| cells.app(grant)));
     let key_list = ui::table(&["Key", "May", "Created by", "Last used", ""], keys.iter().map(|key| cells.key(key)));
     let key_card = html! {
         (key_list.empty("The club has no keys."))
-        (keys::form(admin, typed, keys.len()))
+        (keys::form(admin, keys.len()))
     };
     let body = html! {
         (apps::card(&apps::server_url(&app.config)))
@@ -65,6 +77,7 @@ struct Cells<'a> {
     admin: &'a ClubAdmin,
     emails: BTreeMap<String, String>,
     last_used: HashMap<String, Timestamp>,
+    unattended: HashSet<String>,
     zone: TimeZone,
 }
 
@@ -72,10 +85,10 @@ impl Cells<'_> {
     fn app(&self, grant: &Grant) -> [Markup; 5] {
         [
             html! { strong { bdi { (grant.app_name) } } " " span.hint { (grant.redirect_host) } },
-            self.access(&grant.access, Some(&grant.admin)),
+            html! { (self.access(&grant.access, Some(&grant.admin))) @if self.unattended.contains(&grant.id) { " " (ui::badge(Tone::Bad, "Unattended")) } },
             self.origin(Some(&grant.admin), grant.created_at),
             self.last_use(&grant.id),
-            self.button("Disconnect", DISCONNECT, &grant.id),
+            html! { div.actions { (self.manner_button(grant)) (self.button("Disconnect", DISCONNECT, &grant.id)) } },
         ]
     }
 
@@ -104,6 +117,17 @@ impl Cells<'_> {
 
     fn last_use(&self, id: &str) -> Markup {
         self.last_used.get(id).map_or_else(|| html! { span.muted { "Never" } }, |&at| ui::time(at, &self.zone))
+    }
+
+    fn manner_button(&self, grant: &Grant) -> Markup {
+        let (text, to) = if self.unattended.contains(&grant.id) {
+            ("Make it ask", "false")
+        } else {
+            ("Let it run unattended", "true")
+        };
+        let fields =
+            html! { (ui::hidden("id", &grant.id)) (ui::hidden("unattended", to)) (ui::button(text).small().quiet()) };
+        html! { @if grant.access == Access::Write { (self.admin.form(UNATTENDED, fields)) } }
     }
 
     fn button(&self, text: &str, path: &str, id: &str) -> Markup {

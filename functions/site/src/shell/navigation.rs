@@ -20,6 +20,7 @@ const CLUB: [Section; 3] = [
             ("Invoices", "/invoices"),
             ("Messages", "/messages"),
             ("Files", "/files"),
+            ("Approvals", "/approvals"),
             ("Activity", "/activity"),
         ],
     ),

@@ -17,6 +17,7 @@ use crate::base::{dates, text};
 use crate::club::messages::{Gate, Told};
 use crate::club::roster::{Member, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::pipeline::deeds::Deed;
 use crate::engine::pipeline::{Plan, mention};
 use crate::platform::store::Stored;
 use crate::{Error, Result};
@@ -192,6 +193,7 @@ impl<'a> Edit<'a> {
             && !seats.cancel(&HashSet::from([&coach.id])).is_empty()
         {
             plan.touch(&coach.id);
+            plan.does(Deed::Ends);
             plan.detail(format!("{} gives up their booking for {}: coaches take no seat", coach.name, session.label()));
         }
         if let Some(capacity) = self.capacity {

@@ -47,6 +47,10 @@ impl News<'_> {
             plan.note(format!("Booked or waiting, and not told: {}.", text::count(expected.len(), "member")));
             return Ok(Told::default());
         }
+        // Whoever agrees to the mail must have seen all that was typed into it.
+        if let Some(reason) = self.reason.map(str::trim).filter(|reason| !reason.is_empty()) {
+            plan.note(format!("The mail adds:\n{reason}"));
+        }
         let news = format!("{}\n\n{}", self.text, self.reason.unwrap_or_default().trim());
         let values = [("subject", self.subject), ("news", news.trim_end())];
         let body = "Hello {{first_name}},\n\n{{news}}\n\nThis concerns {{members}}.\n\n{{club}}";

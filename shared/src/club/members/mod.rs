@@ -24,7 +24,7 @@ pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
     records: || {
         vec![
-            Shape::of::<Member>().owned_by(&["id"]).people(&["family.*.person"]).sets(&["groups"]),
+            Shape::judged::<Member>().owned_by(&["id"]).people(&["family.*.person"]).sets(&["groups"]),
             Shape::of::<Details>().owned_by(&["member"]).texts(&["custom.*"]).sets(&["custom", "source_ids"]),
         ]
     },

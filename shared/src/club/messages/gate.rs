@@ -15,7 +15,7 @@ use crate::Result;
 use crate::base::id::{MemberId, MessageId};
 use crate::base::text;
 use crate::club::roster::{Member, Roster};
-use crate::engine::action::{Reader, Risk};
+use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::platform::store::Range;
 
@@ -148,7 +148,7 @@ impl<'a> Gate<'a> {
             ));
         }
         if told.queued > 0 {
-            plan.risk(Risk::Messages);
+            plan.sends();
         }
     }
 

@@ -8,6 +8,7 @@ use crate::base::error::At;
 use crate::base::words::Part;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
+use crate::engine::pipeline::deeds::Deed;
 use crate::engine::pipeline::mention::mention;
 use crate::{Error, Result, words};
 
@@ -66,6 +67,9 @@ impl Change for InvoiceAdjust {
         plan.touch(&invoice.payer);
         plan.relies_on(&invoice.id);
         plan.moves_money(cents);
+        if cents == invoice.charged_cents() {
+            plan.does(Deed::Ends);
+        }
         let view = InvoiceView::of(books.account(&invoice.payer)?.invoice(&invoice.id)?, roster, club.today());
         books.save(plan)?;
         Ok(view)

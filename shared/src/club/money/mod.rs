@@ -2,6 +2,7 @@
 
 mod balance;
 mod billing;
+mod deeds;
 mod export;
 pub mod invoice_adjust;
 pub mod invoices_create;
@@ -37,7 +38,7 @@ pub const SUBJECT: Subject = Subject {
     records: || {
         vec![
             Shape::of::<plans::MembershipPlan>(),
-            Shape::of::<subscription::Subscription>().owned_by(&["member"]),
+            Shape::judged::<subscription::Subscription>().owned_by(&["member"]),
             Shape::of::<ledger::Invoice>()
                 .owned_by(&["payer"])
                 .people(&["lines.*.member"])

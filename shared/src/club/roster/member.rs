@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Facts, FamilyLink};
 use crate::base::id::{GroupId, MemberId};
 use crate::club::roster::naming::Named;
+use crate::engine::pipeline::deeds::{Deed, Judged};
 use crate::engine::pipeline::mention::mention;
 use crate::platform::store::{FIRST_FORMAT, Migration, Record};
 
@@ -145,6 +146,22 @@ impl Record for Member {
 
     fn format(&self) -> u32 {
         if self.former_ids.is_empty() { FIRST_FORMAT } else { 2 }
+    }
+}
+
+impl Judged for Member {
+    fn deeds(before: Option<&Self>, after: Option<&Self>, _: Date) -> Vec<Deed> {
+        let duties = |member: Option<&Self>| {
+            let links = member.into_iter().flat_map(|member| &member.family);
+            let duties =
+                links.map(|link| (link.person.clone(), [link.relationship.is_guardian(), link.pays, link.gets_mail]));
+            BTreeSet::from_iter(duties.filter(|(_, duties)| duties.contains(&true)))
+        };
+        let edit = before.zip(after);
+        let redirects = edit.is_some_and(|(old, new)| old.email != new.email) || duties(before) != duties(after);
+        let statuses = edit.map(|(old, new)| (old.membership.status, new.membership.status));
+        let leaves = statuses.is_some_and(|(old, new)| old != new && new.has_left());
+        Vec::from_iter(redirects.then_some(Deed::Redirects).into_iter().chain(leaves.then_some(Deed::Ends)))
     }
 }
 

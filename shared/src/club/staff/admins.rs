@@ -15,18 +15,22 @@ use crate::{App, Error, Result};
 /// Makes an existing account an admin.
 pub async fn appoint(app: &App, by: &Principal, admin: Admin) -> Result<()> {
     accounts::link(app, &admin.account, &by.tenant().id).await?;
-    pipeline::apply(app, by, &Appoint(admin)).await.map(drop)
+    let email = accounts::emails(app, &[&admin.account]).await?.into_values().next();
+    pipeline::apply(app, by, &Appoint { admin, email }).await.map(drop)
 }
 
-pub(super) struct Appoint(pub Admin);
+pub(super) struct Appoint {
+    pub admin: Admin,
+    pub email: Option<String>,
+}
 
 impl Change for Appoint {
     const ABOUT: About = About::new("admin_add", "Add an admin", Risk::ChangesData, Permission::Administer);
     type Output = ();
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
-        let Self(admin) = self;
-        let name = name_of(admin, club, plan).await?;
+        let Self { admin, email } = self;
+        let name = name_of(admin, email.as_ref(), club, plan).await?;
         plan.summary(format!("Make {name} an admin"));
         add(plan, admin)
     }
@@ -47,9 +51,9 @@ pub(super) fn too_many() -> Error {
     Error::blocked(format!("There can be {MAX_ADMINS} admins, invited ones included. Remove one first."))
 }
 
-/// For a summary, which must hold no address. An organisation's admins have no other name.
-async fn name_of(admin: &Admin, club: &Reader, plan: &mut Plan) -> Result<String> {
-    let Some(id) = &admin.member else { return Ok("someone".to_owned()) };
+/// For a summary. Keys read a club's log, so it holds no address. An organisation's admins have no other name.
+async fn name_of(admin: &Admin, email: Option<&String>, club: &Reader, plan: &mut Plan) -> Result<String> {
+    let Some(id) = &admin.member else { return Ok(email.map_or("someone", String::as_str).to_owned()) };
     plan.touch(id);
     Ok(pipeline::mention::mention(id, club.roster().await?.name_of(id)))
 }
@@ -88,7 +92,7 @@ impl Change for Dismiss {
         if !admins.iter().any(|other| self.addresses.contains_key(&other.account)) {
             return Err(Error::blocked("The last admin cannot be removed. Invite another first."));
         }
-        let name = name_of(admin, club, plan).await?;
+        let name = name_of(admin, self.addresses.get(&self.account), club, plan).await?;
         plan.summary(format!("Remove {name} from the admins"));
         if let Some(address) = self.addresses.get(&self.account) {
             plan.note(format!("{address} loses access at once"));

@@ -16,7 +16,8 @@ impl Change for RulesSave {
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<()> {
         let Self(rules) = self;
         if rules.max_audience == Some(0) {
-            return Err(Error::invalid("Allow at least 1 person, or leave the cap empty. To stop a tool, untick it."));
+            return Err(Error::invalid("Allow at least 1 person, or leave the cap empty. To stop a tool, untick it.")
+                .at("max_audience"));
         }
         let approvals = rules.approval_for.iter().map(|risk| format!("approval for “{}”", risk.label()));
         let amount = |cents| format!("at most {}", currency::format(cents, &club.tenant().currency));

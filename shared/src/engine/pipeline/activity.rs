@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::journal::Journal;
 use super::{Plan, mention};
-use crate::Result;
 use crate::base::id;
 use crate::engine::action::{Reader, Risk};
 use crate::engine::principal::Actor;
+use crate::engine::tenant::Tenant;
 use crate::formats::table::{ExportTable, optional};
 use crate::platform::store::{Partition, Range, Record, Stored, Write};
+use crate::{App, Result};
 
 /// A larger audience is stored beside its entry, so that listing entries stays cheap.
 const PEOPLE_IN_ENTRY: usize = 100;
@@ -82,6 +83,28 @@ impl Activity {
             private,
             skipped: 0,
         }
+    }
+
+    /// The write that logs what is done outside a plan, such as revoking a key, which must not wait its turn. It goes
+    /// in the transaction that does it, and sorts after the tenant's last commit.
+    pub(crate) fn aside(app: &App, tenant: &Tenant, actor: &Actor, action: &str, summary: String) -> Result<Write> {
+        let at = app.clock.now();
+        let entry = Self {
+            id: format!("{}{:011x}z{}", id_prefix(at), tenant.state.revision.saturating_sub(1), &id::random("")[..8]),
+            at,
+            action: action.to_owned(),
+            actor: actor.clone(),
+            summary,
+            people_count: 0,
+            people: BTreeSet::new(),
+            subjects: BTreeSet::new(),
+            risks: BTreeSet::new(),
+            amount_cents: 0,
+            no_undo: Some("Approvals, and changes to keys and apps, have no undo.".to_owned()),
+            private: false,
+            skipped: 0,
+        };
+        app.store.partition(&tenant.id).save(None, &entry)
     }
 
     pub(super) fn audience_writes(&self, records: &Partition, people: &BTreeSet<String>) -> Result<Vec<Write>> {

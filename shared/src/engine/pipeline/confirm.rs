@@ -4,10 +4,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::approval::{self, Approval};
 use super::commit::{Committed, Receipt, commit};
+use super::rules::WaitsFor;
 use super::token::{Pending, Spent};
 use super::waiting::{draft_if_free, until_its_turn};
-use super::{Planner, Preview, draft, rules, token};
+use super::{Plan, Planner, Preview, draft, rules, stale, token};
 use crate::base::error::Kind;
 use crate::base::secret::{Digest, Secret};
 use crate::engine::principal::{Presumed, Principal};
@@ -24,9 +26,23 @@ pub struct Previewed {
     #[serde(rename = "confirm_token")]
     pub confirm_token: String,
     pub expires_at: Timestamp,
-    /// Present if an admin must approve the change there before the token works.
+    /// Present if the token alone does not confirm the change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<WaitsFor>,
+    /// Where an admin can approve it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_url: Option<String>,
+}
+
+impl Previewed {
+    pub(super) fn new(action: &'static str, preview: Preview, token: &str, expires_at: Timestamp) -> Self {
+        let confirm_token = token.to_owned();
+        Self { changed: false, action, preview, confirm_token, expires_at, waits_for: None, approval_url: None }
+    }
+
+    pub(super) fn awaiting(self, app: &App, principal: &Principal, approval: &Approval) -> Self {
+        Self { waits_for: Some(approval.waits_for), approval_url: Some(approval_url(app, principal, approval)), ..self }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -56,27 +72,29 @@ pub async fn preview(
     let presumed = caller.into();
     let (plan, _) = draft(app, presumed.caller(), change, secret.reveal()).await?;
     let principal = &presumed.proved().await?;
-    let (action, preview, tenant) = (plan.about.name, plan.preview(), &principal.tenant().id);
+    let waits_for = rules::waits_for(app, principal, &plan).await?;
+    let expires = plan.now + if waits_for.is_some() { approval::LIFETIME } else { token::LIFETIME };
+    let mut previewed = Previewed::new(plan.about.name, plan.preview(), secret.reveal(), expires);
     let pending = Pending {
         token: secret.digest(),
         actor: principal.actor().clone(),
-        action: action.to_owned(),
+        action: plan.about.name.to_owned(),
         arguments,
         effect: plan.effect()?,
-        expires: plan.now + token::LIFETIME,
-        preview: rules::needs_approval(principal, &plan).then(|| preview.clone()),
+        expires,
+        preview: principal.is_under_rules().then(|| previewed.preview.clone()),
         approved: false,
         spent: None,
     };
-    app.store.write_each(&[app.store.partition(tenant).overwrite(&pending)?]).await?;
-    Ok(Previewed {
-        changed: false,
-        action,
-        preview,
-        confirm_token: secret.reveal().to_owned(),
-        expires_at: pending.expires,
-        approval_url: pending.preview.is_some().then(|| pending.approval_url(app, tenant)),
-    })
+    let records = app.store.partition(&principal.tenant().id);
+    let mut writes = vec![records.overwrite(&pending)?];
+    if let Some(waits_for) = waits_for {
+        let approval = Approval::of(principal, &plan, secret.digest(), waits_for);
+        writes.push(records.overwrite(&approval)?);
+        previewed = previewed.awaiting(app, principal, &approval);
+    }
+    app.store.write_each(&writes).await?;
+    Ok(previewed)
 }
 
 /// Plans the change again, and commits it only if its effect is the one that was previewed.
@@ -106,15 +124,15 @@ async fn try_to_confirm(
         Ok(None) => return Ok(None),
         Ok(Some((plan, result))) if plan.effect()? == pending.effect => (plan, result),
         Err(error) if matches!(error.kind, Kind::Internal | Kind::Forbidden) => return Err(error),
-        differs => {
-            // What differs may be this very token's change, committed since the token was read.
-            check_token().await?;
-            return Err(stale(differs.err()));
+        // What differs may be this very token's change, committed since the token was read.
+        Ok(Some((plan, _))) => {
+            return check_token().await.and(Err(stale::changed(pending.preview.as_ref(), &plan.preview())));
         }
+        Err(error) => return check_token().await.and(Err(stale::refused(&error))),
     };
     let principal = &presumed.proved().await?;
-    if rules::needs_approval(principal, &plan) && !pending.approved {
-        return Err(unapproved(app, principal, &pending));
+    if !pending.approved {
+        refuse_if_waiting(app, principal, &plan, &digest).await?;
     }
     if !principal.is_test() {
         return Ok(commit(app, principal, plan, result, Some(Receipt::Token(&pending)))
@@ -126,22 +144,27 @@ async fn try_to_confirm(
     Ok(app.store.commit(&[spend]).await?.is_done().then_some(Confirmed::Simulated(simulated)))
 }
 
-fn stale(cause: Option<Error>) -> Error {
-    let now = cause
-        .map_or_else(|| "Call again without confirm_token for a new preview.".to_owned(), |cause| cause.for_models());
-    Error::new(
-        Kind::TokenStale,
-        format!("The preview is stale: the club's data has changed since, so nothing was changed. {now}"),
-    )
+/// The rules as they are now decide, not those of the preview.
+async fn refuse_if_waiting(app: &App, principal: &Principal, plan: &Plan, token: &Digest) -> Result<()> {
+    let Some(waits_for) = rules::waits_for(app, principal, plan).await? else { return Ok(()) };
+    let approval = app.store.partition(&principal.tenant().id).get::<Approval>(token.as_str()).await?;
+    let Some(approval) = approval.filter(|approval| approval.waits_for == waits_for) else {
+        return Err(stale::because("What the change must wait for is no longer the same."));
+    };
+    let url = approval_url(app, principal, &approval);
+    let message = match waits_for {
+        WaitsFor::Press if approval.pressed => return Ok(()),
+        WaitsFor::Press => format!(
+            "A person must agree to this change, so nothing was changed. They can press Confirm on its card, if one \
+             is shown. Otherwise ask them to approve it at {url}, and then confirm again."
+        ),
+        WaitsFor::Approval => {
+            format!("This club requires an admin to approve the change first, at {url}. Then confirm again.")
+        }
+    };
+    Err(Error::new(Kind::ApprovalRequired, message))
 }
 
-fn unapproved(app: &App, principal: &Principal, pending: &Pending) -> Error {
-    if pending.preview.is_none() {
-        return stale(None);
-    }
-    let url = pending.approval_url(app, &principal.tenant().id);
-    Error::new(
-        Kind::ApprovalRequired,
-        format!("This club requires an admin to approve the change first, at {url}. Then confirm again."),
-    )
+fn approval_url(app: &App, principal: &Principal, approval: &Approval) -> String {
+    format!("{}{}", app.config.url, approval.path(&principal.tenant().id))
 }

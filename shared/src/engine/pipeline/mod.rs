@@ -3,16 +3,20 @@
 
 pub mod activity;
 mod apply;
+pub mod approval;
 pub mod carry;
 mod commit;
 mod confirm;
+pub mod deeds;
 mod footprint;
 mod job;
 pub mod journal;
 pub mod mention;
 mod plan;
+pub mod press;
 mod rules;
 mod staging;
+mod stale;
 mod token;
 mod waiting;
 
@@ -26,7 +30,7 @@ pub use job::{Ended, FinishJob, Job, end_job, finish_job};
 pub use plan::{Plan, Preview};
 use serde_json::Value;
 pub(super) use staging::DiscardStaged;
-pub use token::{Pending, approve, decline, pending_approval};
+pub use token::Pending;
 
 use crate::engine::action::{About, Change, Reader};
 use crate::engine::principal::Caller;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+use super::deeds::Deed;
 use super::journal::Edit;
 use super::mention;
 use crate::base::secret::Digest;
@@ -44,6 +45,7 @@ pub struct Plan {
     pub(super) people: BTreeSet<String>,
     pub(super) subjects: BTreeSet<String>,
     pub(super) risks: BTreeSet<Risk>,
+    pub(super) deeds: BTreeSet<Deed>,
     pub(super) amount_cents: i64,
     pub(super) no_undo: Option<String>,
     pub(super) head: Tenant,
@@ -73,6 +75,7 @@ impl Plan {
             people: BTreeSet::new(),
             subjects: BTreeSet::new(),
             risks: BTreeSet::from([about.risk]),
+            deeds: BTreeSet::new(),
             amount_cents: 0,
             no_undo: None,
             head: caller.tenant().value.clone(),
@@ -117,14 +120,25 @@ impl Plan {
         self.unshown_facts.insert(fact.into());
     }
 
-    /// Brings the change under another risk class's rules, as when a booking also sends mail.
+    /// Brings the change under another risk class's rules, as an undo comes under those of what it reverses.
     pub fn risk(&mut self, risk: Risk) {
         self.risks.insert(risk);
+    }
+
+    /// Says what cannot be read from the writes of a [`super::deeds::Judged`] record.
+    pub fn does(&mut self, deed: Deed) {
+        self.deeds.insert(deed);
+    }
+
+    pub fn sends(&mut self) {
+        self.risk(Risk::Messages);
+        self.does(Deed::Sends);
     }
 
     pub fn moves_money(&mut self, cents: i64) {
         self.amount_cents = self.amount_cents.saturating_add(cents.saturating_abs());
         self.risk(Risk::MoneyOrMinors);
+        self.does(Deed::Bills);
     }
 
     /// `reason` is a sentence for whoever tries.

@@ -1,4 +1,4 @@
-//! The record behind a confirm token, and an admin's approval of it on the site.
+//! The record behind a confirm token.
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -8,9 +8,8 @@ use super::activity::Activity;
 use crate::base::error::Kind;
 use crate::base::secret::Digest;
 use crate::base::words::Part;
-use crate::engine::principal::{Actor, Caller, Principal, Via};
+use crate::engine::principal::{Actor, Caller, Via};
 use crate::engine::tenant::Tenant;
-use crate::platform::retry::retry;
 use crate::platform::store::{Partition, Record, Stored, Table, Write};
 use crate::{App, Error, Result};
 
@@ -29,8 +28,9 @@ pub struct Pending {
     pub(super) arguments: Digest,
     pub(super) effect: Digest,
     pub expires: Timestamp,
-    /// What the approval page shows. Kept only while the change awaits approval.
+    /// So that a stale confirm can say what changed. A person's may show private fields, and is not kept.
     pub preview: Option<Preview>,
+    /// On the site.
     pub approved: bool,
     pub(super) spent: Option<Spent>,
 }
@@ -65,21 +65,34 @@ impl Pending {
         action: &str,
         arguments: &Digest,
     ) -> Result<Stored<Self>> {
-        let (tenant, actor) = (&caller.tenant().id, caller.actor());
-        let found = app.store.partition(tenant).get::<Self>(token.as_str()).await?;
-        let Some(pending) = found.filter(|pending| pending.actor.id == actor.id) else {
-            let message =
-                format!("This confirm_token is unknown, another key's, or expired (they last 10 minutes). {AGAIN}");
-            return Err(Error::new(Kind::TokenUnknown, message));
-        };
-        if let Some(spent) = &pending.spent {
-            return Err(spent.refusal(app, tenant).await?);
-        }
+        let pending = Self::unspent(app, caller, token).await?;
         if pending.action != action || pending.arguments != *arguments {
             let message = "This confirm_token belongs to another action or other arguments. Repeat the previewed call exactly, or preview this one.";
             return Err(Error::new(Kind::TokenMismatch, message));
         }
         Ok(pending)
+    }
+
+    pub(super) async fn unspent(app: &App, caller: &Caller, token: &Digest) -> Result<Stored<Self>> {
+        let tenant = &caller.tenant().id;
+        let found = app.store.partition(tenant).get::<Self>(token.as_str()).await?;
+        let pending = found.filter(|pending| pending.belongs_to(caller.actor())).ok_or_else(Self::unknown)?;
+        match &pending.spent {
+            Some(spent) => Err(spent.refusal(app, tenant).await?),
+            None => Ok(pending),
+        }
+    }
+
+    pub(super) fn unknown() -> Error {
+        let message =
+            format!("This confirm_token is unknown, another key's, or expired (they last 10 minutes). {AGAIN}");
+        Error::new(Kind::TokenUnknown, message)
+    }
+
+    /// An app that signs in again has a new grant, and keeps what an admin has approved.
+    fn belongs_to(&self, actor: &Actor) -> bool {
+        let is_same_admins_app = [self.actor.via, actor.via] == [Via::App; 2] && self.actor.admin == actor.admin;
+        self.actor.id == actor.id || (self.approved && is_same_admins_app)
     }
 
     pub(super) async fn refuse_if_stored(app: &App, tenant: &str, once: &Digest) -> Result<()> {
@@ -108,11 +121,6 @@ impl Pending {
         let expires = pending.expires + KEPT_AFTER_USE;
         records.save(Some(pending), &Self { spent: Some(on), preview: None, expires, ..pending.value.clone() })
     }
-
-    /// It holds the token's digest, which confirms nothing.
-    pub(super) fn approval_url(&self, app: &App, tenant: &str) -> String {
-        format!("{}/approvals/{tenant}/{}", app.config.url, self.id())
-    }
 }
 
 impl Spent {
@@ -136,40 +144,4 @@ impl Spent {
         let progress = format!("The change is still being saved: {}, and the rest follows by itself.", job.progress());
         Ok(error.advise(&progress, &progress))
     }
-}
-
-/// The change that an approval URL names, for a signed-in admin of its club.
-pub async fn pending_approval(app: &App, admin: &Principal, id: &str) -> Result<Stored<Pending>> {
-    if admin.actor().via != Via::Site || admin.require_admin("approvals").is_err() {
-        return Err(Error::forbidden("Only a signed-in admin can approve a change."));
-    }
-    let pending = app.store.partition(&admin.tenant().id).get::<Pending>(id).await?;
-    let gone =
-        || Error::not_found("This change has expired, or is already done or declined. Ask the app for a new preview.");
-    pending.filter(|pending| pending.preview.is_some()).ok_or_else(gone)
-}
-
-pub async fn approve(app: &App, admin: &Principal, id: &str) -> Result<()> {
-    decide(app, admin, id, |pending, records| {
-        records.save(Some(pending), &Pending { approved: true, ..pending.value.clone() })
-    })
-    .await
-}
-
-pub async fn decline(app: &App, admin: &Principal, id: &str) -> Result<()> {
-    decide(app, admin, id, |pending, records| Pending::spend(pending, records, Spent::Declined)).await
-}
-
-async fn decide(
-    app: &App,
-    admin: &Principal,
-    id: &str,
-    decision: fn(&Stored<Pending>, &Partition) -> Result<Write>,
-) -> Result<()> {
-    let records = &app.store.partition(&admin.tenant().id);
-    retry(|| async {
-        let write = decision(&pending_approval(app, admin, id).await?, records)?;
-        Ok(app.store.commit(&[write]).await?.is_done().then_some(()))
-    })
-    .await
 }

@@ -9,7 +9,7 @@ use super::password::PasswordHash;
 use super::second_factor::SecondFactor;
 use crate::base::secret::Digest;
 use crate::base::{id, text};
-use crate::engine::principal::{Actor, Caller, Principal, Via};
+use crate::engine::principal::{Actor, Caller, Principal};
 use crate::engine::rights::Rights;
 use crate::engine::tenant::{Tenant, TenantKind};
 use crate::platform::retry::retry;
@@ -141,7 +141,7 @@ impl Account {
     /// The account at work on the site, if it runs this tenant.
     pub(crate) fn principal(&self, tenant: Stored<Tenant>, session: &Key) -> Option<Principal> {
         let admin = tenant.admin(&self.id).filter(|_| !tenant.suspended)?.clone();
-        let actor = Actor { via: Via::Site, id: self.id.clone(), name: "Admin site".to_owned(), admin: Some(admin) };
+        let actor = Actor::on_site(admin);
         Some(Principal::new(Caller::new(tenant, actor, Rights::of_admin()), Some(session.clone())))
     }
 

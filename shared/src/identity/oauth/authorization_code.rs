@@ -8,7 +8,7 @@ use super::tokens::{ACCESS_LIFETIME, Pair};
 use super::{ClientCredentials, Code, Issuer, Parameters, Refusal, Tokens};
 use crate::App;
 use crate::base::secret::Digest;
-use crate::platform::store::{Record, Table};
+use crate::platform::store::{Migration, Record, Table};
 
 pub(super) const CODE_LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 /// How long a second use of a code is still recognised.
@@ -23,6 +23,8 @@ pub(super) struct AuthorizationCode {
     /// Whether the authorization request spelt out its redirect.
     pub named_redirect: bool,
     pub code_challenge: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unattended: bool,
     pub spent: bool,
     pub expires: Timestamp,
 }
@@ -30,6 +32,7 @@ pub(super) struct AuthorizationCode {
 impl Record for AuthorizationCode {
     const KIND: &'static str = "code";
     const TABLE: Table = Table::Credentials;
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         self.digest.as_str().to_owned()
@@ -37,6 +40,10 @@ impl Record for AuthorizationCode {
 
     fn expires(&self) -> Option<Timestamp> {
         Some(self.expires)
+    }
+
+    fn format(&self) -> u32 {
+        if self.unattended { 2 } else { 1 }
     }
 }
 
@@ -73,7 +80,9 @@ pub(super) async fn exchange(
 
     let spent = AuthorizationCode { spent: true, expires: app.clock.now() + SPENT_LIFETIME, ..code.value.clone() };
     let pair = Pair::random(issuer);
-    if pair.install(app, consent, None, &consent.access, vec![global.save(Some(&code), &spent)?]).await? {
+    let mut writes = consent.opening(app, &tenant, code.unattended)?;
+    writes.push(global.save(Some(&code), &spent)?);
+    if pair.install(app, consent, None, &consent.access, writes).await? {
         return Ok(pair.into_tokens(consent.access.clone(), ACCESS_LIFETIME));
     }
     // Another request spent it first, or its time ran out just now.

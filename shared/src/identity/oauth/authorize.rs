@@ -1,5 +1,7 @@
 //! The authorization endpoint's decisions (RFC 6749 §4.1.1 and §4.1.2). The site draws its pages.
 
+use serde::Deserialize;
+
 use super::authorization_code::{AuthorizationCode, CODE_LIFETIME};
 use super::grants::Consent;
 use super::{Client, Code, Issuer, Parameters, RedirectUri, Refusal, document, grants, scope};
@@ -26,6 +28,17 @@ pub struct Callback {
     pub redirect: RedirectUri,
     state: Option<String>,
     issuer: Issuer,
+}
+
+/// The most that the admin lets a club's app do.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Allowed {
+    #[default]
+    Read,
+    Write,
+    /// Changes, without a person's press.
+    Unattended,
 }
 
 pub enum Rejection {
@@ -69,7 +82,7 @@ impl Authorization {
     }
 
     /// Issues a code for the signed-in admin's tenant, and returns where the browser takes it.
-    pub async fn approve(self, app: &App, by: &Principal, allow_changes: bool) -> Result<String> {
+    pub async fn approve(self, app: &App, by: &Principal, allowed: Allowed) -> Result<String> {
         let Self { client, callback, asked, named_redirect, code_challenge } = self;
         let is_entitled =
             by.actor().via == Via::Site && by.require_admin("apps").is_ok() && callback.issuer.serves(by.tenant());
@@ -81,12 +94,13 @@ impl Authorization {
             client: client.id.clone(),
             app_name: grants::unused_name(app, by, &client.name).await?,
             redirect_host: callback.redirect.host(),
-            access: if asked == Access::Write && !allow_changes { Access::Read } else { asked },
+            access: if asked == Access::Write && allowed == Allowed::Read { Access::Read } else { asked },
             created_at: app.clock.now(),
         };
         let code = Secret::generate("");
         let record = AuthorizationCode {
             digest: code.digest(),
+            unattended: consent.access == Access::Write && allowed == Allowed::Unattended,
             consent,
             redirect_uri: callback.redirect.as_str().to_owned(),
             named_redirect,

@@ -6,7 +6,7 @@ use subtle::ConstantTimeEq;
 
 use super::{Code, Issuer, Parameters, Refusal};
 use crate::base::secret::Digest;
-use crate::platform::store::{Record, Stored, Table};
+use crate::platform::store::{Migration, Record, Stored, Table};
 use crate::{App, Result};
 
 /// Apps keep their client id and never register again, so only a client that no admin ever approved may lapse.
@@ -42,6 +42,7 @@ pub(super) enum Source {
 impl Record for Client {
     const KIND: &'static str = "client";
     const TABLE: Table = Table::Credentials;
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         self.id.clone()
@@ -49,6 +50,10 @@ impl Record for Client {
 
     fn expires(&self) -> Option<Timestamp> {
         self.expires
+    }
+
+    fn format(&self) -> u32 {
+        if self.scope.is_some() { 2 } else { 1 }
     }
 }
 

@@ -9,6 +9,7 @@ use super::client::Source;
 use super::{Client, issuer, managed_by, scope};
 use crate::base::secret::{Digest, Secret};
 use crate::base::text;
+use crate::engine::pipeline::activity::Activity;
 use crate::engine::principal::Principal;
 use crate::engine::tenant::{Tenant, TenantKind};
 use crate::identity::Bearer;
@@ -72,7 +73,8 @@ pub async fn create(app: &App, by: &Principal, name: &str, scopes: BTreeSet<Stri
         scopes,
         created_at: app.clock.now(),
     };
-    let secret = set_secret(app, by.tenant(), &integration, partition.save(None, &integration)?).await?;
+    let entry = log(app, by, "integration_create", "Create", &integration)?;
+    let secret = set_secret(app, by.tenant(), &integration, [partition.save(None, &integration)?, entry]).await?;
     Ok((integration, secret))
 }
 
@@ -94,29 +96,40 @@ pub async fn revoke_tokens(app: &App, by: &Principal, id: &str) -> Result<Integr
 /// The old secret stops working, and so do the tokens that it got, since it may have leaked.
 pub async fn rotate_secret(app: &App, by: &Principal, id: &str) -> Result<(Integration, Secret)> {
     let (integration, tenant) = (existing(app, by, id).await?, by.tenant());
-    let secret = set_secret(app, tenant, &integration, app.store.partition(&tenant.id).unchanged(&integration)).await?;
+    let entry = log(app, by, "integration_rotate", "Replace the secret of", &integration)?;
+    let secret =
+        set_secret(app, tenant, &integration, [app.store.partition(&tenant.id).unchanged(&integration), entry]).await?;
     sweep_tokens(app, &tenant.id, id).await?;
     Ok((integration.value, secret))
 }
 
 pub async fn delete(app: &App, by: &Principal, id: &str) -> Result<Integration> {
     let integration = existing(app, by, id).await?;
-    erase(app, &by.tenant().id, id).await?;
+    erase(app, &by.tenant().id, id, Some(log(app, by, "integration_delete", "Delete", &integration)?)).await?;
     Ok(integration.value)
 }
 
 pub(super) async fn delete_all(app: &App, tenant: &str) -> Result<()> {
     for integration in app.store.partition(tenant).list::<Integration>(Range::all()).await? {
-        erase(app, tenant, &integration.id).await?;
+        erase(app, tenant, &integration.id, None).await?;
     }
     Ok(())
+}
+
+fn log(app: &App, by: &Principal, action: &str, verb: &str, integration: &Integration) -> Result<Write> {
+    Activity::aside(app, by.tenant(), by.actor(), action, format!("{verb} the integration {}", integration.name))
 }
 
 async fn existing(app: &App, by: &Principal, id: &str) -> Result<Stored<Integration>> {
     app.store.partition(managed_by(by)?).get(id).await?.ok_or_else(no_such_integration)
 }
 
-async fn set_secret(app: &App, tenant: &Tenant, integration: &Integration, together_with: Write) -> Result<Secret> {
+async fn set_secret(
+    app: &App,
+    tenant: &Tenant,
+    integration: &Integration,
+    together_with: [Write; 2],
+) -> Result<Secret> {
     let secret = Secret::generate(issuer::SUPPORTER.client_secret);
     let client = Client {
         id: integration.id.clone(),
@@ -129,16 +142,17 @@ async fn set_secret(app: &App, tenant: &Tenant, integration: &Integration, toget
         secret: Some(secret.digest()),
         expires: None,
     };
-    let commit = app.store.commit(&[together_with, app.store.global().overwrite(&client)?]).await?;
+    let commit = app.store.commit(&[&together_with[..], &[app.store.global().overwrite(&client)?]].concat()).await?;
     commit.is_done().then_some(secret).ok_or_else(no_such_integration)
 }
 
 /// The credentials go first, so that no new token follows the sweep. The listing goes last, so that after a failure
 /// the admin still sees the integration and can delete it again.
-async fn erase(app: &App, tenant: &str, id: &str) -> Result<()> {
+async fn erase(app: &App, tenant: &str, id: &str, entry: Option<Write>) -> Result<()> {
     app.store.write_each(&[app.store.global().discard::<Client>(id)]).await?;
     sweep_tokens(app, tenant, id).await?;
-    app.store.write_each(&[app.store.partition(tenant).discard::<Integration>(id)]).await
+    let unlist = app.store.partition(tenant).discard::<Integration>(id);
+    app.store.commit(&Vec::from_iter(entry.into_iter().chain([unlist]))).await.map(drop)
 }
 
 async fn sweep_tokens(app: &App, tenant: &str, id: &str) -> Result<()> {

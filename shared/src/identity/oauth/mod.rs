@@ -57,7 +57,7 @@ pub async fn token(
 
 /// Ends every grant, integration and access token of a tenant that is being deleted. It is safe to repeat.
 pub async fn end_all(app: &App, tenant: &str) -> Result<()> {
-    grants::end_matching(app, tenant, |_| true).await?;
+    grants::end_matching(app, tenant, "Its club or organisation is closing.", |_| true).await?;
     integrations::delete_all(app, tenant).await
 }
 

@@ -1,5 +1,6 @@
 //! Token revocation (RFC 7009). Holding a token is all the proof needed to give it up.
 
+use super::grants::Cause;
 use super::tokens::RefreshToken;
 use super::{Issuer, grants};
 use crate::base::secret::Digest;
@@ -17,7 +18,7 @@ pub async fn revoke(app: &App, issuer: &Issuer, token: &str) -> Result<()> {
     if let Some(refresh) = refresh
         && is_from(app, issuer, &refresh.tenant).await?
     {
-        grants::end(app, &refresh.tenant, &refresh.grant).await?;
+        grants::end(app, &refresh.tenant, &refresh.grant, Cause::Because("The app signed out.")).await?;
     }
     // An API key is a bearer record too, but only an admin revokes those.
     if let Some(bearer) = bearer.filter(|bearer| bearer.actor.via == Via::App)

@@ -74,7 +74,8 @@ impl Opened {
         account.tenants.insert(self.tenant().id.clone());
         let mut writes = account.writes(app, self.account.as_ref())?;
         writes.push(app.store.global().discard::<Ticket>(&self.invitation.id));
-        let appoint = Appoint(Admin { account: account.id, member: self.invitation.member.clone() });
+        let admin = Admin { account: account.id, member: self.invitation.member.clone() };
+        let appoint = Appoint { admin, email: Some(account.email) };
         pipeline::apply(app, &self.holder, &Accept { invitation: self.invitation.id.clone(), appoint, writes })
             .await
             .map(drop)

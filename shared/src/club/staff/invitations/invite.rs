@@ -109,7 +109,7 @@ impl Change for Invite {
             let (id, name) = self.member(tenant, plan).await?;
             (Some(id.clone()), mention::mention(&id, &name))
         } else {
-            (None, "someone".to_owned())
+            (None, self.email.clone())
         };
         let is_them =
             |email: &str, theirs: &Option<String>| email == self.email || theirs.is_some() && *theirs == member;
