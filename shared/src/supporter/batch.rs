@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use super::club::MAX_CLUBS;
 use super::ledger::Postings;
 use super::{
-    Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, Membership, MembershipState, club,
+    AsImported, Club, ClubDetails, Contact, ContactDetails, Currencies, Donation, Gift, Membership, MembershipState,
+    club,
 };
-use crate::base::id::DonationId;
+use crate::base::id::{ClubId, DonationId};
 use crate::base::text;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
@@ -59,6 +60,11 @@ impl<'a> Batch<'a> {
     /// With those that this batch has made.
     pub fn clubs(&self) -> &[Club] {
         &self.clubs
+    }
+
+    pub fn club_name(&self, id: Option<&ClubId>) -> Option<&str> {
+        let id = id?;
+        self.clubs.iter().find(|club| club.id == *id).map(|club| club.details.name.as_str())
     }
 
     /// The oldest club of this name, whatever its case and punctuation.
@@ -144,16 +150,55 @@ impl<'a> Batch<'a> {
         external_id: Option<&str>,
         gift: Gift,
     ) -> Result<Donation> {
+        let donation = self.donation(plan, before, external_id, gift)?;
+        self.store_donation(plan, before, donation)
+    }
+
+    /// Like [`Self::save_donation`]. `said` is what the file says of the gift, if that is to be remembered.
+    pub fn import_donation(
+        &mut self,
+        plan: &mut Plan,
+        before: Option<&Stored<Donation>>,
+        external_id: &str,
+        gift: Gift,
+        said: Option<AsImported>,
+    ) -> Result<Donation> {
+        let donation = self.donation(plan, before, Some(external_id), gift)?;
+        self.store_donation(plan, before, Donation { imported: said.or(donation.imported), ..donation })
+    }
+
+    pub(super) fn delete_donation(&mut self, plan: &mut Plan, donation: &Stored<Donation>) -> Result<()> {
+        relies_on_parts(plan, &donation.gift);
+        self.postings.post(Some(donation), None);
+        plan.remove(donation)
+    }
+
+    fn donation(
+        &mut self,
+        plan: &mut Plan,
+        before: Option<&Stored<Donation>>,
+        external_id: Option<&str>,
+        gift: Gift,
+    ) -> Result<Donation> {
         let gift = gift.checked()?;
-        let donation = match before {
+        Ok(match before {
             Some(before) => Donation { gift, ..before.value.clone() },
             None => Donation {
                 id: external_id.map_or_else(|| plan.new_id(), |id| Donation::id_for(self.organisation.tenant(), id)),
                 external_id: external_id.map(str::to_owned),
                 serial: self.next_serial(),
                 gift,
+                imported: None,
             },
-        };
+        })
+    }
+
+    fn store_donation(
+        &mut self,
+        plan: &mut Plan,
+        before: Option<&Stored<Donation>>,
+        donation: Donation,
+    ) -> Result<Donation> {
         if !self.donations.insert(donation.id.clone()) {
             return Err(Error::invalid("This donation appears twice. Keep one of the two."));
         }
@@ -161,12 +206,9 @@ impl<'a> Batch<'a> {
             return Ok(donation);
         }
         plan.save(before, &donation)?;
-        let Gift { contact, club, membership, currency, .. } = &donation.gift;
-        contact.iter().for_each(|contact| plan.touch(contact));
-        club.iter().for_each(|club| plan.relies_on(club));
-        membership.iter().for_each(|membership| plan.relies_on(membership));
-        self.enable(currency);
-        self.postings.post(before.map(|before| &before.value), &donation);
+        relies_on_parts(plan, &donation.gift);
+        self.enable(&donation.gift.currency);
+        self.postings.post(before.map(|before| &before.value), Some(&donation));
         Ok(donation)
     }
 
@@ -188,4 +230,10 @@ impl<'a> Batch<'a> {
         self.serial += 1;
         self.serial
     }
+}
+
+fn relies_on_parts(plan: &mut Plan, gift: &Gift) {
+    gift.contact.iter().for_each(|contact| plan.touch(contact));
+    gift.club.iter().for_each(|club| plan.relies_on(club));
+    gift.membership.iter().for_each(|membership| plan.relies_on(membership));
 }

@@ -134,7 +134,7 @@ impl Change for EditMembership {
 
 pub struct SaveDonation {
     pub id: Option<DonationId>,
-    /// With a membership, it may leave the club out.
+    /// With a membership, it may leave the club out. An edit keeps the refunds on record.
     pub gift: Gift,
 }
 
@@ -147,7 +147,7 @@ impl Change for SaveDonation {
         let mut gift = self.gift.clone();
         let (mut batch, before, contact, _club, membership) = tokio::try_join!(
             Batch::start(organisation),
-            find_if_given(organisation, self.id.as_deref()),
+            find_if_given::<Donation>(organisation, self.id.as_deref()),
             find_if_given::<Contact>(organisation, gift.contact.as_deref()),
             find_if_given::<Club>(organisation, gift.club.as_deref()),
             find_if_given::<Membership>(organisation, gift.membership.as_deref()),
@@ -156,6 +156,15 @@ impl Change for SaveDonation {
             && *gift.club.get_or_insert_with(|| membership.club.clone()) != membership.club
         {
             return Err(Error::invalid("That membership is of another club. Choose its club, or no membership."));
+        }
+        if let Some(before) = &before {
+            gift = before.gift.edited_to(gift, organisation.now())?;
+        }
+        if gift.is_far_ahead(organisation.now()) {
+            plan.note(format!(
+                "It is dated {}, far in the future. Check the year",
+                organisation.local(gift.created_at)
+            ));
         }
         let Donation { id, gift, .. } = batch.save_donation(plan, before.as_ref(), None, gift)?;
         let amount = currency::format(gift.amount_cents, &gift.currency);

@@ -96,6 +96,16 @@ impl Contact {
 }
 
 impl ContactDetails {
+    /// With what they lack taken from `other`.
+    pub fn or(self, other: Self) -> Self {
+        Self { name: self.name.or(other.name), email: self.email.or(other.email), phone: self.phone.or(other.phone) }
+    }
+
+    /// Enough to tell namesakes apart.
+    pub fn in_a_line(&self) -> String {
+        [&self.name, &self.email, &self.phone].into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")
+    }
+
     pub fn checked(self) -> Result<Self> {
         let email = self.email.filter(|email| !email.trim().is_empty());
         let details = Self {

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::base::id::{ClubId, ContactId, MembershipId};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
-use crate::platform::store::{Range, Record};
+use crate::platform::store::{Range, Record, Stored};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -33,7 +33,7 @@ impl MembershipState {
     }
 }
 
-/// Only `ambassador` and `state` ever change.
+/// Only `ambassador` and `state` ever change, and `contact` in a merge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Membership {
     pub id: MembershipId,
@@ -85,6 +85,16 @@ impl Membership {
 
     /// The memberships of a club or a contact, oldest first.
     pub async fn of(organisation: &Reader, owner: &str, after: Option<Position>, most: usize) -> Result<Vec<Self>> {
+        let stored = Self::stored_of(organisation, owner, after, most).await?;
+        Ok(stored.into_iter().map(|membership| membership.value).collect())
+    }
+
+    pub(super) async fn stored_of(
+        organisation: &Reader,
+        owner: &str,
+        after: Option<Position>,
+        most: usize,
+    ) -> Result<Vec<Stored<Self>>> {
         let first = after.map(Position::next).unwrap_or_default();
         let range = Range::between(format!("{owner}#{first}"), format!("{owner}#")).limit(most);
         let ids: Vec<MembershipId> = organisation
@@ -93,19 +103,36 @@ impl Membership {
             .into_iter()
             .map(|listed| listed.value.membership)
             .collect();
-        let stored = organisation.get_many::<Self>(&ids).await?;
-        let mut memberships: Vec<Self> = stored.into_iter().map(|membership| membership.value).collect();
-        memberships.sort_by_key(Self::position);
+        let mut memberships = organisation.get_many::<Self>(&ids).await?;
+        memberships.sort_by_key(|membership| membership.position());
         Ok(memberships)
     }
 
     pub(super) fn create(&self, plan: &mut Plan) -> Result<()> {
-        for owner in [&*self.club, &*self.contact] {
-            plan.save(
-                None,
-                &MembershipListing { under: owner.to_owned(), position: self.position(), membership: self.id.clone() },
-            )?;
-        }
+        plan.save(None, &self.listing(&self.club))?;
+        plan.save(None, &self.listing(&self.contact))?;
         plan.save(None, self)
+    }
+
+    /// Gives it to another contact or, with none, deletes it.
+    pub(super) async fn move_to(
+        organisation: &Reader,
+        plan: &mut Plan,
+        membership: &Stored<Self>,
+        contact: Option<&ContactId>,
+    ) -> Result<()> {
+        let left = [&*membership.contact].into_iter().chain(contact.is_none().then_some(&*membership.club));
+        let ids: Vec<String> = left.map(|owner| membership.listing(owner).id()).collect();
+        for listing in organisation.get_many::<MembershipListing>(&ids).await? {
+            plan.remove(&listing)?;
+        }
+        plan.relies_on(&membership.id);
+        let Some(contact) = contact else { return plan.remove(membership) };
+        plan.save(None, &membership.listing(contact))?;
+        plan.edit(membership, |moved| moved.contact = contact.clone())
+    }
+
+    fn listing(&self, owner: &str) -> MembershipListing {
+        MembershipListing { under: owner.to_owned(), position: self.position(), membership: self.id.clone() }
     }
 }

@@ -6,12 +6,16 @@ mod batch;
 pub mod changes;
 mod club;
 mod contact;
+pub mod corrections;
 mod currencies;
 mod donation;
 mod guides;
+mod imported;
 pub mod ledger;
 mod membership;
+pub mod merge;
 mod position;
+mod refund;
 mod tools;
 pub mod transfer;
 
@@ -20,8 +24,11 @@ pub use club::{Club, ClubDetails, ClubState, MAX_CLUBS};
 pub use contact::{Contact, ContactDetails};
 pub use currencies::Currencies;
 pub use donation::{Donation, DonationState, Gift};
+pub use imported::{AsImported, DeletedDonation, Marks};
 pub use membership::{Membership, MembershipState};
+pub use merge::MergedContact;
 pub use position::Position;
+pub use refund::Refund;
 pub use tools::{COSTLY_TOOLS, accept_older_spellings};
 
 use crate::engine::action::Reader;
@@ -37,9 +44,11 @@ pub const SUBJECT: Subject = Subject {
             Shape::of::<Currencies>(),
             Shape::of::<Club>(),
             Shape::of::<Contact>().owned_by(&["id"]),
+            Shape::of::<MergedContact>().owned_by(&["into"]),
             Shape::of::<Membership>().owned_by(&["contact"]),
             Shape::of::<membership::MembershipListing>(),
             Shape::of::<Donation>().owned_by(&["gift.contact"]).texts(&["external_id"]),
+            Shape::of::<DeletedDonation>(),
             Shape::of::<ledger::LedgerSheet>().people(&["contents.rows.*.4"]),
             Shape::of::<ledger::Cover>(),
         ]

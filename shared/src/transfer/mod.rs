@@ -8,6 +8,7 @@ pub mod export;
 mod identity;
 pub mod import;
 pub mod merge;
+pub mod merge_contacts;
 mod scratch;
 mod tables;
 

@@ -102,6 +102,8 @@ async fn donations(organisation: &Reader) -> Result<ExportTable> {
             optional(gift.club.as_ref().and_then(|id| clubs.get(id))),
             optional(gift.membership.as_ref()),
             optional(donation.external_id.as_ref()),
+            decimal(gift.refunded_cents(), &gift.currency),
+            optional(gift.refunds.last().and_then(|refund| refund.refunded_at).map(|time| organisation.local(time))),
         ]
     });
     let header = [
@@ -116,6 +118,8 @@ async fn donations(organisation: &Reader) -> Result<ExportTable> {
         "Club",
         "Membership ID",
         "Club Office source reference",
+        "Amount refunded",
+        "Date refunded",
     ];
     Ok(ExportTable::new("donations", header, rows))
 }

@@ -26,11 +26,18 @@ test("an admin records a gift and makes an integration, on pages that are access
   await follow("Alys Ashdown");
   await follow("Alys Ashdown", "Alys Ashdown’s membership");
   await follow("Record a donation", "New donation");
-  await page.getByLabel("Amount").fill("12.50");
+  await page.getByLabel("Amount", { exact: true }).fill("12.50");
   await page.getByLabel("Donor").fill("Bram Ashdown");
   await page.getByRole("button", { name: "Save" }).click();
   await arriveAt("Donation of £12.50");
   assert.match(await page.locator("dl").innerText(), /Succeeded.*Bram Ashdown.*Night Run 2026/s);
+
+  await page.getByLabel("Amount refunded").fill("2.50");
+  await page.getByRole("button", { name: "Record the refund" }).click();
+  await page.getByRole("cell", { name: "£2.50" }).waitFor();
+  await assertUsable(page);
+  await follow("Bram Ashdown");
+  await follow("Merge a duplicate", "Merge a duplicate of Bram Ashdown");
 
   await follow("Integrations");
   await page.getByLabel("Name", { exact: true }).fill("Monthly report");

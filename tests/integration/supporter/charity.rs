@@ -10,7 +10,7 @@ use shared::engine::principal::Principal;
 use shared::engine::tenant::{Admin, NewTenant, Tenant, TenantKind};
 use shared::identity::oauth::{TOKEN_PATH, integrations, scope};
 use shared::supporter::changes::{AddMembership, SaveClub, SaveContact, SaveDonation};
-use shared::supporter::{Batch, ClubDetails, ContactDetails, DonationState, Gift, MembershipState};
+use shared::supporter::{Batch, ClubDetails, ContactDetails, Gift, MembershipState};
 
 use crate::accounts::Browser;
 use crate::mcp::Mcp;
@@ -25,8 +25,7 @@ pub struct Charity<'a> {
 
 /// A succeeded, anonymous gift in pounds.
 pub fn gift(amount_cents: i64, created_at: Timestamp) -> Gift {
-    let (currency, state) = ("GBP".to_owned(), DonationState::Succeeded);
-    Gift { created_at, amount_cents, currency, state, contact: None, club: None, membership: None }
+    Gift::new(created_at, amount_cents, "GBP")
 }
 
 pub fn ids(page: &Value) -> Vec<String> {

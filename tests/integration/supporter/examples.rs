@@ -31,6 +31,7 @@ async fn the_organisation() {
         "id": { "id": charity.id, "url": format!("{ORGANISATION_URL}/admin/organisation") },
         "name": "Riverside Food Bank",
         "slug": "riverside",
+        "time_zone": "Europe/London",
     });
     assert_same(charity.data("get_organisation", json!({})).await, expected);
 }

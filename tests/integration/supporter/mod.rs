@@ -1,7 +1,9 @@
 mod access;
 mod charity;
+mod corrections;
 mod documentation;
 mod examples;
+mod groups;
 mod lists;
 mod pages;
 mod privacy;

@@ -7,7 +7,7 @@ use shared::transfer::import::Options;
 use super::{Office, counts, sample};
 use crate::support::World;
 
-async fn gifts(organisation: &Office<'_>) -> Vec<Gift> {
+pub async fn gifts(organisation: &Office<'_>) -> Vec<Gift> {
     let mut gifts: Vec<Gift> = organisation.all::<Donation>().await.into_iter().map(|donation| donation.gift).collect();
     gifts.sort_by_key(|gift| gift.created_at);
     gifts
@@ -56,7 +56,7 @@ async fn stripes_file_and_donorboxs_meet_in_one_gift() {
     let organisation = Office::empty(&world, Organisation).await;
     assert_eq!(counts(&organisation.import(sample("stripe")).await), [4, 0, 0, 0]);
     let before = gifts(&organisation).await;
-    let facts: Vec<_> = before.iter().map(|gift| (gift.amount_cents, &*gift.currency, gift.state)).collect();
+    let facts: Vec<_> = before.iter().map(|gift| (gift.listed_cents(), &*gift.currency, gift.state)).collect();
     assert_eq!(
         facts,
         [(2000, "GBP", Refunded), (2000, "EUR", Succeeded), (1500, "GBP", Failed), (5000, "GBP", Succeeded)]

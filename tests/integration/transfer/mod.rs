@@ -2,6 +2,8 @@ mod command;
 mod donations;
 mod erasing;
 mod exporting;
+mod gift_files;
+mod gifts_again;
 mod members;
 mod merging;
 mod pages;

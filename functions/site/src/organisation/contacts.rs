@@ -7,7 +7,7 @@ use serde::Deserialize;
 use shared::base::id::ContactId;
 use shared::engine::action;
 use shared::supporter::changes::SaveContact;
-use shared::supporter::{Club, Contact, ContactDetails, MAX_CLUBS, Membership, find_if_given, ledger};
+use shared::supporter::{Club, Contact, ContactDetails, MAX_CLUBS, Membership, MergedContact, find_if_given, ledger};
 
 use super::parts::{self, PAGE_SIZE};
 use super::{donations, memberships};
@@ -40,7 +40,13 @@ pub async fn list(admin: OrganisationAdmin, Query(search): Query<Search>) -> Res
 }
 
 pub async fn show(admin: OrganisationAdmin, id: Option<Path<ContactId>>) -> Result<Page> {
-    page(&admin, id.map(|id| id.0).as_deref(), None).await
+    let mut id = id.map(|id| id.0);
+    if let Some(given) = &id
+        && let Some(merged) = admin.reader.get::<MergedContact>(given).await?
+    {
+        id = Some(merged.value.into);
+    }
+    page(&admin, id.as_deref(), None).await
 }
 
 pub async fn save(
@@ -62,10 +68,11 @@ async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<&Contac
         let editor = editor(admin, typed.unwrap_or(&ContactDetails::default()));
         return Ok(admin.page("New contact", editor).back("Contacts", "/admin/contacts"));
     };
-    let (clubs, held, given) = tokio::try_join!(
+    let (clubs, held, given, merged) = tokio::try_join!(
         Club::all(&admin.reader),
         Membership::of(&admin.reader, &contact.id, None, MAX_CLUBS),
         ledger::given_by(&admin.reader, &contact.id),
+        MergedContact::all_into(&admin.reader, &contact.id),
     )?;
     let latest = &given.donations[..given.donations.len().min(PAGE_SIZE)];
     let (members, latest) = tokio::try_join!(memberships::table(admin, &held), donations::table(admin, latest))?;
@@ -79,6 +86,9 @@ async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<&Contac
         } @else {
             (editor(admin, typed.unwrap_or(&contact.details)))
         }
+        @if !merged.is_empty() {
+            (ui::card("Merged duplicates", html! { @for merged in &merged { p { (merged.details.in_a_line()) } } }))
+        }
         (ui::card("Memberships", members))
         (parts::totals(&given.totals))
         (ui::card("Latest succeeded donations", latest))
@@ -86,6 +96,7 @@ async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<&Contac
     let actions = html! {
         @if !contact.erased {
             (donations::record_button(&[("contact_id", &contact.id)]))
+            (ui::link_button("Merge a duplicate", &format!("{}/merge", Contact::path(&contact.id))).quiet())
             (ui::link_button("Erase", &format!("{}/erase", Contact::path(&contact.id))).quiet().danger())
         }
     };

@@ -1,7 +1,7 @@
 //! A donation's page, which records or edits it.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use maud::{Markup, html};
@@ -13,8 +13,8 @@ use shared::formats::table::decimal;
 use shared::supporter::changes::SaveDonation;
 use shared::supporter::{Club, Contact, Donation, DonationState, Gift, MAX_CLUBS, Membership, find_if_given};
 
-use super::memberships;
 use super::parts::{self, Names};
+use super::{corrections, memberships};
 use crate::shell::{Form, OrganisationAdmin, Page, Query, Result, ui};
 
 /// A link can fill in the ids of a new donation.
@@ -59,6 +59,7 @@ impl Fields {
             contact: self.contact(admin).await?,
             club: self.club_id.clone(),
             membership: self.membership_id.clone(),
+            refunds: Vec::new(),
         })
     }
 
@@ -95,14 +96,12 @@ pub async fn show(admin: OrganisationAdmin, id: Option<Path<DonationId>>, Query(
 }
 
 pub async fn save(admin: OrganisationAdmin, id: Option<Path<DonationId>>, form: Form<Fields>) -> Result<Response> {
-    let id = id.map(|id| id.0);
-    match async { parts::saved(&admin, &SaveDonation { id: id.clone(), gift: form.gift(&admin).await? }).await }.await {
-        Ok(saved) => Ok(saved),
-        Err(error) => {
-            let donation = find_if_given::<Donation>(&admin.reader, id.as_deref()).await?;
-            Ok(page(&admin, donation.as_deref(), &form).await?.error(&error).into_response())
-        }
+    let change = SaveDonation { id: id.map(|id| id.0), gift: form.gift(&admin).await? };
+    if change.gift.is_far_ahead(admin.reader.now()) && form.created_at != Some(change.gift.created_at) {
+        let step = admin.confirm(&form, &change).await?;
+        return Ok(step.answer(|done| parts::to_its_page(&admin, &done)));
     }
+    Ok(parts::saved(&admin, &change).await?)
 }
 
 async fn page(admin: &OrganisationAdmin, donation: Option<&Donation>, fields: &Fields) -> Result<Page> {
@@ -112,7 +111,8 @@ async fn page(admin: &OrganisationAdmin, donation: Option<&Donation>, fields: &F
         Some(donation) => {
             let title =
                 format!("Donation of {}", currency::format(donation.gift.amount_cents, &donation.gift.currency));
-            admin.page(title, html! { (ui::card("", facts(admin, donation).await?)) (editor) })
+            let body = html! { (ui::card("", facts(admin, donation).await?)) (editor) (corrections::refunds(admin, donation)) };
+            admin.page(title, body).actions(corrections::delete_button(admin, &donation.id))
         }
     };
     Ok(page.back("Donations", "/admin/donations"))

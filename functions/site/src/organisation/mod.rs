@@ -2,10 +2,12 @@
 
 mod clubs;
 mod contacts;
+mod corrections;
 mod donation_form;
 mod donations;
 mod integrations;
 mod memberships;
+mod merging;
 mod overview;
 mod parts;
 mod settings;
@@ -28,9 +30,13 @@ pub(crate) fn routes() -> Router<Site> {
         .route("/admin/contacts/new", get(contacts::show).post(contacts::save))
         .route("/admin/contacts/{id}", get(contacts::show).post(contacts::save))
         .route("/admin/contacts/{id}/memberships", post(memberships::add))
+        .route("/admin/contacts/{id}/merge", get(merging::choose).post(merging::merge))
         .route("/admin/donations", get(donations::list))
         .route("/admin/donations/new", get(donation_form::show).post(donation_form::save))
         .route("/admin/donations/{id}", get(donation_form::show).post(donation_form::save))
+        .route("/admin/donations/{id}/refunds", post(corrections::refund))
+        .route("/admin/donations/{id}/refunds/remove", post(corrections::remove_refund))
+        .route("/admin/donations/{id}/delete", post(corrections::delete))
         .route("/admin/integrations", get(integrations::show).post(integrations::create))
         .route("/admin/integrations/{id}", post(integrations::manage))
 }

@@ -9,7 +9,7 @@ use shared::Error;
 use shared::base::currency;
 use shared::base::id::{ClubId, ContactId};
 use shared::base::text::capitalised;
-use shared::engine::pipeline::Planner;
+use shared::engine::pipeline::{Committed, Planner};
 use shared::formats::sheet::{Amounts, currency_in};
 use shared::supporter::ledger::Totals;
 use shared::supporter::{Club, Contact, Currencies, Position};
@@ -38,8 +38,11 @@ pub fn next_page(admin: &OrganisationAdmin, after: Option<Position>) -> Markup {
 
 /// Makes the change, and goes to the page that it names.
 pub async fn saved(admin: &OrganisationAdmin, change: &dyn Planner) -> shared::Result<Response> {
-    let committed = admin.apply(change).await?;
-    Ok(admin.redirect(committed.result.as_str().unwrap_or("/admin"), "Saved."))
+    Ok(to_its_page(admin, &admin.apply(change).await?))
+}
+
+pub fn to_its_page(admin: &OrganisationAdmin, change: &Committed) -> Response {
+    admin.redirect(change.result.as_str().unwrap_or("/admin"), "Saved.")
 }
 
 /// A form that posts to the page that it is on.

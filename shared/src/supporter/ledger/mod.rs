@@ -5,6 +5,7 @@
 //! sheets that it must open: those of the page, and the two that its dates cut through. Sheets split by size and
 //! not by calendar, so this holds even if every donation came in one second.
 
+mod groups;
 mod posting;
 mod question;
 mod sheet;
@@ -12,6 +13,7 @@ mod sheet;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+pub use groups::{Group, Grouping, Groups};
 pub(super) use posting::Postings;
 pub use question::{LedgerPage, LedgerQuery, Order, given_by};
 use serde::{Deserialize, Serialize};
@@ -80,6 +82,10 @@ pub struct Totals(pub BTreeMap<String, Total>);
 impl Totals {
     pub fn count(&self) -> usize {
         self.0.values().map(|total| total.count).sum()
+    }
+
+    fn add_all(&mut self, more: &Self) {
+        more.0.iter().for_each(|(currency, &total)| self.add(currency, total));
     }
 
     fn add(&mut self, currency: &str, more: Total) {

@@ -22,11 +22,9 @@ type Opened = Vec<(Stored<Cover>, Stored<LedgerSheet>)>;
 pub(in crate::supporter) struct Postings(BTreeMap<Book, RowsToPost>);
 
 impl Postings {
-    pub(in crate::supporter) fn post(&mut self, before: Option<&Donation>, after: &Donation) {
-        if let Some(before) = before {
-            self.enter(before, None);
-        }
-        self.enter(after, Some(Row::of(after)));
+    pub(in crate::supporter) fn post(&mut self, before: Option<&Donation>, after: Option<&Donation>) {
+        before.into_iter().for_each(|before| self.enter(before, None));
+        after.into_iter().for_each(|after| self.enter(after, Some(Row::of(after))));
     }
 
     fn enter(&mut self, donation: &Donation, row: Option<Row>) {

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::sheet::{Cover, LedgerSheet, Row};
-use super::{Book, Totals};
+use super::{Book, Grouping, Groups, Totals};
 use crate::engine::action::Reader;
 use crate::engine::tenant::{State, Tenant};
 use crate::platform::store;
@@ -39,21 +39,24 @@ pub struct LedgerQuery {
     /// The last position of the page before.
     pub after: Option<Position>,
     pub limit: usize,
+    pub group_by: Option<Grouping>,
 }
 
 #[derive(Default)]
 pub struct LedgerPage {
-    /// Without their external ids.
+    /// Without their external ids, and with their refunds taken off their amounts.
     pub donations: Vec<Donation>,
     /// Of all that match, on this page or not.
     pub totals: Totals,
+    /// The same totals, taken apart. Empty unless asked for.
+    pub groups: Groups,
     /// The next page's `after`. An order by amount has no next page.
     pub next: Option<Position>,
 }
 
 impl LedgerQuery {
     pub fn new(book: Book, order: Order, limit: usize) -> Self {
-        Self { book, since: None, until: None, order, after: None, limit }
+        Self { book, since: None, until: None, order, after: None, limit, group_by: None }
     }
 
     /// The answer is the ledger as one revision left it. A change that comes between the reads makes them start again.
@@ -77,7 +80,9 @@ impl LedgerQuery {
         let dates = self.dates();
         let stored = Cover::all(organisation, &self.book).await?.into_iter().map(|cover| cover.value);
         let covers: Vec<Cover> = stored.filter(|cover| overlaps(cover, &dates) && cover.totals.count() > 0).collect();
-        let cut = covers.iter().filter(|cover| !is_within(cover, &dates));
+        let zone = organisation.zone();
+        let is_mixed = |cover| self.group_by.is_some_and(|grouping| grouping.of_cover(cover, zone).is_none());
+        let cut = covers.iter().filter(|cover| !is_within(cover, &dates) || is_mixed(cover));
         let wanted: BTreeMap<String, &Cover> =
             cut.chain(self.sheets_of_page(&covers)).map(|cover| (cover.id(), cover)).collect();
         let ids: Vec<&String> = wanted.keys().collect();
@@ -88,14 +93,20 @@ impl LedgerQuery {
             return Ok((None, state));
         }
 
-        let mut totals = Totals::default();
+        let (mut totals, mut groups) = (Totals::default(), Groups::new());
         for cover in covers.iter().filter(|cover| !wanted.contains_key(&cover.id())) {
-            cover.totals.0.iter().for_each(|(currency, &total)| totals.add(currency, total));
+            totals.add_all(&cover.totals);
+            if let Some(group) = self.group_by.and_then(|grouping| grouping.of_cover(cover, zone)) {
+                groups.entry(group).or_default().add_all(&cover.totals);
+            }
         }
         let mut rows: Vec<Row> = sheets.into_iter().flat_map(|sheet| sheet.value.contents.rows).collect();
         rows.retain(|row| dates.contains(&row.position()));
         rows.iter().for_each(|row| row.add_to(&mut totals));
-        Ok((Some(self.page(rows, totals)), state))
+        if let Some(grouping) = self.group_by {
+            rows.iter().for_each(|row| row.add_to(groups.entry(grouping.of_row(row, zone)).or_default()));
+        }
+        Ok((Some(LedgerPage { groups, ..self.page(rows, totals) }), state))
     }
 
     fn dates(&self) -> Range<Position> {
@@ -153,6 +164,7 @@ impl LedgerQuery {
         LedgerPage {
             donations: rows.into_iter().map(|row| row.into_donation(self.book.state())).collect(),
             totals,
+            groups: Groups::new(),
             next,
         }
     }

@@ -14,21 +14,22 @@ use crate::supporter::{Donation, DonationState, Gift, Position};
 
 pub(super) const MAX_ROWS: usize = 200;
 
-/// A donation as a list shows it: position, id, amount, currency, contact, club and membership. Field names
+/// A donation as a list shows it: position, id, amount less refunds, currency, contact, club and membership. Field names
 /// would double a sheet's size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Row(Position, DonationId, i64, String, Option<ContactId>, Option<ClubId>, Option<MembershipId>);
 
 impl Row {
     pub(super) fn of(donation: &Donation) -> Self {
-        let Gift { amount_cents, currency, contact, club, membership, .. } = donation.gift.clone();
+        let Gift { currency, contact, club, membership, .. } = donation.gift.clone();
+        let amount_cents = donation.gift.listed_cents();
         Self(donation.position(), donation.id.clone(), amount_cents, currency, contact, club, membership)
     }
 
     pub(super) fn into_donation(self, state: DonationState) -> Donation {
         let Self(position, id, amount_cents, currency, contact, club, membership) = self;
-        let gift = Gift { created_at: position.time(), amount_cents, currency, state, contact, club, membership };
-        Donation { id, external_id: None, serial: position.1, gift }
+        let gift = Gift { state, contact, club, membership, ..Gift::new(position.time(), amount_cents, &currency) };
+        Donation { id, external_id: None, serial: position.1, gift, imported: None }
     }
 
     pub(super) fn position(&self) -> Position {
@@ -41,6 +42,14 @@ impl Row {
 
     pub(super) fn contact(&self) -> Option<&str> {
         self.4.as_deref()
+    }
+
+    pub(super) fn club(&self) -> Option<&ClubId> {
+        self.5.as_ref()
+    }
+
+    pub(super) fn membership(&self) -> Option<&MembershipId> {
+        self.6.as_ref()
     }
 
     pub(super) fn add_to(&self, totals: &mut Totals) {

@@ -8,7 +8,7 @@ use crate::supporter::{Club, access, find};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetClub {
-    /// The `id` inside a reference to the club.
+    /// The `id` or `url` inside a reference to the club.
     id: String,
 }
 

@@ -8,7 +8,7 @@ use crate::supporter::{Donation, access, find};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetDonation {
-    /// The `id` inside a reference to the donation.
+    /// The `id` or `url` inside a reference to the donation.
     id: String,
 }
 

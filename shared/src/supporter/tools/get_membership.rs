@@ -8,7 +8,7 @@ use crate::supporter::{Membership, access, find};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct GetMembership {
-    /// The `id` inside a reference to the membership.
+    /// The `id` or `url` inside a reference to the membership.
     id: String,
 }
 

@@ -17,12 +17,14 @@ pub struct OrganisationView {
     id: Reference,
     name: String,
     slug: String,
+    /// Such as Europe/London. Its days and months are in this zone.
+    time_zone: String,
 }
 
 impl Lookup for GetOrganisation {
     const ABOUT: About =
         About::new("get_organisation", "Get the organisation", Risk::Lookup, Permission::Scope(access::ORGANISATION))
-            .description("Returns the organisation that the token belongs to: its name and its currencies.");
+            .description("Returns the organisation that the token belongs to: its name, currencies and time zone.");
     type Output = OrganisationView;
 
     async fn run(self, organisation: &Reader) -> Result<OrganisationView> {
@@ -33,6 +35,7 @@ impl Lookup for GetOrganisation {
             id: Reference::new(organisation, &tenant.id, |_| ORGANISATION_PATH.to_owned()),
             name: tenant.name.clone(),
             slug: tenant.slug.clone(),
+            time_zone: tenant.zone.clone(),
         })
     }
 }

@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use jiff::civil::{self, DateTime};
@@ -7,14 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::DEFAULT_LIMIT;
 use super::cursor::Cursors;
-use super::views::{DonationView, guarded};
+use super::views::{DonationView, Reference, guarded};
 use crate::base::contact_details::pattern;
 use crate::base::error::Kind;
 use crate::base::id::{ClubId, MembershipId};
 use crate::engine::action::{About, Lookup, Permission, Reader, Risk};
-use crate::supporter::ledger::{Book, LedgerPage, LedgerQuery, Order, Totals};
+use crate::supporter::ledger::{Book, Grouping, Groups, LedgerPage, LedgerQuery, Order, Totals};
 use crate::supporter::{Club, DonationState, Membership, access, find_if_given};
 use crate::{Error, Result};
+
+const MAX_GROUPS: usize = 100;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListDonations {
@@ -35,6 +38,8 @@ pub struct ListDonations {
     limit: Option<usize>,
     /// The last page's next_cursor, with the same filters and sort.
     cursor: Option<String>,
+    /// Also sums for each: the 100 largest clubs or memberships, or the latest 100 months. Use with limit 0.
+    group_by: Option<Grouping>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -42,6 +47,24 @@ pub struct Donations {
     items: Vec<DonationView>,
     summary: Summary,
     next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<GroupView>>,
+    /// How many groups there are, shown or not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group_count: Option<usize>,
+}
+
+/// One with no club, membership or month holds the donations that have none.
+#[derive(Serialize, JsonSchema)]
+struct GroupView {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    club: Option<Reference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    membership: Option<Reference>,
+    /// Such as 2027-03, in the organisation's time zone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    month: Option<String>,
+    summary: Summary,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -93,6 +116,7 @@ impl Lookup for ListDonations {
             order,
             after: cursors.read(self.cursor.as_deref())?,
             limit: self.limit.unwrap_or(DEFAULT_LIMIT),
+            group_by: self.group_by,
         };
         let (club, membership, answer) = tokio::join!(
             find_if_given::<Club>(organisation, self.club_id.as_deref()),
@@ -105,7 +129,27 @@ impl Lookup for ListDonations {
             items: answer.donations.iter().map(|donation| DonationView::of(organisation, donation)).collect(),
             summary: Summary::of(answer.totals, &organisation.tenant().currency),
             next_cursor: answer.next.map(|position| cursors.write(position)),
+            group_count: self.group_by.map(|_| answer.groups.len()),
+            groups: self.group_by.map(|grouping| GroupView::leading(organisation, answer.groups, grouping)),
         })
+    }
+}
+
+impl GroupView {
+    fn leading(organisation: &Reader, groups: Groups, grouping: Grouping) -> Vec<Self> {
+        let views = groups.into_iter().map(|(group, totals)| Self {
+            club: group.club.as_deref().map(|id| Reference::new(organisation, id, Club::path)),
+            membership: Reference::of_membership(organisation, group.club.as_deref(), group.membership.as_deref()),
+            month: group.month,
+            summary: Summary::of(totals, &organisation.tenant().currency),
+        });
+        let mut views: Vec<_> = views.collect();
+        if grouping == Grouping::Month {
+            return views.split_off(views.len().saturating_sub(MAX_GROUPS));
+        }
+        views.sort_by_key(|view| Reverse((view.summary.sum_cents, view.summary.count)));
+        views.truncate(MAX_GROUPS);
+        views
     }
 }
 

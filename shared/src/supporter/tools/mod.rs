@@ -41,9 +41,16 @@ pub(super) fn actions() -> Vec<Action> {
 pub const COSTLY_TOOLS: [&str; 2] = [ListDonations::ABOUT.name, SearchDocumentation::ABOUT.name];
 
 /// Rewrites the spellings that are accepted but that no schema offers. `created_at_desc` means oldest first, which
-/// would mislead a model.
+/// would mislead a model. A record's URL stands for its id.
 pub fn accept_older_spellings(tool: &str, arguments: &mut Value) {
     let Some(arguments) = arguments.as_object_mut() else { return };
+    for (_, given) in
+        arguments.iter_mut().filter(|(name, _)| ["id", "club_id", "membership_id"].contains(&name.as_str()))
+    {
+        if let Some(id) = given.as_str().and_then(id_in_url) {
+            *given = id.into();
+        }
+    }
     if tool == ListDonations::ABOUT.name && arguments.get("sort").is_some_and(|sort| sort == "created_at_desc") {
         arguments.insert("sort".to_owned(), "oldest_first".into());
     }
@@ -52,4 +59,9 @@ pub fn accept_older_spellings(tool: &str, arguments: &mut Value) {
     {
         arguments.insert("id".to_owned(), id);
     }
+}
+
+fn id_in_url(url: &str) -> Option<String> {
+    let url = url::Url::parse(url).ok()?;
+    Some(url.path().strip_prefix("/admin/")?.trim_end_matches('/').rsplit('/').next()?.to_owned())
 }

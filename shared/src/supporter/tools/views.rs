@@ -23,6 +23,10 @@ impl Reference {
     pub(super) fn new(organisation: &Reader, id: &str, path: impl FnOnce(&str) -> String) -> Self {
         Self { id: id.to_owned(), url: organisation.page_url(&path(id)) }
     }
+
+    pub(super) fn of_membership(organisation: &Reader, club: Option<&str>, id: Option<&str>) -> Option<Self> {
+        club.zip(id).map(|(club, id)| Self::new(organisation, id, |id| Membership::path(club, id)))
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -78,6 +82,7 @@ impl MembershipView {
 
 #[derive(Serialize, JsonSchema)]
 pub struct DonationView {
+    /// Less any refunds, while the donation is succeeded.
     amount_cents: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     club: Option<Reference>,
@@ -88,21 +93,33 @@ pub struct DonationView {
     id: Reference,
     #[serde(skip_serializing_if = "Option::is_none")]
     membership: Option<Reference>,
+    /// Only from get_donation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    refunds: Vec<RefundView>,
     state: DonationState,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RefundView {
+    amount_cents: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    created_at: Option<Timestamp>,
 }
 
 impl DonationView {
     pub(super) fn of(organisation: &Reader, donation: &Donation) -> Self {
         let gift = &donation.gift;
-        let membership = gift.club.as_deref().zip(gift.membership.as_deref());
         Self {
-            amount_cents: gift.amount_cents,
+            amount_cents: gift.listed_cents(),
             club: gift.club.as_deref().map(|id| Reference::new(organisation, id, Club::path)),
             contact: gift.contact.as_deref().map(|id| Reference::new(organisation, id, Contact::path)),
             created_at: gift.created_at,
             currency: gift.currency.clone(),
             id: Reference::new(organisation, &donation.id, Donation::path),
-            membership: membership.map(|(club, id)| Reference::new(organisation, id, |id| Membership::path(club, id))),
+            membership: Reference::of_membership(organisation, gift.club.as_deref(), gift.membership.as_deref()),
+            refunds: (gift.refunds.iter())
+                .map(|refund| RefundView { amount_cents: refund.amount_cents, created_at: refund.refunded_at })
+                .collect(),
             state: gift.state,
         }
     }

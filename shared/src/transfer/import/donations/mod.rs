@@ -3,181 +3,178 @@
 mod columns;
 mod donors;
 mod entry;
+mod known;
+mod run;
+mod update;
+mod words;
 
 use std::collections::{BTreeMap, HashMap};
 
 pub(super) use columns::VOCABULARY;
-use donors::Donors;
-use entry::{DonationRow, DonationRows, Role};
 
+use self::donors::Donors;
+use self::entry::{DonationRow, DonationRows, Reference, Role};
+use self::known::{KnownGifts, OnRecord};
+use self::run::{Planned, Run, marks_of};
+use self::update::Draft;
 use super::mapping::{Field, OWN_EXPORT, SPREADSHEET};
 use super::report::Tally;
 use super::{Import, Mapping, Report};
-use crate::base::id::{ClubId, ContactId, DonationId};
+use crate::base::id::DonationId;
 use crate::base::{currency, text};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
-use crate::platform::store::{Range, Stored};
-use crate::supporter::{Batch, ClubDetails, Contact, Donation, DonationState, Gift};
+use crate::platform::store::Range;
+use crate::supporter::{Batch, Contact, Donation, Marks, MergedContact};
+use crate::transfer::departed::Departed;
 use crate::{Error, Result};
 
+/// How many of a donor's gifts a refund that names none is compared with.
+const GIFTS_COMPARED: usize = 500;
+
 pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Reader, plan: &mut Plan) -> Result<Report> {
-    let (mut reader, mut tally, mut entries) =
-        (DonationRows::new(import, mapping, organisation)?, Tally::new(import, mapping), Vec::new());
-    for row in import.rows() {
-        match reader.read(row) {
-            Ok(entry) => entries.push(entry),
-            Err(error) => tally.reject(row.number, error)?,
-        }
-    }
-    // A file may list a refund above its gift.
-    entries.sort_by_key(|entry| entry.role == Role::Refund);
-    let id_of = |entry: &DonationRow| Donation::id_for(organisation.tenant(), &entry.reference);
-    let ids: Vec<DonationId> = entries
-        .iter()
-        .flat_map(|entry| entry.own_id.clone().map(DonationId::from).into_iter().chain([id_of(entry)]))
-        .collect();
-    let (batch, stored, contacts) = tokio::try_join!(
+    let (reader, mut tally) = (DonationRows::new(import, mapping, organisation)?, Tally::new(import, mapping));
+    let rows = read_rows(import, &reader, &mut tally)?;
+    let (batch, contacts, merged, departed) = tokio::try_join!(
         Batch::start(organisation),
-        organisation.get_many::<Donation>(&ids),
-        organisation.list::<Contact>(Range::all())
+        organisation.list::<Contact>(Range::all()),
+        organisation.list::<MergedContact>(Range::all()),
+        Departed::read(organisation),
     )?;
-    let stored: HashMap<_, _> = stored.into_iter().map(|donation| (donation.id.clone(), donation)).collect();
-    let clubs_before = batch.clubs().len();
-    let is_typed = [&OWN_EXPORT, &SPREADSHEET].contains(&mapping.source);
-    let mut run = Run { batch, donors: Donors::new(contacts), is_typed, currency: &organisation.tenant().currency };
+    let (donors, clubs_before) = (Donors::new(contacts, &merged, departed), batch.clubs().len());
+    let mut known = KnownGifts::load(organisation, &rows, |gift| marks_of(gift, &donors, &batch)).await?;
+    let (free_ids, is_typed) = (known.take_free_ids(), [&OWN_EXPORT, &SPREADSHEET].contains(&mapping.source));
+    let mut run = Run { organisation, plan, batch, tally, donors, free_ids, is_typed };
 
-    // Each donation's first row, its place in `gifts`, and so the order in which they are saved.
-    let (mut places, mut gifts) =
-        (HashMap::<DonationId, usize>::new(), Vec::<(&DonationRow, Option<&Stored<Donation>>, Gift)>::new());
-    for entry in &entries {
-        let id = entry
-            .own_id
-            .clone()
-            .map(DonationId::from)
-            .filter(|id| stored.contains_key(id))
-            .unwrap_or_else(|| id_of(entry));
-        let (before, place) = (stored.get(&id), places.get(&id).copied());
-        let old = place.map(|place| &gifts[place].2).or(before.map(|before| &before.gift));
-        let outcome = match (entry.role, place) {
-            (Role::Refund, _) => refunded(entry, old).map(|gift| (gift, false)),
-            (_, Some(place)) => Err(Error::invalid(format!("This is the same gift as row {}.", gifts[place].0.row))),
-            (_, None) => run.gift(entry, old, plan),
+    let mut gifts = Gifts::default();
+    for (row, found) in rows.iter().zip(known.match_all(&rows)) {
+        let outcome = match &row.role {
+            Role::Refund { id, names_gift } => gifts.refund(row, id, *names_gift, &known, &mut run),
+            _ => run
+                .gift(row, found)
+                .map(|planned| planned.into_iter().for_each(|planned| gifts.add(organisation, planned))),
         };
-        let (gift, donor_changed) = match outcome {
-            Ok(outcome) => outcome,
-            Err(error) => {
-                tally.reject(entry.row, error)?;
-                continue;
-            }
-        };
-        match old {
-            None => tally.created(entry.row),
-            Some(old) if *old == gift && !donor_changed => tally.unchanged(entry.row),
-            Some(old) => tally.updated(entry.row, &format!("{id} {} {}", old.amount_cents, old.state.name())),
-        }
-        if let Some(place) = place {
-            gifts[place].2 = gift;
-        } else {
-            places.insert(id, gifts.len());
-            gifts.push((entry, before, gift));
-        }
+        outcome.or_else(|error| run.tally.reject(row.row, error))?;
     }
 
+    let Run { plan, mut batch, tally, .. } = run;
     let mut totals = BTreeMap::<String, i64>::new();
-    for (entry, before, gift) in gifts {
-        if before.is_none() && gift.state == DonationState::Succeeded {
-            let total = totals.entry(gift.currency.clone()).or_default();
-            *total = total.saturating_add(gift.amount_cents);
+    for Planned { before, external_id, draft, .. } in gifts.planned.into_iter().filter(|planned| planned.must_save) {
+        if before.is_none() && draft.gift.kept_cents() > 0 {
+            let total = totals.entry(draft.gift.currency.clone()).or_default();
+            *total = total.saturating_add(draft.gift.kept_cents());
         }
-        run.batch.save_donation(plan, before, Some(&entry.reference), gift)?;
+        // Our own export is no news of what the gift's source says.
+        let said = Some(draft.said).filter(|_| before.is_none() || *mapping.source != OWN_EXPORT);
+        batch.import_donation(plan, before, &external_id, draft.gift, said)?;
     }
     if !totals.is_empty() {
         let totals: Vec<_> = totals.iter().map(|(code, sum)| currency::format(*sum, code)).collect();
         plan.note(format!("New gifts that succeeded come to {}", totals.join(" and ")));
     }
-    if mapping.column(Field::Currency).is_none() {
+    if !mapping.has(Field::Currency) {
         plan.note(format!("The file has no currency column: an amount that names none is in {}", reader.currency));
     }
-    if let new_clubs @ [_, ..] = &run.batch.clubs()[clubs_before..] {
+    if let new_clubs @ [_, ..] = &batch.clubs()[clubs_before..] {
         plan.note(format!("New clubs: {}", text::sample(new_clubs.iter().map(|club| &club.details.name), 10)));
     }
-    run.batch.finish(plan).await?;
+    batch.finish(plan).await?;
     Ok(tally.finish())
 }
 
-fn refunded(refund: &DonationRow, gift: Option<&Gift>) -> Result<Gift> {
-    match gift {
-        Some(gift) if (gift.amount_cents, &gift.currency) == (refund.gift.amount_cents, &refund.gift.currency) => {
-            Ok(Gift { state: DonationState::Refunded, ..gift.clone() })
-        }
-        Some(_) => Err(Error::invalid("This refunds part of a gift. Lower that gift's amount on its page.")),
-        None => Err(Error::invalid("This refunds a gift that is not on record.")),
-    }
-}
-
-struct Run<'a> {
-    batch: Batch<'a>,
-    donors: Donors,
-    /// The file is a person's own, and not a provider's record of payments.
-    is_typed: bool,
-    currency: &'a str,
-}
-
-impl Run<'_> {
-    /// The gift as the row leaves it, and whether the row told more of its donor. An error changes nothing.
-    fn gift(&mut self, entry: &DonationRow, old: Option<&Gift>, plan: &mut Plan) -> Result<(Gift, bool)> {
-        let mut gift = match old {
-            Some(old) => self.updated(old, entry)?,
-            None => entry.gift.clone(),
-        };
-        if let Some(name) = &entry.club {
-            let named = |id: &ClubId| {
-                let club = self.batch.clubs().iter().find(|club| club.id == *id);
-                club.is_some_and(|club| club.details.name == *name)
-            };
-            let id = match self.batch.club_named(name) {
-                Some(club) if gift.club.as_ref().is_none_or(|id| *id == club.id || !named(id)) => Some(club.id.clone()),
-                // Two clubs may share a name.
-                Some(_) => gift.club.clone(),
-                None => Some(self.batch.save_club(plan, None, ClubDetails::new(name, self.currency))?.id),
-            };
-            if gift.club != id {
-                (gift.club, gift.membership) = (id, None);
+/// Each gift once, and then the refunds, since a file may list one above its gift.
+fn read_rows(import: &Import, reader: &DonationRows, tally: &mut Tally) -> Result<Vec<DonationRow>> {
+    let (mut rows, mut first_rows) = (Vec::new(), HashMap::new());
+    for row in import.rows() {
+        let read = reader.read(row, tally).and_then(|read| match read.as_ref().and_then(identity) {
+            Some(identity) if *first_rows.entry(identity.clone()).or_insert(row.number) != row.number => {
+                Err(Error::invalid(format!("This is the same gift as row {}.", first_rows[&identity])))
             }
+            _ => Ok(read),
+        });
+        match read {
+            Ok(read) => rows.extend(read),
+            Err(error) => tally.reject(row.number, error)?,
         }
-        let Some(donor) = &entry.donor else { return Ok((gift, false)) };
-        let known = gift.contact.clone().or_else(|| self.donors.find(donor, &entry.donor_id).map(ContactId::from));
-        let (contact, changed) = self.donors.save(known.as_deref(), donor, &entry.donor_id, &mut self.batch, plan)?;
-        Ok((Gift { contact: Some(contact.into()), ..gift }, changed))
+    }
+    rows.sort_by_key(|row| matches!(row.role, Role::Refund { .. }));
+    Ok(rows)
+}
+
+/// What two rows of one file have in common if they are one gift.
+fn identity(row: &DonationRow) -> Option<String> {
+    match (&row.role, &row.own_id, &row.reference) {
+        (Role::Refund { .. }, ..) | (.., Reference::Facts(_)) => None,
+        (_, Some(id), _) => Some(id.to_string()),
+        (.., Reference::Unique(id)) => Some(id.clone()),
+        (.., Reference::Numbered(id)) => Some(format!("{id} {:?}", known::facts(&row.said))),
+    }
+}
+
+/// The gifts that the file speaks of, in the order in which they are saved.
+#[derive(Default)]
+struct Gifts<'a> {
+    planned: Vec<Planned<'a>>,
+    by_id: HashMap<DonationId, usize>,
+    by_donor: HashMap<Marks, Vec<DonationId>>,
+}
+
+impl<'a> Gifts<'a> {
+    fn add(&mut self, organisation: &Reader, planned: Planned<'a>) {
+        let new_id = || Donation::id_for(organisation.tenant(), &planned.external_id);
+        let id = planned.before.map_or_else(new_id, |before| before.id.clone());
+        self.by_donor.entry(Marks { club: None, ..planned.draft.said.marks }).or_default().push(id.clone());
+        self.by_id.insert(id, self.planned.len());
+        self.planned.push(planned);
     }
 
-    fn updated(&self, old: &Gift, entry: &DonationRow) -> Result<Gift> {
-        let new = &entry.gift;
-        if entry.role == Role::Echo {
-            return Ok(old.clone());
-        }
-        // Two spreadsheets may each number their rows from 1.
-        if self.is_typed
-            && entry.own_id.is_none()
-            && old.created_at != new.created_at
-            && old.amount_cents != new.amount_cents
-        {
-            return Err(Error::invalid("The id belongs to a gift of another date and amount. Correct or remove it."));
-        }
-        let mut gift = Gift { amount_cents: new.amount_cents, currency: new.currency.clone(), ..old.clone() };
-        if self.is_typed {
-            gift.created_at = new.created_at;
-        }
-        // A provider's older file must not take back a refund, nor the news that a payment went through.
-        let is_older = match old.state {
-            DonationState::Refunded => true,
-            DonationState::Succeeded => new.state == DonationState::Pending || new.amount_cents > old.amount_cents,
-            DonationState::Pending | DonationState::Failed => false,
+    fn refund(
+        &mut self,
+        row: &DonationRow,
+        refund_id: &str,
+        names_gift: bool,
+        known: &'a KnownGifts,
+        run: &mut Run,
+    ) -> Result<()> {
+        let id = if names_gift {
+            Donation::id_for(run.organisation.tenant(), &row.reference.nth(1))
+        } else {
+            self.refunded_by(row)?
         };
-        if is_older && !self.is_typed && new.state != DonationState::Refunded {
-            return Ok(old.clone());
+        if let Some(known) = known.get(&id).filter(|_| !self.by_id.contains_key(&id))
+            && let OnRecord::Kept(donation) = &known.record
+        {
+            let draft = Draft { gift: donation.gift.clone(), said: known.said.clone() };
+            self.add(
+                run.organisation,
+                Planned { before: Some(donation), external_id: String::new(), draft, must_save: false },
+            );
         }
-        Ok(if entry.has_state { Gift { state: new.state, ..gift } } else { gift })
+        let place = self.by_id.get(&id).ok_or_else(|| Error::invalid("This refunds a gift that is not on record."))?;
+        let planned = &mut self.planned[*place];
+        let old = planned.draft.gift.clone();
+        planned.draft.add_refund(refund_id, &row.said)?;
+        planned.must_save |= run.report(row.row, &id, &old, &planned.draft.gift, false);
+        Ok(())
+    }
+
+    /// The one earlier gift in the file that is this donor's and large enough, or the one of just that amount.
+    fn refunded_by(&self, refund: &DonationRow) -> Result<DonationId> {
+        let (refund, donor) = (&refund.said, Marks { club: None, ..refund.said.marks });
+        let given = self.by_donor.get(&donor).filter(|given| donor.has_donor() && given.len() <= GIFTS_COMPARED);
+        let mut given: Vec<_> =
+            given.into_iter().flatten().map(|id| (id, &self.planned[self.by_id[id]].draft.said)).collect();
+        given.retain(|(_, gift)| {
+            gift.currency == refund.currency
+                && gift.amount_cents >= refund.amount_cents
+                && gift.created_at <= refund.created_at
+        });
+        if given.len() > 1 {
+            given.retain(|(_, gift)| gift.amount_cents == refund.amount_cents);
+        }
+        match given[..] {
+            [(only, _)] => Ok(only.clone()),
+            _ => Err(Error::invalid("This refund does not say which gift it is of. Record it on that gift's page.")),
+        }
     }
 }
