@@ -53,7 +53,7 @@ fn define(action: &Action) -> Tool {
         .destructive(hints.destructive)
         .idempotent(hints.idempotent)
         .open_world(hints.open_world);
-    let schema = fields(action.make_input_schema());
+    let schema = fields(action.listed_schema());
     let mut tool =
         Tool::new(about.name, about.description, schema).with_title(about.title).with_annotations(annotations);
     tool.meta =

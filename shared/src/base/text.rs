@@ -2,6 +2,7 @@
 
 use email_address::{EmailAddress, Options};
 
+use super::words::Part;
 use crate::{Error, Result};
 
 /// RFC 5321 §4.5.3.1.
@@ -62,6 +63,18 @@ pub fn line(what: &str, text: &str, most_characters: usize) -> Result<String> {
 /// Like [`line()`], for a field that may be left blank.
 pub fn optional_line(what: &str, text: &str, most_characters: usize) -> Result<Option<String>> {
     (!text.trim().is_empty()).then(|| line(what, text, most_characters)).transpose()
+}
+
+/// What an edit puts in a field that may be empty: `None` leaves it, and blank text takes its value away.
+pub fn edited<'a>(given: Option<&'a str>, is_cleared: bool, argument: &str) -> Result<Option<&'a str>> {
+    match given {
+        Some(_) if is_cleared => {
+            let models = format!("{argument} is both given and in clear. Do one or the other.");
+            Err(Error::invalid(Part::either(models, "This cannot be both set and removed.")).at(argument))
+        }
+        None if is_cleared => Ok(Some("")),
+        given => Ok(given),
+    }
 }
 
 /// A checked email address, in lower case.

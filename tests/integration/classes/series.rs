@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{book, class, column, listed, merged, preview, sent, standing, undo_of};
 use crate::support::World;
@@ -148,7 +148,7 @@ async fn a_name_is_taken_only_where_it_means_one_session() {
     assert_eq!(standing(&world, "épée camp").await, ["Zoë Müller booked"]);
     let refusal = world.call("class_cancel", json!({ "session": "foil" })).await.problem(400, "invalid_input");
     assert!(sessions.iter().all(|id| refusal.contains(id)), "{refusal}");
-    for unknown in ["Foil 2027-03-10", "Sabre", "", "ses_20270309_0000000000", "ses_99999999_x", "ses_2027030é"] {
+    for unknown in ["Foil 2027-03-10", "Sabre", "ses_20270309_0000000000", "ses_99999999_x", "ses_2027030é"] {
         let reply = world.call("bookings_list", json!({ "session": unknown })).await;
         assert!(reply.problem(404, "not_found").contains("classes_list"), "{unknown}");
     }
@@ -169,7 +169,7 @@ async fn bad_input_is_refused_with_its_cause() {
         (json!({ "start": "2027-03-14T02:30" }), "the clocks go forward"),
         (json!({ "start": "9999-12-31T18:00" }), "1900 to 2199"),
         (json!({ "name": " - " }), "at least one letter"),
-        (json!({ "minutes": 0 }), "at least 1"),
+        (json!({ "minutes": -1 }), "at least 1"),
         (json!({ "capacity": -1 }), "at least 1"),
         (json!({ "coach": "Maya" }), "Maya Chen (mem_"),
         (json!({ "repeat": { "days": ["someday"] } }), "mon, tue"),
@@ -214,4 +214,21 @@ async fn the_demo_has_a_class_every_day_a_waitlist_and_a_past() {
     let alone = World::with_members(1).await;
     alone.club.add_season(&alone.app, &alone.services).await.unwrap();
     assert_eq!(alone.lookup("classes_list", json!({ "to": "2027-03-07" })).await["total"], week["total"]);
+}
+
+#[tokio::test]
+async fn a_query_finds_a_number_only_whole_and_never_inside_an_id() {
+    let world = World::with_members(1).await;
+    let mut ids = Vec::new();
+    for level in 1..=12 {
+        let class = json!({ "name": format!("Level {level}"), "start": "2027-03-09T18:00" });
+        ids.push(world.change("class_create", class).await["result"]["id"].take());
+    }
+    for (query, found) in
+        [(json!("Level 1"), json!([ids[0]])), (ids[3].clone(), json!([ids[3]])), (json!("cls"), json!([]))]
+    {
+        let listed = world.lookup("classes_list", json!({ "query": query })).await;
+        let classes = listed["sessions"].as_array().unwrap().iter().map(|session| session["classId"].clone());
+        assert_eq!(Value::from_iter(classes), found, "{query}");
+    }
 }

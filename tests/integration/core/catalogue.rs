@@ -124,3 +124,20 @@ async fn undoing_any_change_leaves_every_lookup_as_it_was() {
     }
     insta::assert_json_snapshot!(without_undo);
 }
+
+#[tokio::test]
+async fn brief_rows_are_the_same_rows_with_only_the_fields_offered() {
+    let world = World::for_examples().await;
+    let lists: Vec<_> =
+        world.each_action().filter_map(|action| Some((action.about.name, action.about.brief?))).collect();
+    assert!(lists.len() > 10);
+    for (name, brief) in lists {
+        let mut expected = world.lookup(name, json!({})).await;
+        let rows = expected[brief.rows].as_array_mut().unwrap();
+        assert!(!rows.is_empty(), "{name}");
+        for row in rows {
+            *row = brief.fields.iter().map(|field| (*field, row.get(field).expect(field).clone())).collect();
+        }
+        assert_eq!(world.lookup(name, json!({ "brief": true })).await, expected);
+    }
+}

@@ -23,7 +23,7 @@ async fn the_demo_keeps_its_data_and_credentials_across_a_kill() {
         assert_eq!(second.ready[field], first.ready[field]);
     }
     assert_eq!(second.ready.get("function_env"), None);
-    assert_eq!(second.call(&key, "club_summary", &json!({})).await["counts"]["members"], 20);
+    assert_eq!(second.call(&key, "members_search", &json!({})).await["total"], 20);
     assert_eq!(
         second.call(&key, "member_get", &json!({ "member": "Maya Chen" })).await["groups"],
         json!(["Adults", "Youth"])

@@ -83,3 +83,21 @@ async fn hints_follow_the_risk_and_each_change_points_at_the_card() {
         assert_eq!(tool["inputSchema"]["properties"].get("confirm_token").is_none(), read_only);
     }
 }
+
+#[tokio::test]
+async fn a_write_keys_tools_take_under_40_kb() {
+    let tools = club_tools().await;
+    let bytes = json!({ "tools": tools }).to_string().len();
+    assert!(bytes < 40_000, "{bytes} bytes");
+
+    let with_match = tools.iter().filter(|tool| tool["inputSchema"]["properties"]["match"].is_object());
+    let (whole, short): (Vec<_>, Vec<_>) = with_match.partition(|tool| tool["name"] == "members_search");
+    let fields = |schema: &Value| {
+        Vec::from_iter(schema["properties"]["match"]["properties"].as_object().unwrap().keys().cloned())
+    };
+    for tool in short {
+        assert_eq!(tool["inputSchema"]["properties"]["match"]["additionalProperties"], true);
+        let taken = club_catalogue().find(tool["name"].as_str().unwrap()).unwrap().input_schema();
+        assert_eq!(fields(taken), fields(&whole[0]["inputSchema"]));
+    }
+}

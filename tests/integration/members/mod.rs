@@ -1,4 +1,5 @@
 //! Members, families and groups, through their actions.
 
+mod choosing;
 mod editing;
 mod searching;

@@ -65,8 +65,8 @@ async fn the_filters_follow_the_ledger() {
     let names =
         async |filter| column(&world.lookup("members_search", json!({ "match": filter })).await["members"], "name");
 
-    assert_eq!(names(json!({ "owes": true })).await, json!(["Wei Chen", "Zoë Müller"]));
-    assert_eq!(names(json!({ "overdue_days": 30 })).await, json!(["Wei Chen"]));
+    assert_eq!(names(json!({ "owes": true })).await, json!(["Leo Chen", "Maya Chen", "Wei Chen", "Zoë Müller"]));
+    assert_eq!(names(json!({ "overdue_days": 30, "payers_only": true })).await, json!(["Wei Chen"]));
     assert_eq!(names(json!({ "overdue_days": 31 })).await, json!([]));
     let overdue = world.lookup("invoices_list", json!({ "status": "overdue" })).await;
     assert_eq!(column(&overdue["invoices"], "overdueDays"), json!([30]));

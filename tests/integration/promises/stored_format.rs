@@ -90,9 +90,13 @@ async fn every_format_opens_and_answers_as_it_did() {
     for path in paths {
         println!("{}", path.display());
         let mut archive = zip::ZipArchive::new(File::open(path).unwrap()).unwrap();
-        let fixture: Fixture =
+        let mut fixture: Fixture =
             serde_json::from_reader(std::io::BufReader::new(archive.by_name(ENTRY).unwrap())).unwrap();
         let mut world = open(&fixture).await;
+        // The first release counted contacts as members.
+        let counts = &mut fixture.answers["club_summary"]["counts"];
+        let by_status = counts["byStatus"].as_object().unwrap().iter().filter(|(status, _)| *status != "contact");
+        counts["members"] = by_status.map(|(_, count)| count.as_u64().unwrap()).sum::<u64>().into();
 
         assert_within(&fixture.answers, &answers(&world, &fixture.supporter_token).await, "");
 

@@ -1,5 +1,6 @@
 //! What tests share. Start from [`World`].
 
+pub mod awkward;
 mod every_action;
 mod front_door;
 pub mod fuzz;

@@ -157,7 +157,8 @@ async fn an_unknown_id_and_another_organisations_are_alike_not_found() {
         ("list_donations", "membership_id", "membership", &membership),
         ("get_donation", "id", "donation", &donation),
     ] {
-        for id in [theirs, "", "nothing#"] {
+        // For an optional argument, an empty string is a placeholder.
+        for id in [theirs, "", "nothing#"].into_iter().filter(|id| !id.is_empty() || tool != "list_donations") {
             let message = format!("This organisation has no {noun} with that id.");
             let expected = json!({ "code": "not_found", "message": message, "ids": { format!("{noun}_id"): id } });
             assert_eq!(charity.error(tool, json!({ argument: id })).await, expected);

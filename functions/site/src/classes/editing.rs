@@ -154,6 +154,7 @@ pub(super) async fn update(admin: ClubAdmin, Path(id): Path<String>, form: Form<
         rename_to: altered(&form.name, &old.name),
         notify: Some(form.notify),
         reason: form.reason()?,
+        ..ClassUpdate::default()
     };
     admin.confirm_then(&form, &change, &path_of(&id), "The change is saved.").await
 }

@@ -24,7 +24,13 @@ pub(super) struct Search {
 pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
     let (club, today) = (&admin.reader, admin.reader.today());
     let groups = search.group.iter().cloned().collect();
-    let filter = Match { query: search.query.clone(), groups, status: search.status, all: true, ..Match::default() };
+    let filter = Match {
+        query: search.query.clone(),
+        groups,
+        status: Vec::from_iter(search.status),
+        all: true,
+        ..Match::default()
+    };
     let (mut members, roster) = (filter.members(club).await?, club.roster().await?);
     if let Some(need) = Need::ALL.iter().find(|need| Some(need.name()) == search.needs.as_deref()) {
         members.retain(|member| need.applies(member, today));

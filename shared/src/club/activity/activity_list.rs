@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::error::At;
 use crate::base::text;
 use crate::club::roster::Roster;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk, Window, WindowInput};
@@ -61,7 +62,8 @@ impl Lookup for ActivityList {
             "Lists the changes made to the club, newest first: who, through which app, and what. \
              Covers the last 30 days unless from is given.",
         )
-        .example(r#"{"action": "group_add_members"}"#);
+        .example(r#"{"action": "group_add_members"}"#)
+        .brief("entries", &["id", "at", "summary"]);
     type Output = Log;
 
     async fn run(self, club: &Reader) -> Result<Log> {
@@ -81,7 +83,7 @@ impl Lookup for ActivityList {
             });
         }
         if let Some(given) = &self.member {
-            let member = roster.find_member(given)?;
+            let member = roster.find_member(given).at("member")?;
             let audiences: Vec<_> = entries.iter().map(|entry| entry.people(club)).collect();
             let mut audiences = try_join_all(audiences).await?.into_iter();
             entries

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::obstacles::Obstacles;
 use super::reversal::{Reversal, Reverser, record_id};
+use crate::base::words::Part;
 use crate::club::roster::{Group, Member, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::activity::Activity;
@@ -42,8 +43,13 @@ impl Change for ActivityUndo {
         let shared_journal = Journal { activity: id.to_owned(), private: false };
         let (roster, entry, edits) =
             tokio::try_join!(club.roster(), club.get::<Activity>(id), shared_journal.edits(club))?;
-        let entry =
-            entry.ok_or_else(|| Error::not_found("No activity entry has that id. Call activity_list for the ids."))?;
+        let entry = entry.ok_or_else(|| {
+            Error::not_found(Part::either(
+                "No activity entry has that id. Call activity_list for the ids.",
+                "That change is not in the log.",
+            ))
+            .at("activity_id")
+        })?;
         check_allowed(club, &entry)?;
         let mut edits = if entry.private { entry.journal().edits(club).await? } else { edits };
         let leaves_mail = entry.risks.contains(&Risk::Messages) && edits.iter().any(|edit| edit.is_final);
@@ -80,7 +86,8 @@ impl Change for ActivityUndo {
         }
         obstacles.refuse_if_any(club, &entry, &people, &log.unwrap_or_default()).await?;
         if records_restored == 0 {
-            return Err(Error::blocked("That change has been undone already. Call activity_list to see by whom."));
+            return Err(Error::blocked("That change has been undone already.")
+                .advise("Call activity_list to see by whom.", "The activity log says by whom."));
         }
         for after_undo in club.subjects().filter_map(|subject| subject.after_undo) {
             after_undo(club, plan).await?;

@@ -21,7 +21,7 @@ const MAX_AT_ONCE: usize = 100_000;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct BookingsAdd {
-    /// An id, or a class and date: "Youth foil 2027-03-09".
+    /// An id, or as "Youth foil 2027-03-09".
     pub session: String,
     #[serde(flatten)]
     pub who: Who,

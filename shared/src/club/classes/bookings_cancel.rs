@@ -17,7 +17,7 @@ use crate::engine::pipeline::Plan;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct BookingsCancel {
-    /// An id, or a class and date: "Youth foil 2027-03-09".
+    /// An id, or as "Youth foil 2027-03-09".
     pub session: String,
     #[serde(flatten)]
     pub who: Who,

@@ -11,7 +11,7 @@ use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct BookingsList {
-    /// An id, or a class and date: "Youth foil 2027-03-09".
+    /// An id, or as "Youth foil 2027-03-09".
     pub session: Option<String>,
     #[serde(flatten)]
     pub who: Who,
@@ -52,7 +52,8 @@ impl Lookup for BookingsList {
              session or dates it covers the next 30 days, or for chosen members the next year.",
         )
         .example(r#"{"session": "<session>"}"#)
-        .older_names(&["list_bookings"]);
+        .older_names(&["list_bookings"])
+        .brief("bookings", &["name", "status", "sessionId"]);
     type Output = Bookings;
 
     async fn run(self, club: &Reader) -> Result<Bookings> {
@@ -63,7 +64,7 @@ impl Lookup for BookingsList {
             let window = Window::day(session.date());
             return self.listed(club, window, &choice.timetable, &[session], members).await;
         }
-        let everyone = self.who.member_ids.is_none() && self.who.filter.is_none();
+        let everyone = !self.who.is_given();
         let window = self.window.coming(club, if everyone { 30 } else { 365 })?;
         let (timetable, members, _) =
             tokio::try_join!(Timetable::of(club, window), self.who.id_set(club), club.roster())?;

@@ -17,7 +17,7 @@ use crate::platform::store::Stored;
 pub struct CheckinsList {
     #[serde(flatten)]
     pub who: Who,
-    /// An id, or a class and date: "Youth foil 2027-03-09".
+    /// An id, or as "Youth foil 2027-03-09".
     pub session: Option<String>,
     #[serde(flatten)]
     pub window: WindowInput,
@@ -51,7 +51,8 @@ impl Lookup for CheckinsList {
             "Lists who came, latest first: to one session, or over dates (the last 30 days unless given). \
              For who has not come, call members_search with match.no_checkin_since.",
         )
-        .older_names(&["list_checkins"]);
+        .older_names(&["list_checkins"])
+        .brief("checkins", &["memberId", "name", "date"]);
     type Output = Checkins;
 
     async fn run(self, club: &Reader) -> Result<Checkins> {

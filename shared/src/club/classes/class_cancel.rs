@@ -12,7 +12,7 @@ use crate::engine::pipeline::Plan;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ClassCancel {
-    /// An id, or a class and date: "Youth foil 2027-03-09".
+    /// An id, or as "Youth foil 2027-03-09".
     pub session: String,
     /// This session (the default), or it and all that follow.
     pub scope: Option<Scope>,

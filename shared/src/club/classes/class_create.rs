@@ -87,7 +87,7 @@ impl Change for ClassCreate {
         let room = class.usual.room.as_ref().map(|room| format!(", room {room}")).unwrap_or_default();
         let minutes = class.usual.minutes;
         let zone = &club.tenant().zone;
-        plan.note(format!("{minutes} minutes, {seats}{coach}{room}. Times are in {zone}."));
+        plan.note(format!("{}, {seats}{coach}{room}. Times are in {zone}.", text::count(minutes.into(), "minute")));
         self.note_surprises(club, plan, &class, &sessions);
         times::note_clock_changes(club, plan, &sessions)?;
         let others: Vec<&Class> = others.iter().map(|other| &other.value).collect();

@@ -24,7 +24,7 @@ use crate::{Error, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ClassUpdate {
-    /// An id, or a class and date: "Youth foil 2027-03-09".
+    /// An id, or as "Youth foil 2027-03-09".
     pub session: String,
     /// This session (the default), or it and all that follow.
     pub scope: Option<Scope>,
@@ -32,10 +32,12 @@ pub struct ClassUpdate {
     pub start: Option<String>,
     #[schemars(range(min = 1, max = super::MAX_MINUTES))]
     pub minutes: Option<u16>,
-    /// A member's id or whole name; "" for none.
+    /// A member's id or whole name.
     pub coach: Option<String>,
-    /// "" for none.
     pub room: Option<String>,
+    /// Fields to empty.
+    #[serde(default)]
+    pub clear: Vec<Clearable>,
     #[schemars(range(min = 1, max = super::MAX_BOOKINGS))]
     pub capacity: Option<usize>,
     /// Renames the whole class.
@@ -44,6 +46,13 @@ pub struct ClassUpdate {
     pub notify: Option<bool>,
     /// Added to that email.
     pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Clearable {
+    Coach,
+    Room,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -146,19 +155,23 @@ struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     fn of(given: &ClassUpdate, club: &Reader, roster: &'a Roster) -> Result<Self> {
-        let ClassUpdate { start, coach, room, rename_to, minutes, capacity, .. } = given;
-        if [start, coach, room, rename_to].iter().all(|text| text.is_none()) && minutes.is_none() && capacity.is_none()
+        let ClassUpdate { start, rename_to, minutes, capacity, clear, .. } = given;
+        let coach = text::edited(given.coach.as_deref(), clear.contains(&Clearable::Coach), "coach")?;
+        let room = text::edited(given.room.as_deref(), clear.contains(&Clearable::Room), "room")?;
+        if [start.as_deref(), coach, room, rename_to.as_deref()].iter().all(Option::is_none)
+            && minutes.is_none()
+            && capacity.is_none()
         {
             return Err(Error::invalid(Part::either(
-                "Say what to change: start, minutes, coach, room, capacity or rename_to.",
+                "Say what to change: start, minutes, coach, room, capacity, rename_to or clear.",
                 "Nothing is different. Change something, then save.",
             )));
         }
         Ok(Self {
             start: start.as_deref().map(|start| times::parse_start(start, club)).transpose()?,
             minutes: *minutes,
-            coach: coach.as_deref().map(|coach| class::coach(coach, roster)).transpose()?,
-            room: room.as_deref().map(class::room).transpose()?,
+            coach: coach.map(|coach| class::coach(coach, roster)).transpose()?,
+            room: room.map(class::room).transpose()?,
             capacity: *capacity,
             name: rename_to
                 .as_deref()

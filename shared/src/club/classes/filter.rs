@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::Choice;
 use crate::Result;
+use crate::base::error::At;
 use crate::base::id::MemberId;
 use crate::engine::action::{Criteria, Reader, Test};
 
@@ -20,7 +21,7 @@ impl Criteria for Booked {
     /// They still match once the session is cancelled, so that they can be written to.
     async fn tests(self, club: &Reader) -> Result<Vec<Test<'_>>> {
         let Some(given) = &self.booked_in else { return Ok(Vec::new()) };
-        let choice = Choice::one(club, given).await?;
+        let choice = Choice::one(club, given).await.at("match.booked_in")?;
         let booked: HashSet<MemberId> = choice.timetable.seats(&choice.session()).booked.iter().cloned().collect();
         Ok(vec![Box::new(move |id: &str| booked.contains(id)) as Test<'_>])
     }

@@ -54,7 +54,7 @@ impl FileView {
 impl Lookup for FilesList {
     const ABOUT: About = About::new("files_list", "List files", Risk::Lookup, Permission::Look).description(
         "Lists the club's shared files, newest first; file_get reads one. Files that no admin has shared are only counted.",
-    );
+    ).brief("files", &["id", "name"]);
     type Output = Files;
 
     async fn run(self, club: &Reader) -> Result<Files> {

@@ -120,6 +120,7 @@ impl Change for MemberEdit {
             status: Some(form.status),
             usa_fencing_id: Some(form.usa_fencing_id.clone()),
             waiver: form.waiver.filter(|_| form.waiver != shown.waiver),
+            clear: Vec::new(),
         };
         let id = save.plan(club, plan).await?.member.id;
         let mut member = plan.planned(&id)?.or_else(|| before.map(|before| before.value.clone())).unwrap_or_default();

@@ -13,22 +13,32 @@ use crate::engine::pipeline::Plan;
 use crate::{Error, Result, words};
 
 pub const MAX_NAME_LENGTH: usize = 120;
+const MEMBERS_PAGE: &str = "/dashboard/members";
 /// Names this alike, by edit distance, are probably one person's.
 const LOOK_ALIKE: f64 = 0.85;
 
 #[derive(Default, Deserialize, JsonSchema)]
+#[schemars(extend("x-site-only" = { "phone": MEMBERS_PAGE, "birthday": MEMBERS_PAGE, "address": MEMBERS_PAGE }))]
 pub struct MemberSave {
     /// The id or whole name of the member to edit. Leave out to add a new member.
     pub member: Option<String>,
     pub name: Option<String>,
-    /// An empty string removes it.
     pub email: Option<String>,
     /// Use contact for someone who does not fence, such as a parent.
     pub status: Option<Status>,
-    /// An empty string removes it.
     pub usa_fencing_id: Option<String>,
     /// The date on which a waiver was signed on paper.
     pub waiver: Option<Date>,
+    /// Fields to empty.
+    #[serde(default)]
+    pub clear: Vec<Clearable>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Clearable {
+    Email,
+    UsaFencingId,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -105,10 +115,11 @@ impl MemberSave {
         if let Some(name) = &self.name {
             member.name = text::line("name", name, MAX_NAME_LENGTH).at("name")?;
         }
-        if let Some(email) = &self.email {
+        if let Some(email) = text::edited(self.email.as_deref(), self.clear.contains(&Clearable::Email), "email")? {
             member.email = (!email.trim().is_empty()).then(|| text::email(email)).transpose().at("email")?;
         }
-        if let Some(number) = &self.usa_fencing_id {
+        let clears_number = self.clear.contains(&Clearable::UsaFencingId);
+        if let Some(number) = text::edited(self.usa_fencing_id.as_deref(), clears_number, "usa_fencing_id")? {
             member.usa_fencing_id = text::optional_line("USA Fencing id", number, 30).at("usa_fencing_id")?;
         }
         if let Some(date) = self.waiver {
@@ -160,6 +171,9 @@ fn warn_of_look_alikes(member: &Member, roster: &Roster, plan: &mut Plan) {
     let alike = roster.members().filter(|other| other.id != member.id && resembles(&other.folded_name));
     let alike: Vec<&Member> = alike.map(|other| &other.value).collect();
     if !alike.is_empty() {
-        plan.note(format!("Warning: this looks like someone already on the roster: {}", naming::with_ids(&alike)));
+        plan.note(format!(
+            "Warning: this looks like someone already on the roster: {}",
+            naming::candidates(&alike).for_people()
+        ));
     }
 }

@@ -3,7 +3,7 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::who::query_test;
+use super::filter::query_test;
 use super::{Match, MemberView};
 use crate::Result;
 use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk};
@@ -39,10 +39,11 @@ impl Lookup for MembersSearch {
     const ABOUT: About = About::new("members_search", "Search members", Risk::Lookup, Permission::Look)
         .description(
             "Finds members by name or by filter, with their ids, groups, membership, last check-in, waiver and family. \
-             With no arguments it lists everyone. A change can take the same match, so there is no need to collect ids.",
+             With no arguments it lists everyone. Other tools take the same match, so there is no need to collect ids.",
         )
         .example(r#"{"query": "maya"}"#)
-        .older_names(&["search_members"]);
+        .older_names(&["search_members"])
+        .brief("members", &["id", "name"]);
     type Output = Found;
 
     async fn run(self, club: &Reader) -> Result<Found> {

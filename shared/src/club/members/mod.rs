@@ -2,6 +2,7 @@
 
 pub mod details;
 pub mod family_update;
+mod filter;
 pub mod member_edit;
 pub mod member_get;
 pub mod member_save;
@@ -11,8 +12,9 @@ mod view;
 mod who;
 
 use details::Details;
+pub use filter::Match;
 pub use view::MemberView;
-pub use who::{Match, Who};
+pub use who::Who;
 
 use super::roster::Member;
 use crate::engine::action::Action;

@@ -74,7 +74,8 @@ impl Lookup for MessagesList {
             "Lists emails and texts, newest first, with a row for each recipient: queued, sent, bounced, unknown, \
              failed, or held_back and why. Covers the last 30 days unless from is given.",
         )
-        .example(r#"{"status": "held_back"}"#);
+        .example(r#"{"status": "held_back"}"#)
+        .brief("messages", &["id", "to", "status"]);
     type Output = Deliveries;
 
     async fn run(self, club: &Reader) -> Result<Deliveries> {

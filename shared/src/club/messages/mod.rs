@@ -3,6 +3,7 @@
 pub mod admin;
 mod delivery;
 mod feedback;
+mod filter;
 mod gate;
 mod letter;
 pub mod message_send;
@@ -23,7 +24,7 @@ pub use record::{Channel, Message, Purpose, Status};
 pub use standing::{MailStanding, daily_cap};
 pub use template::{Field, Template};
 
-use crate::engine::action::Action;
+use crate::engine::action::{Action, Filter};
 use crate::engine::queue::Handler;
 use crate::engine::shape::Shape;
 use crate::engine::subject::Subject;
@@ -42,7 +43,7 @@ pub const SUBJECT: Subject = Subject {
         ]
     },
     actions: || vec![Action::lookup::<messages_list::MessagesList>(), Action::change::<message_send::MessageSend>()],
-    filter: None,
+    filter: Some(Filter::of::<filter::Messaged>()),
     tasks: || vec![Handler::of::<delivery::Deliver>()],
     tables: Some(|club| Box::pin(transfer::tables(club))),
     leave: None,

@@ -30,24 +30,33 @@ impl Balance {
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Debts {
-    /// Payers with an unpaid invoice
+    /// They, or whoever pays for them, have an unpaid invoice
     owes: Option<bool>,
-    /// At least this late
+    /// As owes, at least this late
     #[schemars(range(max = 36500))]
     overdue_days: Option<u32>,
+    /// Only those who owe as the payer, not those whom they pay for
+    #[serde(default)]
+    payers_only: bool,
 }
 
 impl Criteria for Debts {
     async fn tests(self, club: &Reader) -> Result<Vec<Test<'_>>> {
         let roster = club.roster().await?;
-        let balance = |id: &str| Balance::of(roster.member(id)?);
+        let follows_payer = !self.payers_only;
+        // Someone else may pay for a member who still owes on older invoices of their own.
+        let oldest_due = move |id: &str| {
+            let member = roster.member(id)?;
+            let payer = roster.member(member.payer()).filter(|_| follows_payer);
+            payer.into_iter().chain([member]).filter_map(|debtor| Some(Balance::of(debtor)?.oldest_due)).min()
+        };
         let mut tests: Vec<Test<'_>> = Vec::new();
-        if let Some(owes) = self.owes {
-            tests.push(Box::new(move |id| balance(id).is_some() == owes));
+        if let Some(owes) = self.owes.or(self.payers_only.then_some(true)) {
+            tests.push(Box::new(move |id| oldest_due(id).is_some() == owes));
         }
         if let Some(days) = self.overdue_days {
             let due_by = club.today().checked_sub(Span::new().try_days(days.max(1))?)?;
-            tests.push(Box::new(move |id| balance(id).is_some_and(|balance| balance.oldest_due <= due_by)));
+            tests.push(Box::new(move |id| oldest_due(id).is_some_and(|due| due <= due_by)));
         }
         Ok(tests)
     }

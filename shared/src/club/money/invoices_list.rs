@@ -94,7 +94,8 @@ impl Lookup for InvoicesList {
              for a few members), or else those issued between from and to. For who is behind, pass status overdue, \
              and match.overdue_days if needed. Amounts are in the currency's minor unit.",
         )
-        .example(r#"{"status": "overdue", "match": {"overdue_days": 30}}"#);
+        .example(r#"{"status": "overdue", "match": {"overdue_days": 30}}"#)
+        .brief("invoices", &["number", "payer", "due", "dueCents"]);
     type Output = Invoices;
 
     async fn run(self, club: &Reader) -> Result<Invoices> {

@@ -18,7 +18,8 @@ pub struct PaymentRefund {
     /// An id from payments_list.
     pub payment: String,
     /// All that is left of the payment unless given.
-    #[schemars(range(min = 1, max = MAX_CENTS))]
+    // A sum that came out as 0 must never refund everything.
+    #[schemars(range(min = 1, max = MAX_CENTS), extend("x-keeps-zero" = true))]
     pub amount_cents: Option<i64>,
     /// The payer sees it on the invoice.
     #[schemars(length(max = MAX_TEXT_LENGTH))]

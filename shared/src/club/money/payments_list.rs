@@ -80,7 +80,8 @@ impl Lookup for PaymentsList {
             "Lists payments by members or whoever pays for them, newest first, with totals and each refund as \
              pending, done or failed. Covers the last 90 days (a year for a few members) unless from is given.",
         )
-        .example(r#"{"from": "2027-02-01"}"#);
+        .example(r#"{"from": "2027-02-01"}"#)
+        .brief("payments", &["id", "payer", "date", "amountCents"]);
     type Output = Payments;
 
     async fn run(self, club: &Reader) -> Result<Payments> {

@@ -63,7 +63,8 @@ pub struct SubscriptionView {
 impl Lookup for SubscriptionsList {
     const ABOUT: About = About::new("subscriptions_list", "List subscriptions", Risk::Lookup, Permission::LookAtMoney)
         .description("Lists each member's present and upcoming plan, with its price, pause, end and next invoice.")
-        .example(r#"{"plan": "Monthly", "status": "active"}"#);
+        .example(r#"{"plan": "Monthly", "status": "active"}"#)
+        .brief("subscriptions", &["memberId", "name", "plan", "status"]);
     type Output = Subscriptions;
 
     async fn run(self, club: &Reader) -> Result<Subscriptions> {

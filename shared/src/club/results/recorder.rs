@@ -141,8 +141,8 @@ impl Recorder<'_> {
                     self.tally.unmatched.extend((self.tally.unmatched.len() < NAMES_REPORTED).then(|| name.clone()));
                 }
                 (Identified::Unsure { why, candidates }, place) => {
-                    let reason = format!("{why}; to record one, pass a row with its member_id");
-                    self.plan.skip(&format!("{name} [{}]", naming::with_ids(&candidates)), reason);
+                    let reason = format!("{why}; to record one, give it as a row that says which member it is");
+                    self.plan.skip(&format!("{name} [{}]", naming::candidates(&candidates).for_models()), reason);
                     let member_ids: Vec<_> =
                         candidates.iter().take(CANDIDATES_REPORTED).map(|member| member.id.clone()).collect();
                     in_doubt.extend(member_ids.iter().cloned());

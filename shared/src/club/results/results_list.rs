@@ -58,7 +58,7 @@ impl Lookup for ResultsList {
     const ABOUT: About = About::new("results_list", "List tournament results", Risk::Lookup, Permission::Look).description(
         "Lists members' tournament results, newest first. Without a season or dates it covers the last year, or all \
          years when members or a tournament are named.",
-    );
+    ).brief("results", &["memberName", "place", "event", "date"]);
     type Output = Results;
 
     async fn run(self, club: &Reader) -> Result<Results> {
@@ -102,7 +102,7 @@ impl Lookup for ResultsList {
 
 impl ResultsList {
     fn dates(&self, club: &Reader) -> Result<(Option<Date>, Option<Date>)> {
-        let names_something = self.tournament.is_some() || self.who.member_ids.is_some() || self.who.filter.is_some();
+        let names_something = self.tournament.is_some() || self.who.is_given();
         let Window { from, to } = match (&self.season, self.window.from, self.window.to) {
             (Some(name), None, None) => season(name)?,
             (Some(_), ..) => return Err(Error::invalid("Give season or dates, not both.")),

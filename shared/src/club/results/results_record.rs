@@ -102,14 +102,16 @@ impl ResultsRecord {
         };
         let given = match (self.rows.as_deref(), &self.file) {
             (None | Some([]), Some(file)) => file,
-            (Some(rows), None) if !rows.is_empty() || self.replace == Some(true) => {
-                let entries = rows.iter().map(ResultRow::entry).collect::<Result<_>>()?;
+            (rows, None) if rows.is_some_and(|rows| !rows.is_empty()) || self.replace == Some(true) => {
+                let entries = rows.unwrap_or_default().iter().map(ResultRow::entry).collect::<Result<_>>()?;
                 return Ok(vec![Standings { heading: told.heading()?, size: None, entries }]);
             }
             _ => return Err(Error::invalid("Give the results as rows or as a file, one of the two.")),
         };
         let Found::File(file) = files::find(club, given).await? else {
-            return Err(Error::forbidden("That file is not shared. An admin can share it on the Files page."));
+            return Err(
+                Error::forbidden("That file is not shared. Share it on the Files page.").needs_page("/dashboard/files")
+            );
         };
         plan.relies_on(&file.id);
         let order = self.day_first.map(|day_first| if day_first { DateOrder::DayFirst } else { DateOrder::MonthFirst });

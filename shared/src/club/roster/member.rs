@@ -122,6 +122,10 @@ impl Member {
         self.under_age.unwrap_or_else(|| self.guardians().next().is_some())
     }
 
+    pub fn lacks_guardian(&self) -> bool {
+        self.is_minor() && self.guardians().next().is_none()
+    }
+
     pub fn guardians(&self) -> impl Iterator<Item = &FamilyLink> {
         self.family.iter().filter(|link| link.relationship.is_guardian())
     }

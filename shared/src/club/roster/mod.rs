@@ -7,8 +7,9 @@ mod member;
 pub mod naming;
 mod reading;
 
+use std::cell::LazyCell;
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -20,8 +21,9 @@ pub use member::{Member, Membership, Status, Waiver};
 use crate::base::error::Kind;
 use crate::base::id::{GroupId, MemberId};
 use crate::base::text;
+use crate::base::words::Part;
 use crate::platform::store::{Item, Key, Stored};
-use crate::{Error, Result};
+use crate::{Error, Result, words};
 
 /// A member with their name ready for searching. Entries sort by that name.
 #[derive(Debug)]
@@ -92,13 +94,35 @@ impl Roster {
         let alike: Vec<_> = if namesakes.is_empty() { alike() } else { Vec::new() };
         if !alike.is_empty() {
             let kind = if alike.len() > 1 { Kind::Invalid } else { Kind::NotFound };
-            let alike = naming::with_ids(&alike);
+            let advice = Part::either("Pass the id of one of these: ", "Choose one of these: ");
             return Err(Error::new(
                 kind,
-                format!("No member's whole name is \"{given}\". Pass the id of one of these: {alike}."),
+                words![format!("No member's whole name is \"{given}\". "), advice, naming::candidates(&alike), "."],
             ));
         }
         naming::one("member", "members_search", given, namesakes)
+    }
+
+    /// Each member with one of these ids or whole names, once, in the order given.
+    pub fn find_members(&self, given: &[String]) -> Result<Vec<&Listed>> {
+        let by_letters = LazyCell::new(|| {
+            let mut index = HashMap::<String, Vec<&Listed>>::new();
+            self.members()
+                .for_each(|member| index.entry(member.folded_name.replace(' ', "")).or_default().push(member));
+            index
+        });
+        let find = |given: &str| match self.member_or_successor(given) {
+            Some(member) => Ok(member),
+            None if given.starts_with(MemberId::PREFIX) => Err(Error::unknown_id("member", given, "members_search")),
+            None => match by_letters.get(&text::name_key(given)).map(Vec::as_slice) {
+                Some(&[only]) => Ok(only),
+                _ => self.find_member(given).map(|member| &*self.by_id[&member.id]),
+            },
+        };
+        let mut members = given.iter().map(|given| find(given.trim())).collect::<Result<Vec<_>>>()?;
+        let mut seen = HashSet::new();
+        members.retain(|member| seen.insert(&member.id));
+        Ok(members)
     }
 
     /// In no particular order.

@@ -1,7 +1,8 @@
 //! Finding one record by the id or name that a caller gave. The server never picks between two.
 
-use crate::base::text;
-use crate::{Error, Result};
+use crate::base::words::{Part, Words};
+use crate::base::{id, text};
+use crate::{Error, Result, words};
 
 const CANDIDATES_SHOWN: usize = 10;
 
@@ -27,7 +28,8 @@ pub fn one<'a, T: Named + 'a>(
     given: &str,
     all: impl IntoIterator<Item = &'a T>,
 ) -> Result<&'a T> {
-    let (key, mut matches) = (text::name_key(given), Vec::new());
+    let key = text::name_key(given);
+    let mut matches = Vec::new();
     for candidate in all {
         if candidate.id() == given.trim() {
             return Ok(candidate);
@@ -38,18 +40,24 @@ pub fn one<'a, T: Named + 'a>(
     }
     match matches[..] {
         [only] => Ok(only),
-        [] => Err(Error::not_found(format!("No {noun} called \"{given}\". Call {lister} for the names."))),
-        _ => Err(Error::invalid(format!(
-            "More than one {noun} is called \"{given}\": {}. Pass the id of one.",
-            with_ids(&matches)
-        ))),
+        [] if id::has_prefix(given.trim()) => {
+            let models = format!("No {noun} called \"{given}\". Call {lister} for the names.");
+            Err(Error::not_found(Part::either(
+                models,
+                format!("That {noun} is not on record. Reload the page, and choose again."),
+            )))
+        }
+        [] => Err(Error::not_found(format!("No {noun} called \"{given}\"."))
+            .advise(format!("Call {lister} for the names."), "Check the spelling.")),
+        _ => {
+            let listed = Part::for_models(format!(": {}", candidates(&matches).for_models()));
+            let problem = words![format!("More than one {noun} is called \"{given}\""), listed, "."];
+            Err(Error::invalid(problem).advise("Pass the id of one.", "Choose one from the list."))
+        }
     }
 }
 
-/// "Maya Chen (mem_…), Maya Chen (mem_…)".
-pub fn with_ids<T: Named>(candidates: &[&T]) -> String {
-    text::sample(
-        candidates.iter().map(|candidate| format!("{} ({})", candidate.name(), candidate.id())),
-        CANDIDATES_SHOWN,
-    )
+/// "Maya Chen (mem_…), Maya Patel (mem_…)", without the ids for a person.
+pub fn candidates<T: Named>(all: &[&T]) -> Words {
+    Words::sample(all.iter().map(|candidate| Part::record(candidate.name(), candidate.id())), CANDIDATES_SHOWN)
 }

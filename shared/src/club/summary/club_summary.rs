@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::Need;
 use crate::Result;
@@ -28,11 +29,14 @@ pub struct Summary {
     pub plans: Vec<PlanView>,
     pub todays_classes: Vec<SessionView>,
     pub needs_attention: Attention,
+    /// For each count of people, by its name or status, the match that lists them.
+    pub matches: Map<String, Value>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Counts {
+    /// Without contacts, such as parents.
     pub members: usize,
     pub by_status: BTreeMap<Status, usize>,
     pub groups: usize,
@@ -51,7 +55,7 @@ pub struct Attention {
 impl Lookup for ClubSummary {
     const ABOUT: About = About::new("club_summary", "Club summary", Risk::Lookup, Permission::Look).description(
         "Start here. Returns the club's name, local date, time zone and currency, its counts, plans and today's \
-         classes, and what needs attention.",
+         classes, and what needs attention, with the match that lists each count.",
     );
     type Output = Summary;
 
@@ -64,17 +68,28 @@ impl Lookup for ClubSummary {
         for member in roster.members() {
             *by_status.entry(member.membership.status).or_default() += 1;
         }
+        let memberships = Vec::from_iter(Status::ALL.into_iter().filter(|&status| status != Status::Contact));
+        let named = [
+            ("members", json!({ "status": memberships })),
+            ("admins", json!({ "admins": true })),
+            ("withoutWaiver", Need::Waiver.filter(today)),
+            ("minorsWithoutGuardian", Need::Guardian.filter(today)),
+            ("overduePayers", Need::Payment.filter(today)),
+        ];
+        let of_statuses = by_status.keys().map(|status: &Status| (status.name(), json!({ "status": [status] })));
+        let matches = named.into_iter().chain(of_statuses).map(|(name, filter)| (name.to_owned(), filter)).collect();
         Ok(Summary {
+            matches,
             name: tenant.name.clone(),
             today,
             now: club.local(club.now()),
             time_zone: tenant.zone.clone(),
             currency: tenant.currency.clone(),
             counts: Counts {
-                members: roster.members().len(),
+                members: memberships.iter().filter_map(|status| by_status.get(status)).sum(),
                 by_status,
                 groups: roster.groups().len(),
-                admins: tenant.admins.len(),
+                admins: roster.members().filter(|member| tenant.is_admin_member(&member.id)).count(),
             },
             plans,
             todays_classes,

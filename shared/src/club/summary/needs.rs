@@ -1,9 +1,10 @@
 //! Reasons for an admin to look at a member.
 
 use jiff::civil::Date;
+use serde_json::{Value, json};
 
 use crate::club::money::Balance;
-use crate::club::roster::{Member, Roster};
+use crate::club::roster::{Member, Roster, Status};
 
 #[derive(Clone, Copy)]
 pub enum Need {
@@ -34,8 +35,19 @@ impl Need {
     pub fn applies(self, member: &Member, today: Date) -> bool {
         match self {
             Self::Waiver => member.membership.status.is_current() && !member.has_waiver_on(today),
-            Self::Guardian => member.is_minor() && member.guardians().next().is_none(),
+            Self::Guardian => member.lacks_guardian(),
             Self::Payment => Balance::of(member).is_some_and(|balance| balance.oldest_due < today),
+        }
+    }
+
+    /// The `match` that lists those to whom it applies.
+    pub fn filter(self, today: Date) -> Value {
+        match self {
+            Self::Waiver => {
+                json!({ "status": Vec::from_iter(Status::ALL.into_iter().filter(|status| status.is_current())), "no_waiver_on": today })
+            }
+            Self::Guardian => json!({ "without_guardian": true }),
+            Self::Payment => json!({ "overdue_days": 1, "payers_only": true }),
         }
     }
 

@@ -1,10 +1,11 @@
-//! Checks arguments against their schema, and reads them as real clients send them: numbers and lists
-//! inside strings, and `null` for what is absent. Two spellings of the same arguments come out equal.
+//! Checks arguments against their schema, and reads them as real clients send them: numbers and lists inside
+//! strings, and placeholders for what is absent. Two spellings of the same arguments come out equal.
 
 use jiff::civil::Date;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::schema::{KEEPS_ZERO, SITE_ONLY};
 use crate::base::error::Kind;
 use crate::base::text;
 use crate::base::words::Part;
@@ -14,7 +15,7 @@ use crate::{Error, Result};
 const DEFAULT_MAX_LENGTH: u64 = 500;
 
 pub(super) fn canonical(arguments: Value, schema: &Value) -> Result<Value> {
-    read(arguments, schema, "")
+    read(unquoted(arguments, schema), schema, "")
 }
 
 pub(super) fn typed<T: DeserializeOwned>(arguments: Value) -> Result<T> {
@@ -23,22 +24,43 @@ pub(super) fn typed<T: DeserializeOwned>(arguments: Value) -> Result<T> {
     })
 }
 
-fn read(value: Value, schema: &Value, path: &str) -> Result<Value> {
-    let expected = schema["type"].as_str().unwrap_or_default();
-    let value = match value {
-        Value::String(text) if expected != "string" => match serde_json::from_str(&text) {
-            Ok(Value::Array(items)) => Value::Array(items),
-            _ if expected == "array" => Value::Array(vec![Value::String(text)]),
-            Ok(inner) => inner,
-            Err(_) => Value::String(text),
-        },
+/// What a string holds, where the schema wants something else.
+fn unquoted(value: Value, schema: &Value) -> Value {
+    match value {
+        Value::String(text) if schema["type"] != "string" && !text.trim().is_empty() => {
+            match serde_json::from_str(&text) {
+                Ok(Value::Array(items)) => Value::Array(items),
+                _ if schema["type"] == "array" => Value::Array(vec![Value::String(text)]),
+                Ok(inner) => inner,
+                Err(_) => Value::String(text),
+            }
+        }
         value => value,
-    };
-    match (expected, value) {
+    }
+}
+
+/// Whether this is what a model fills in for an optional argument that it has no value for.
+fn is_placeholder(value: &Value, schema: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(_) => *value == schema["default"],
+        // For a boolean it could as well mean false.
+        Value::Number(number) => {
+            number.as_f64() == Some(0.0) && schema["type"] != "boolean" && schema[KEEPS_ZERO] != true
+        }
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+    }
+}
+
+fn read(value: Value, schema: &Value, path: &str) -> Result<Value> {
+    match (schema["type"].as_str().unwrap_or_default(), value) {
         ("object", Value::Object(fields)) => read_object(fields, schema, path),
         ("array", Value::Array(items)) => {
             within(items.len() as u64, schema, ("minItems", "maxItems"), None, path, " items")?;
-            let item = |(index, item)| read(item, &schema["items"], &format!("{path}[{index}]"));
+            let item =
+                |(index, item)| read(unquoted(item, &schema["items"]), &schema["items"], &format!("{path}[{index}]"));
             items.into_iter().enumerate().map(item).collect()
         }
         ("string", Value::String(text)) => read_string(text, schema, path),
@@ -63,19 +85,23 @@ fn read(value: Value, schema: &Value, path: &str) -> Result<Value> {
 
 fn read_object(fields: Map<String, Value>, schema: &Value, path: &str) -> Result<Value> {
     let path_of = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    let required = || schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let mut read_fields = Map::new();
     for (name, value) in fields {
         let others = Some(&schema["additionalProperties"]).filter(|others| others.is_object());
         let Some(property) = schema["properties"].get(&name).or(others) else {
             return Err(unknown(&name, &path_of, schema));
         };
-        if !value.is_null() {
-            let value = read(value, property, &path_of(&name))?;
+        let is_optional = required().all(|required| required != name);
+        let is_absent = |value: &Value| value.is_null() || (is_optional && is_placeholder(value, property));
+        let value = unquoted(value, property);
+        let value = if is_absent(&value) { value } else { read(value, property, &path_of(&name))? };
+        // An object may have held nothing but placeholders.
+        if !is_absent(&value) {
             read_fields.insert(name, value);
         }
     }
-    let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    if let Some(missing) = required.find(|name| !read_fields.contains_key(*name)) {
+    if let Some(missing) = required().find(|name| !read_fields.contains_key(*name)) {
         return Err(fault(&path_of(missing), "is required"));
     }
     read_fields.sort_keys();
@@ -145,7 +171,12 @@ fn unknown(name: &str, path_of: &dyn Fn(&str) -> String, schema: &Value) -> Erro
     };
     let shown: String = name.chars().take(64).collect();
     let models = format!("Unknown argument \"{}\". {advice}", path_of(&shown));
-    Error::new(Kind::Arguments, Part::either(models, "The form is out of date. Reload the page, and try again."))
+    let error =
+        Error::new(Kind::Arguments, Part::either(models, "The form is out of date. Reload the page, and try again."));
+    match schema[SITE_ONLY][name].as_str() {
+        Some(page) => error.advise("No tool sets that field.", "").needs_page(page),
+        None => error,
+    }
 }
 
 fn fault(path: &str, problem: &str) -> Error {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::{About, Attachment, Change, Filter, Lookup, Reader, Risk, arguments, schema};
+use super::{About, Attachment, Brief, Change, Filter, Lookup, Reader, Risk, arguments, schema};
 use crate::base::error::Kind;
 use crate::base::secret::Digest;
 use crate::base::text;
@@ -76,16 +76,20 @@ impl Action {
         self.input_schema.get_or_init(|| self.make_input_schema())
     }
 
-    /// For a caller that keeps it, which spares a cold start a copy of each.
-    pub fn make_input_schema(&self) -> Value {
+    /// The input schema as a model gets it with every request, where each byte counts.
+    pub fn listed_schema(&self) -> Value {
+        schema::listed(self.make_input_schema())
+    }
+
+    fn make_input_schema(&self) -> Value {
         let mut schema = schema::input(self.input);
         if let Some(Value::Object(fields)) = schema.pointer_mut(&format!("/properties/{MATCH}/properties")) {
             let Filters { all, properties } = &*self.filters;
             fields.extend(properties.get_or_init(|| all.iter().flat_map(Filter::properties).collect()).clone());
         }
+        self.about.brief.iter().for_each(|brief| brief.offer(&mut schema));
         if self.is_change() {
-            let description =
-                "Leave out for a preview. Once the person agrees, repeat the same arguments with the preview's token.";
+            let description = "The preview's, if the person agrees.";
             schema["properties"][CONFIRM_TOKEN] = json!({ "type": "string", "description": description });
         }
         schema
@@ -93,7 +97,9 @@ impl Action {
 
     /// A lookup's reply, or the `result` of a confirmed change.
     pub fn output_schema(&self) -> Value {
-        schema::output(self.output)
+        let mut schema = schema::output(self.output);
+        self.about.brief.iter().for_each(|brief| brief.allow(&mut schema));
+        schema
     }
 
     /// It may start for a caller who is only presumed, but gives nothing until they are proved.
@@ -103,14 +109,25 @@ impl Action {
         let (principal, reply) = tokio::try_join!(biased; caller.proved(), running)?;
         let outcome = reply.as_ref().map_or_else(|error| error.kind.code(), |_| "ok");
         tracing::info!(tenant = &*principal.tenant().id, action = self.about.name, outcome, "action");
-        reply
+        match reply {
+            Err(error) if error.page.is_some() => {
+                let club = Reader::new(app, caller.caller())?;
+                Err(error.with_page_url(|path| club.page_url(path)))
+            }
+            reply => reply,
+        }
     }
 
     async fn run(&self, app: &App, presumed: &Presumed, arguments: Value) -> Result<Reply> {
         presumed.caller().may_use(&self.about)?;
         let mut arguments = arguments::canonical(arguments, self.input_schema())?;
         let planner = match self.run {
-            Run::Lookup(run) => return run(arguments, &Reader::new(app, presumed.caller())?).await,
+            Run::Lookup(run) => {
+                let brief = self.about.brief.filter(|_| Brief::is_asked_for(&arguments));
+                let mut reply = run(arguments, &Reader::new(app, presumed.caller())?).await?;
+                brief.iter().for_each(|brief| brief.shorten(&mut reply.data));
+                return Ok(reply);
+            }
             Run::Change(planner) => planner,
         };
         let token = arguments.as_object_mut().and_then(|fields| fields.shift_remove(CONFIRM_TOKEN));

@@ -2,6 +2,7 @@
 //! reference page all come from that declaration.
 
 mod arguments;
+mod brief;
 mod catalogue;
 mod filter;
 mod paging;
@@ -9,6 +10,7 @@ mod reader;
 mod schema;
 mod sight;
 
+pub use brief::Brief;
 pub use catalogue::{Action, Catalogue, Reply};
 pub use filter::{Criteria, Filter, Test};
 pub use paging::{Page, Paged, Window, WindowInput};
@@ -77,12 +79,23 @@ pub struct About {
     pub older_names: &'static [&'static str],
     /// See [`Self::going_ahead`].
     pub goes_ahead: bool,
+    pub brief: Option<Brief>,
 }
 
 impl About {
     /// All that a change needs if it is in no catalogue, and so is out of every key's reach.
     pub const fn new(name: &'static str, title: &'static str, risk: Risk, needs: Permission) -> Self {
-        Self { name, title, risk, needs, description: "", example: "{}", older_names: &[], goes_ahead: false }
+        Self {
+            name,
+            title,
+            risk,
+            needs,
+            description: "",
+            example: "{}",
+            older_names: &[],
+            goes_ahead: false,
+            brief: None,
+        }
     }
 
     pub const fn description(self, description: &'static str) -> Self {
@@ -97,6 +110,11 @@ impl About {
     /// not wait for a large change, unless that one writes a kind of record or a member's field that it uses.
     pub const fn going_ahead(self) -> Self {
         Self { goes_ahead: true, ..self }
+    }
+
+    /// For a list: the field that holds its rows, and what each keeps when the caller asks for brief ones.
+    pub const fn brief(self, rows: &'static str, fields: &'static [&'static str]) -> Self {
+        Self { brief: Some(Brief { rows, fields }), ..self }
     }
 
     pub const fn older_names(self, older_names: &'static [&'static str]) -> Self {

@@ -14,9 +14,10 @@ const DEFAULT_LIMIT: usize = 25;
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 pub struct Page {
     /// Rows to return; 25 unless given.
-    #[schemars(range(min = 0, max = 100))]
+    #[schemars(range(min = 0, max = 100), extend("x-listed-as" = { "type": "integer", "maximum": 100 }))]
     pub limit: Option<usize>,
     /// Rows to skip: the last result's nextOffset.
+    #[schemars(extend("x-listed-as" = { "type": "integer" }))]
     pub offset: Option<usize>,
 }
 
@@ -49,8 +50,9 @@ impl Page {
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 pub struct WindowInput {
     /// First date, in the club's zone.
+    #[schemars(extend("x-listed-as" = { "type": "string", "format": "date" }))]
     pub from: Option<Date>,
-    /// Last date, included.
+    /// Included.
     pub to: Option<Date>,
 }
 

@@ -5,6 +5,14 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
+/// On an optional integer whose 0 is no placeholder.
+pub(super) const KEEPS_ZERO: &str = "x-keeps-zero";
+/// On an object: the fields that a caller may look for and that only the site sets, each with its page's path.
+pub(super) const SITE_ONLY: &str = "x-site-only";
+
+/// On an argument that many tools share: what a list of tools shows in its place.
+pub(super) const LISTED_AS: &str = "x-listed-as";
+
 pub(super) type Source = fn(SchemaGenerator) -> Schema;
 
 pub(super) fn source<T: JsonSchema>(generator: SchemaGenerator) -> Schema {
@@ -14,6 +22,33 @@ pub(super) fn source<T: JsonSchema>(generator: SchemaGenerator) -> Schema {
 pub(super) fn input(source: Source) -> Value {
     let mut schema = generate(source, settings().for_deserialize());
     simplify(&mut schema);
+    schema
+}
+
+/// Without what a model has no use for: our own keywords, and bounds that no sensible call meets. Every call is still
+/// held to them. Nor does it forbid placeholders, which some apps would then refuse on our behalf.
+pub(super) fn listed(mut schema: Value) -> Value {
+    /// A larger maximum guards against overflow or size, and tells a model nothing.
+    const TELLING_MAXIMUM: u64 = 100;
+    if let Some(short) = schema.get_mut(LISTED_AS) {
+        return short.take();
+    }
+    let Some(keywords) = schema.as_object_mut() else { return schema };
+    keywords.retain(|keyword, value| match keyword.as_str() {
+        "default" | "minimum" | "maxLength" | "maxItems" | KEEPS_ZERO | SITE_ONLY => false,
+        "maximum" => value.as_u64().is_some_and(|most| most <= TELLING_MAXIMUM),
+        "additionalProperties" => *value != false,
+        _ => true,
+    });
+    for (keyword, value) in keywords {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(properties)) => {
+                properties.values_mut().for_each(|inner| *inner = listed(inner.take()))
+            }
+            ("items", inner) => *inner = listed(inner.take()),
+            _ => {}
+        }
+    }
     schema
 }
 
@@ -52,7 +87,8 @@ fn simplify(schema: &mut Value) {
     }
     schema.retain(|keyword, value| match keyword.as_str() {
         "format" => value == "date" || value == "date-time",
-        "default" | "uniqueItems" => false,
+        "default" => value == false,
+        "uniqueItems" => false,
         _ => true,
     });
     if schema.get("type").is_some_and(|name| name == "object") {

@@ -34,7 +34,7 @@ pub struct ListDonations {
     /// oldest_first unless given. amount_desc gives the top `limit` by amount_cents, and has no next page.
     sort: Option<Order>,
     /// Donations on a page; 25 unless given. 0 returns the summary alone.
-    #[schemars(range(min = 0, max = 100))]
+    #[schemars(range(min = 0, max = 100), extend("x-keeps-zero" = true))]
     limit: Option<usize>,
     /// The last page's next_cursor, with the same filters and sort.
     cursor: Option<String>,
