@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use shared::base::text;
 use shared::engine::pipeline::{self, Ended};
 use shared::engine::tenant::Tenant;
+use shared::transfer::restore::Repeated;
 
 use super::Common;
 use super::create::Invitee;
@@ -96,8 +97,11 @@ impl TenantCommand {
                     };
                     format!("\n  {}: {advice}", admin.email.as_deref().unwrap_or("(unknown)"))
                 });
-                let said =
-                    format!("Restored {}. Keys and apps must be connected again. Review its admins:", sizes(&contents));
+                let said = format!(
+                    "Restored {}.{} Keys and apps must be connected again. Review its admins:",
+                    sizes(&contents),
+                    contents.repeated.as_ref().map(repeats).unwrap_or_default()
+                );
                 common.output.print(&json!(contents), &(said + &admins.collect::<String>()))
             }
         }
@@ -145,6 +149,12 @@ async fn end_job(One { slug, common }: One) -> Result<()> {
         ),
     };
     common.output.print(&json!({ "slug": slug, "ended": ended }), &said)
+}
+
+fn repeats(Repeated { erased, merged, to_do }: &Repeated) -> String {
+    let (erasures, merges) = (text::count(*erased, "erasure"), text::count(*merged, "merge"));
+    let done = (erased + merged > 0).then(|| format!("Repeated {erasures} and {merges} made since the backup."));
+    done.iter().chain(to_do).map(|sentence| format!(" {sentence}")).collect()
 }
 
 fn sizes(Contents { slug, records, files, unfinished, .. }: &Contents) -> String {

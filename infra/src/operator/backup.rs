@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use shared::App;
 use shared::club::money::stripe::Connection;
 use shared::club::staff::invitations::Invitation;
 use shared::engine::pipeline;
@@ -21,7 +22,7 @@ use shared::platform::services::Services;
 use shared::platform::store::{
     Expect, FIRST_FORMAT, FORMAT_VERSION, Item, Key, Operation, Range, Stored, Table, Write,
 };
-use shared::{App, transfer};
+use shared::transfer::restore::{self, Deletion, Repeated};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
@@ -61,6 +62,9 @@ pub struct Contents {
     /// How far a large change had come that could not be finished first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unfinished: Option<String>,
+    /// The erasures and merges that a restore made again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeated: Option<Repeated>,
 }
 
 #[derive(Serialize)]
@@ -156,8 +160,10 @@ pub async fn restore(app: &App, services: &Services, path: &Path, replace: bool)
         ensure!(replace, "{} exists. Add --replace to delete its present data and keys, and restore it.", tenant.slug);
         // Past the suspension that deletion makes, so that no warm function takes its roster for a newer one.
         revision = revision.max(present.state.revision + 2);
-        tenants::delete_but_accounts_of(&tenant.admins, app, services, &present).await?;
+        tenants::delete_but_accounts_of(&tenant.admins, Deletion::BeforeRestore, app, services, &present).await?;
     }
+    let erased = restore::erased_ids(app, &tenant.id).await?;
+    tenant.admins.retain(|admin| admin.member.as_ref().is_none_or(|member| !erased.contains(member)));
     tenant.state.revision = revision;
     writes.iter_mut().filter(|write| write.key.in_roster()).for_each(|write| write.revision = Some(revision));
     super::write_all(&app.store, "Restoring records", &writes).await?;
@@ -170,8 +176,9 @@ pub async fn restore(app: &App, services: &Services, path: &Path, replace: bool)
         accounts::link(app, &admin.account, &tenant.id).await?;
     }
     tenant.open(app).await?;
-    app.store.write_each(&transfer::tasks_after_restore(app, &tenant.id)?).await?;
-    manifest.contents(app, writes.len(), files.len()).await
+    let unsettled = "the records are back, but some who were erased since may be too. Restore again with --replace";
+    let repeated = Some(restore::settle(app, &tenant.id).await.context(unsettled)?);
+    Ok(Contents { repeated, ..manifest.contents(app, writes.len(), files.len()).await? })
 }
 
 /// Reads every entry to its end, which checks its checksum.
@@ -213,6 +220,6 @@ impl Manifest {
         };
         let admins = self.tenant.admins.iter().map(|admin| review(&admin.account)).collect();
         let unfinished = self.tenant.state.job.map(|job| job.progress());
-        Ok(Contents { slug: self.tenant.slug, records, files, admins, unfinished })
+        Ok(Contents { slug: self.tenant.slug, records, files, admins, unfinished, repeated: None })
     }
 }

@@ -10,6 +10,7 @@ use shared::platform::files::Area;
 use shared::platform::secrets::payments_secret;
 use shared::platform::services::Services;
 use shared::platform::store::{Stored, Table, Write};
+use shared::transfer::restore::{self, Deletion};
 use shared::{App, Error, Result};
 
 pub async fn find(app: &App, slug: &str) -> Result<Stored<Tenant>> {
@@ -49,19 +50,21 @@ impl Change for Suspension {
     }
 }
 
-/// Removes all that the tenant has, and the accounts that run nothing else.
+/// Removes all that the tenant has but the ids of those whom it erased or merged, and the accounts that run nothing else.
 pub async fn delete(app: &App, services: &Services, tenant: &Tenant) -> Result<()> {
-    delete_but_accounts_of(&[], app, services, tenant).await
+    delete_but_accounts_of(&[], Deletion::ForGood, app, services, tenant).await
 }
 
 /// The head goes last, so an interrupted deletion leaves a suspended tenant that can be deleted again.
 pub(super) async fn delete_but_accounts_of(
     staying: &[Admin],
+    deletion: Deletion,
     app: &App,
     services: &Services,
     tenant: &Tenant,
 ) -> Result<()> {
     set_suspended(app, tenant, true).await?;
+    restore::set_departures_aside(app, &tenant.id, deletion).await?;
     let operator = Principal::operator(app, &tenant.id).await?;
     for key in keys::list(app, &operator).await? {
         keys::revoke(app, &operator, &key.id).await?;

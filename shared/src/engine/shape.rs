@@ -1,7 +1,8 @@
 //! What a subject says of each kind of record that it stores, so that code can treat every kind alike.
 //!
 //! A field is named by its path, such as `lines.*.member`. `*` is every item of a list or value of a map. A last
-//! step such as `mem_*` is every key of a map that starts so.
+//! step such as `mem_*` is every key of a map that starts so, and a step such as `!plan` goes on only if there is no
+//! such field.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ type Paths = &'static [&'static str];
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub kind: &'static str,
+    /// What a person would call one.
+    pub noun: &'static str,
     pub table: Table,
     /// Whose record it is. With no owner it is the tenant's, and those who see only some people see it too.
     pub owners: Paths,
@@ -24,6 +27,8 @@ pub struct Shape {
     pub people: Paths,
     /// Free text, in which someone may have typed a person's name. The name of a thing is not such text.
     pub texts: Paths,
+    /// The names of things. Erasure never changes one, here or where a text repeats it.
+    pub names: Paths,
     /// Its own fields that are sets or maps, whose entries come and go without regard to each other.
     pub sets: Paths,
     pub(super) judge: Option<Judge>,
@@ -35,10 +40,12 @@ impl Shape {
     pub fn of<T: Record>() -> Self {
         Self {
             kind: T::KIND,
+            noun: T::KIND,
             table: T::TABLE,
             owners: &[],
             people: &[],
             texts: &[],
+            names: &[],
             sets: &[],
             judge: None,
             upgrade: upgraded::<T>,
@@ -64,6 +71,14 @@ impl Shape {
         Self { texts, ..self }
     }
 
+    pub fn names(self, names: Paths) -> Self {
+        Self { names, ..self }
+    }
+
+    pub fn called(self, noun: &'static str) -> Self {
+        Self { noun, ..self }
+    }
+
     pub fn sets(self, sets: Paths) -> Self {
         Self { sets, ..self }
     }
@@ -87,6 +102,16 @@ impl Shape {
         self.texts.iter().for_each(|path| walk(document, path, visit));
     }
 
+    pub fn each_name(&self, document: &mut Value, visit: &mut dyn FnMut(&mut String)) {
+        self.names.iter().for_each(|path| walk(document, path, visit));
+    }
+
+    pub fn owners_of(&self, document: &mut Value) -> Vec<String> {
+        let mut owners = Vec::new();
+        self.owners.iter().for_each(|path| walk(document, path, &mut |owner| owners.push(owner.clone())));
+        owners
+    }
+
     pub fn people_in(&self, document: &mut Value) -> BTreeSet<String> {
         let mut people = BTreeSet::new();
         self.each_person(document, &mut |person| people.extend([person.clone()]));
@@ -95,16 +120,19 @@ impl Shape {
 
     /// Whether it is the tenant's, or that of one of these people.
     pub(super) fn is_open_to(&self, document: &mut Value, people: &BTreeSet<String>) -> bool {
-        let (mut has_owner, mut is_theirs) = (false, false);
-        for path in self.owners {
-            walk(document, path, &mut |owner| (has_owner, is_theirs) = (true, is_theirs || people.contains(owner)));
-        }
-        is_theirs || !has_owner
+        let owners = self.owners_of(document);
+        owners.is_empty() || owners.iter().any(|owner| people.contains(owner))
     }
 }
 
 fn walk(value: &mut Value, path: &str, visit: &mut dyn FnMut(&mut String)) {
     let (step, rest) = path.split_once('.').unwrap_or((path, ""));
+    if let Some(field) = step.strip_prefix('!') {
+        if value[field].is_null() {
+            walk(value, rest, visit);
+        }
+        return;
+    }
     match (step, value) {
         ("", Value::String(text)) => visit(text),
         ("*", Value::Array(items)) => items.iter_mut().for_each(|item| walk(item, rest, visit)),

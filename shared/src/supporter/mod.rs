@@ -42,12 +42,12 @@ pub const SUBJECT: Subject = Subject {
     records: || {
         vec![
             Shape::of::<Currencies>(),
-            Shape::of::<Club>(),
+            Shape::of::<Club>().names(&["details.name"]),
             Shape::of::<Contact>().owned_by(&["id"]),
             Shape::of::<MergedContact>().owned_by(&["into"]),
             Shape::of::<Membership>().owned_by(&["contact"]),
             Shape::of::<membership::MembershipListing>(),
-            Shape::of::<Donation>().owned_by(&["gift.contact"]).texts(&["external_id"]),
+            Shape::of::<Donation>().owned_by(&["gift.contact"]),
             Shape::of::<DeletedDonation>(),
             Shape::of::<ledger::LedgerSheet>().people(&["contents.rows.*.4"]),
             Shape::of::<ledger::Cover>(),

@@ -255,12 +255,6 @@ impl Departed {
         (agrees || !name.is_empty()).then(|| self.gone(at, !agrees))
     }
 
-    /// The ids of all the duplicates that were merged into someone, directly or not.
-    pub(super) fn merged_into(&self, person: &str) -> impl Iterator<Item = &str> {
-        let is_theirs = move |at: &usize| self.gone(*at, false).merged_into.as_deref() == Some(person);
-        (0..self.all.len()).filter(is_theirs).map(|at| self.all[at].person.as_str())
-    }
-
     /// Whoever stayed after a merge may since have been merged or erased in turn.
     fn gone(&self, at: usize, by_name_alone: bool) -> Gone {
         let next = |departure: &&Departure| Some(&self.all[*self.by_id.get(departure.merged_into.as_ref()?)?]);

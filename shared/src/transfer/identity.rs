@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::Result;
 use crate::base::text;
 use crate::club::members::details::Details;
 use crate::club::roster::Member;
-use crate::engine::action::Reader;
 use crate::engine::pipeline::journal::Edit;
-use crate::platform::store::Range;
+use crate::platform::store::{Key, Record};
 use crate::supporter::Contact;
 use crate::transfer::departed::Clue;
 use crate::transfer::import::{FURTHER, split_source_key};
@@ -33,32 +33,32 @@ pub(super) struct Identity {
 }
 
 impl Identity {
-    /// That of all the tenant's other people together.
-    pub async fn of_all_but(tenant: &Reader, ids: &[String]) -> Result<Self> {
-        let (roster, details, contacts) = tokio::try_join!(
-            tenant.roster(),
-            tenant.list::<Details>(Range::all()),
-            tenant.list::<Contact>(Range::all())
-        )?;
-        let is_other = |id: &str| ids.iter().all(|own| own != id);
-        let mut others = Self::default();
-        roster.members().filter(|other| is_other(&other.id)).for_each(|other| others.add_member(other));
-        details.iter().filter(|other| is_other(&other.member)).for_each(|other| others.add_details(other));
-        contacts.iter().filter(|other| is_other(&other.id)).for_each(|other| others.add_contact(other));
-        Ok(others)
+    pub fn of(member: &Member, details: Option<&Details>) -> Self {
+        let mut person = Self::default();
+        person.add_member(member);
+        details.into_iter().for_each(|details| person.add_details(details));
+        person
     }
 
     /// Adds both versions of the edited record, if it has one of the ids.
     pub fn add_edit(&mut self, edit: &Edit, ids: &[String]) -> Result<()> {
-        let (key, is_theirs) = (&edit.write.key, |id: &str| ids.iter().any(|own| own == id));
-        for document in versions(edit) {
-            if key.id_as::<Member>().is_some_and(is_theirs) {
-                self.add_member(&serde_json::from_str(document)?);
-            } else if key.id_as::<Details>().is_some_and(is_theirs) {
-                self.add_details(&serde_json::from_str(document)?);
-            } else if key.id_as::<Contact>().is_some_and(is_theirs) {
-                self.add_contact(&serde_json::from_str(document)?);
-            }
+        let key = &edit.write.key;
+        if !ids
+            .iter()
+            .any(|id| key.sort.strip_prefix(key.kind()).and_then(|rest| rest.strip_prefix('#')) == Some(id.as_str()))
+        {
+            return Ok(());
+        }
+        versions(edit).try_for_each(|document| self.add_record(key, serde_json::from_str(document)?))
+    }
+
+    /// Only the kinds that say who someone is add anything.
+    pub fn add_record(&mut self, key: &Key, document: Value) -> Result<()> {
+        match key.kind() {
+            Member::KIND => self.add_member(&serde_json::from_value(document)?),
+            Details::KIND => self.add_details(&serde_json::from_value(document)?),
+            Contact::KIND => self.add_contact(&serde_json::from_value(document)?),
+            _ => {}
         }
         Ok(())
     }

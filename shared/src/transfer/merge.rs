@@ -65,9 +65,7 @@ impl Change for Merge {
         for merge in club.subjects().filter_map(|subject| subject.merge) {
             merge(club, plan, &from.id, &member.id).await?;
         }
-        let mut duplicate = Identity::default();
-        duplicate.add_member(from);
-        from_details.iter().for_each(|details| duplicate.add_details(details));
+        let duplicate = Identity::of(from, from_details.as_deref());
         departed::note_merge(club, plan, (&from.id, &into.id), &duplicate).await?;
         plan.remove(from)?;
         from_details.iter().try_for_each(|details| plan.remove(details))?;

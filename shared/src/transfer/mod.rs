@@ -9,16 +9,13 @@ mod identity;
 pub mod import;
 pub mod merge;
 pub mod merge_contacts;
+pub mod restore;
 mod scratch;
 mod tables;
 
-use crate::engine::pipeline::FinishJob;
-use crate::engine::queue;
 use crate::engine::queue::Handler;
 use crate::engine::shape::Shape;
 use crate::engine::subject::Subject;
-use crate::platform::store::Write;
-use crate::{App, Result};
 
 pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_ALL_TENANTS,
@@ -27,6 +24,7 @@ pub const SUBJECT: Subject = Subject {
             Shape::of::<import::upload::Upload>(),
             Shape::of::<export::Export>(),
             Shape::of::<erase::Search>().people(&["ids.*"]),
+            Shape::of::<erase::Review>().people(&["walk.ids.*"]),
             Shape::of::<departed::Departure>().people(&[
                 "person",
                 "merged_into",
@@ -43,6 +41,7 @@ pub const SUBJECT: Subject = Subject {
         vec![
             Handler::of::<import::upload::RunImport>(),
             Handler::of::<export::BuildExport>(),
+            Handler::of::<erase::FinishReview>(),
             Handler::of::<erase::Sweep>(),
             Handler::of::<erase::Purge>(),
             Handler::of::<scratch::TidyTransfers>(),
@@ -54,13 +53,3 @@ pub const SUBJECT: Subject = Subject {
     erase: None,
     after_undo: None,
 };
-
-/// A restored tenant may hold uploads, exports and unfinished work, without the tasks that see to them.
-pub fn tasks_after_restore(app: &App, tenant: &str) -> Result<[Write; 3]> {
-    let now = app.clock.now();
-    Ok([
-        scratch::tidy_at(app, tenant, now + scratch::LIFETIME)?,
-        queue::enqueue(&app.store, tenant, &erase::Sweep, now)?,
-        queue::enqueue(&app.store, tenant, &FinishJob, now)?,
-    ])
-}

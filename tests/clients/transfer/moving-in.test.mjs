@@ -30,6 +30,11 @@ const press = (name) => page.getByRole("button", { name, exact: true }).first().
 const open = (path) => page.goto(`${server.url}/dashboard/${path}`);
 const member = (name) => server.action("member_get", { member: name }, key);
 
+async function saveFile(name, content) {
+  const { confirm_token } = await server.action("file_save", { name, content }, key);
+  await server.action("file_save", { name, content, confirm_token }, key);
+}
+
 async function arriveAt(heading) {
   await page.getByRole("heading", { level: 1, name: heading }).waitFor();
   await page.waitForLoadState();
@@ -110,12 +115,18 @@ test("a duplicate is merged, and a person erased", async () => {
   await press("Confirm");
   await page.getByText("Merged.").waitFor();
 
+  const texts = { lifts: "Björn Åkesson drives on Friday.", cups: "The Björn Åkesson Cup is in May." };
+  for (const [name, content] of Object.entries(texts)) await saveFile(name, content);
   await open(`members/${(await member("Björn Åkesson")).id}/erase`);
   await arriveAt("Erase Björn");
+  await page.getByLabel("Cup is in May").uncheck();
   await press("Preview the erasure");
   await arriveAt("Erase a person");
   await press("Confirm");
   await page.getByText("Erased.").waitFor();
+  const stored = async (file) => JSON.stringify(await server.action("file_get", { file }, key));
+  assert.match(await stored("lifts"), /\(erased\) drives on Friday/);
+  assert.match(await stored("cups"), /The Björn Åkesson Cup/);
   for (const gone of ["Renée Dufresne", "Björn Åkesson"]) assert.equal((await member(gone)).code, "not_found");
 });
 

@@ -34,7 +34,13 @@ async fn a_backup_restored_elsewhere_answers_alike_and_revives_and_sends_nothing
     assert_eq!(elsewhere.stored(&[Table::Credentials]).await, credentials);
     assert_eq!(elsewhere.action(&world.club.keys.read, "club_summary", &json!({})).send().await.status, 401);
     elsewhere.club.keys.read = new_read_key(&elsewhere, &world.club.id).await;
-    assert_eq!(elsewhere.answers().await, world.answers().await);
+    let (mut there, mut here) = (elsewhere.answers().await, world.answers().await);
+    let listed = (there.remove("messages_list").unwrap(), here.remove("messages_list").unwrap());
+    assert_eq!(there, here);
+    let queued = world.lookup("messages_list", json!({ "status": "queued" })).await["total"].as_u64().unwrap();
+    assert!(queued > 0 && listed.0["total"].as_u64() == listed.1["total"].as_u64().map(|held_back| held_back + queued));
+    assert_eq!(elsewhere.lookup("messages_list", json!({ "status": "queued" })).await["total"], 0);
+    assert!(listed.0["messages"][0]["reason"].as_str().unwrap().contains("a restore sends nothing"));
     elsewhere.advance(jiff::SignedDuration::from_hours(48));
     elsewhere.work().await;
     assert!(elsewhere.mailbox.take().iter().all(|mail| mail.subject != "Queued"));

@@ -191,9 +191,12 @@ impl World {
         pipeline::apply_whole(&self.app, &self.operator().await, change).await.unwrap().result
     }
 
-    /// Erases a member as the operator, and lets the worker finish.
+    /// Erases a member as the operator, and lets the worker finish. Their dependants then pay for themselves.
     pub async fn erase(&self, member: &str) {
-        self.apply(&EraseMember { member: member.into() }).await;
+        let club = shared::engine::action::Reader::new(&self.app, &self.operator().await).unwrap();
+        let family = &club.roster().await.unwrap().find_member(member).unwrap().family;
+        let new_payers = family.iter().map(|link| (link.person.to_string(), link.person.to_string())).collect();
+        self.apply(&EraseMember { member: member.into(), new_payers, ..EraseMember::default() }).await;
         self.work().await;
     }
 

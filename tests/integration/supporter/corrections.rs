@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use shared::club::activity::activity_undo::ActivityUndo;
-use shared::platform::store::Range;
+use shared::platform::store::{Range, Table};
 use shared::supporter::changes::SaveContact;
 use shared::supporter::{Gift, MergedContact};
 use shared::transfer::merge_contacts::MergeContacts;
@@ -89,4 +89,8 @@ async fn a_duplicates_gifts_and_memberships_follow_it_and_its_address_still_open
     admin.submit(&preview, "Confirm", &[]).await.says(200, "Erased.");
     let merged = world.app.store.partition(&charity.id).list::<MergedContact>(Range::all()).await;
     assert!(merged.unwrap().is_empty());
+    world.work().await;
+    let mut traces = world.stored(&[Table::Data, Table::Private, Table::Transient]).await;
+    traces.retain(|_, document| document.contains("Quillfeather"));
+    assert!(traces.is_empty(), "{traces:?}");
 }

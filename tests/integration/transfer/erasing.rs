@@ -1,25 +1,28 @@
+use std::time::Instant;
+
 use jiff::SignedDuration;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use shared::base::secret::Digest;
 use shared::base::text::fold;
+use shared::club::members::details::Details;
 use shared::engine::action::Risk;
-use shared::platform::store::{Record, Table};
+use shared::engine::queue;
+use shared::platform::store::{Expect, Key, Operation, Table, Write};
 use shared::supporter::{Contact, Donation};
-use shared::transfer::erase::EraseMember;
+use shared::transfer::erase::{EraseMember, Review, Sweep};
 use shared::transfer::merge::Merge;
 
-use super::{Office, counts, export, sample, upload};
+use super::{Office, counts, export, long_list, sample, upload};
 use crate::accounts::Browser;
 use crate::support::World;
 
-async fn erase(browser: &Browser<'_>, path: &str) {
+pub(super) async fn erase(browser: &Browser<'_>, path: &str) {
     let preview = browser.submit(&browser.get(&format!("{path}/erase")).await, "Preview the erasure", &[]).await;
     browser.submit(preview.says(200, "cannot be undone"), "Confirm", &[]).await.says(200, "Erased.");
 }
 
 /// The keys of all that holds any of these, in every table and file, whatever its case and punctuation.
-async fn traces(world: &World, wanted: &[&str]) -> Vec<String> {
+pub(super) async fn traces(world: &World, wanted: &[&str]) -> Vec<String> {
     let everything = world.snapshot().await.into_iter().chain(world.stored(&[Table::Transient]).await);
     // The other club's demo members have the same phone numbers.
     let everything = everything.filter(|(key, _)| !key.contains(&world.other.id));
@@ -53,6 +56,7 @@ async fn no_trace_is_left_in_the_store_or_the_files() {
         ("file_save", json!({ "name": "thais-brightwater.txt", "content": "Her physio’s note", "member": id })),
         ("file_save", json!({ "name": "lifts", "content": format!("{said} Zoë Müller drives.") })),
         ("group_save", json!({ "name": "Lessons with Thaïs Brightwater" })),
+        ("group_save", json!({ "name": "Lessons with Thaïs Brightwater", "rename_to": "Private lessons" })),
     ] {
         world.change(action, arguments).await;
     }
@@ -97,8 +101,10 @@ async fn no_trace_is_left_in_the_store_or_the_files() {
 async fn the_worker_finishes_the_erasure_of_someone_with_a_whole_season() {
     let world = World::with_season().await;
     let phone = Office::demo(&world).person("Zoë Müller").await.1.phone.unwrap();
+    let leo = world.member_id("Leo Chen").await;
     for name in ["Maya Chen", "Wei Chen", "Zoë Müller"] {
-        world.apply(&EraseMember { member: name.into() }).await;
+        let new_payers = [(leo.clone(), leo.clone())].into();
+        world.apply(&EraseMember { member: name.into(), new_payers, ..EraseMember::default() }).await;
     }
     world.work().await;
     assert_eq!(traces(&world, &["Maya Chen", "Chen Maya", "zoe.muller", &phone]).await, [""; 0]);
@@ -135,43 +141,76 @@ async fn an_erased_donors_gifts_stay_and_the_same_file_does_not_bring_them_back(
     assert_eq!(organisation.all::<Donation>().await, gifts);
 }
 
-/// Stands for any record with free text.
-#[derive(Serialize, Deserialize)]
-struct Note(usize, String);
-
-impl Record for Note {
-    const KIND: &'static str = "note";
-
-    fn id(&self) -> String {
-        format!("{:04}", self.0)
-    }
-}
-
-async fn with_notes(texts: impl IntoIterator<Item = &str>) -> World {
+/// A club in which other people's private fields hold these texts.
+pub(super) async fn with_notes(texts: impl IntoIterator<Item = impl Into<String>>) -> World {
     let world = World::new().await;
     let records = world.app.store.partition(&world.club.id);
-    let notes = texts.into_iter().enumerate().map(|(at, text)| records.overwrite(&Note(at, text.to_owned())).unwrap());
-    world.app.store.write_each(&notes.collect::<Vec<_>>()).await.unwrap();
+    let note = |(at, text): (usize, String)| {
+        let (member, custom) = (format!("note{at:04}").into(), [("Note".to_owned(), text)].into());
+        records.overwrite(&Details { member, custom, ..Details::default() }).unwrap()
+    };
+    world.app.store.write_each(&Vec::from_iter(texts.into_iter().map(Into::into).enumerate().map(note))).await.unwrap();
     world
 }
 
-#[tokio::test]
-async fn the_request_leaves_other_records_to_the_worker_which_goes_on_where_it_stopped() {
-    let world =
-        with_notes((0..450).map(|at| if (210..440).contains(&at) { "Nothing" } else { "Ask Zoë Müller" })).await;
-    let (browser, zoe) = (world.admin_browser().await, world.member_id("Zoë Müller").await);
-    let page = browser.get(&format!("/dashboard/members/{zoe}/erase")).await;
-    let (preview, calls) = world.wire.record(browser.submit(&page, "Preview the erasure", &[])).await;
-    preview.says(200, "cannot be undone");
-    assert!(calls.iter().map(|call| call.items_read).sum::<usize>() < 100);
+pub(super) async fn notes(world: &World) -> Vec<String> {
+    let details = Office::demo(world).all::<Details>().await.into_iter();
+    details.filter(|details| details.member.starts_with("note")).map(|details| details.custom["Note"].clone()).collect()
+}
 
-    world.apply(&EraseMember { member: zoe }).await;
+#[tokio::test]
+async fn the_worker_finishes_a_search_that_a_request_cannot_and_goes_on_where_it_stopped() {
+    let world =
+        with_notes((0..900).map(|at| format!("{} {at}", if at % 2 == 0 { "Ask Zoë Müller" } else { "Nothing" }))).await;
+    let (browser, zoe) = (world.admin_browser().await, world.member_id("Zoë Müller").await);
+    let begun = Review::open(&world.app, &world.operator().await, &zoe, false, Instant::now()).await.unwrap();
+    assert!(!begun.is_finished());
+    let path = format!("/dashboard/members/{zoe}/erase?waited=true");
+    browser.get(&path).await.says(200, "Searching the other records");
+
+    world.work().await;
+    let (page, calls) = world.wire.record(browser.get(&path)).await;
+    assert!(calls.iter().map(|call| call.items_read).sum::<usize>() < 100);
+    let preview = browser.submit(page.says(200, "too many to list"), "Preview the erasure", &[]).await;
+    browser
+        .submit(preview.says(200, "400 listed texts, and of all the rest"), "Confirm", &[])
+        .await
+        .says(200, "Erased.");
     world.work().await;
 
-    let notes = Office::demo(&world).all::<Note>().await;
-    assert_eq!(notes.iter().filter(|note| note.1 == "Ask (erased)").count(), 220);
-    assert_eq!(world.lookup("activity_list", json!({ "action": "traces_erase" })).await["total"], 2);
+    assert_eq!(notes(&world).await.iter().filter(|note| note.starts_with("Ask (erased)")).count(), 450);
     assert_eq!(traces(&world, &["Zoë Müller", "zoe.muller"]).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn an_erasure_begun_in_format_1_is_finished() {
+    let world = with_notes(["Ask Ines Varga on 212 555 0199"]).await;
+    let person = json!({ "names": ["Ines Varga"], "emails": [], "phones": ["2125550199"], "phrases": [] });
+    let document = json!({ "ids": ["mem_0000000000"], "person": person, "pass": 2, "after": "invoice#" }).to_string();
+    let key = Key { table: Table::Private, partition: world.club.id.clone(), sort: "erasure#mem_0000000000".into() };
+    let search = Write::new(key, Expect::Anything, Operation::Put { document, expires: None, format: 1 });
+    let task = queue::enqueue(&world.app.store, &world.club.id, &Sweep, world.now()).unwrap();
+    world.app.store.write_each(&[search, task]).await.unwrap();
+
+    world.work().await;
+
+    assert_eq!(notes(&world).await, ["Ask (erased) on (erased)"]);
+    assert_eq!(traces(&world, &["Varga"]).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn of_a_large_imports_undo_images_only_their_own_is_deleted() {
+    let world = World::new().await;
+    Office::demo(&world).import(long_list(300)).await;
+    let images = async || world.stored(&[Table::Private]).await.keys().filter(|key| key.contains("journal#")).count();
+    let before = images().await;
+
+    erase(&world.admin_browser().await, &format!("/dashboard/members/{}", world.member_id("Given7 Family7").await))
+        .await;
+
+    // Their member record and their private fields are in different parts.
+    assert!(before > 5 && (1..=2).contains(&(before - images().await)));
+    assert_eq!(traces(&world, &["Given7 Family7", "person7@example"]).await, [""; 0]);
 }
 
 #[tokio::test]
@@ -183,6 +222,5 @@ async fn a_name_that_wraps_is_erased_and_the_ends_of_two_rows_are_not() {
 
     erase(&world.admin_browser().await, &format!("/dashboard/members/{}", world.member_id("Maya Chen").await)).await;
 
-    let notes = Office::demo(&world).all::<Note>().await;
-    assert_eq!(Vec::from_iter(notes.iter().map(|note| &*note.1)), Vec::from_iter(cases.iter().map(|case| case.1)));
+    assert_eq!(notes(&world).await, Vec::from_iter(cases.iter().map(|case| case.1)));
 }

@@ -188,7 +188,8 @@ async fn a_name_alone_finds_its_one_contact_and_is_asked_about_among_several() {
 async fn an_erased_donors_new_gift_is_kept_without_them() {
     let world = World::new().await;
     let office = Office::empty(&world, Organisation).await;
-    office.change(&EraseContact { contact: office.add_contact("Ute Falk", Some("ute@example.org")).await }).await;
+    let contact = office.add_contact("Ute Falk", Some("ute@example.org")).await;
+    office.change(&EraseContact { contact, texts: Default::default() }).await;
     assert_eq!(office.question("Date,Donor,Amount\n2026-06-16,Ute Falk,5").await.0, "erased:2");
     office.import("Date,Donor,Email,Amount\n2026-06-15,Ute Falk,ute@example.org,5").await;
     assert_eq!((office.first_donation().await.gift.contact, office.all::<Contact>().await.len()), (None, 1));

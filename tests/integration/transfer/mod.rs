@@ -1,6 +1,8 @@
 mod command;
+mod departed;
 mod donations;
 mod erasing;
+mod erasing_safely;
 mod exporting;
 mod gift_files;
 mod gifts_again;

@@ -16,7 +16,10 @@ pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
     records: || {
         vec![
-            Shape::of::<Activity>().people(&["people.*", "actor.admin.member"]).texts(&["summary"]),
+            Shape::of::<Activity>()
+                .called("activity log")
+                .people(&["people.*", "actor.admin.member"])
+                .texts(&["summary"]),
             Shape::of::<Audience>().people(&["people.*"]),
         ]
     },

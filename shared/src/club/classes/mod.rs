@@ -40,7 +40,7 @@ pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
     records: || {
         vec![
-            Shape::of::<Class>().people(&["*.coach"]),
+            Shape::of::<Class>().called("class or room").names(&["name", "*.room"]).people(&["*.coach"]),
             Shape::of::<BookingSheet>().people(&["seats.booked.*", "seats.waiting.*", "seats.cancelled.*"]),
             Shape::of::<CheckinRegister>().people(&["mem_*"]),
         ]

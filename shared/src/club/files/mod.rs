@@ -22,8 +22,8 @@ pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
     records: || {
         vec![
-            Shape::of::<record::Listing>().owned_by(&["file.member"]).texts(&["file.name"]),
-            Shape::of::<record::Hidden>().owned_by(&["member"]).texts(&["name"]),
+            Shape::of::<record::Listing>().owned_by(&["file.member"]).names(&["file.name"]),
+            Shape::of::<record::Hidden>().owned_by(&["member"]).called("file").names(&["name"]),
         ]
     },
     actions: || {

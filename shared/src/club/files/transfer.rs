@@ -3,7 +3,7 @@
 use futures_util::future::try_join_all;
 
 use super::File;
-use super::record::Records;
+use super::record::{Listing, Records};
 use crate::Result;
 use crate::base::secret::Digest;
 use crate::base::text;
@@ -21,9 +21,15 @@ pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Resul
     files.iter().try_for_each(|(records, file)| records.delete(plan, file))
 }
 
-/// Gives a file other contents, and deletes those that it had.
-pub async fn rewrite(club: &Reader, plan: &mut Plan, id: &str, bytes: Vec<u8>) -> Result<()> {
+/// Gives a file other contents, and deletes those that it had, unless it has gone or changed since it had that digest.
+pub async fn rewrite(club: &Reader, plan: &mut Plan, (id, digest): (&str, &Digest), bytes: Vec<u8>) -> Result<()> {
+    if club.get::<Listing>(id).await?.is_none() {
+        return Ok(());
+    }
     let (records, before) = Records::read(club, id).await?;
+    if before.digest != *digest {
+        return Ok(());
+    }
     before.delete_bytes(plan)?;
     let mut file = File { size: bytes.len(), digest: Digest::of(&bytes), ..before };
     file.store_bytes(club, plan, bytes);

@@ -21,7 +21,7 @@ use crate::formats::table::{ExportTable, optional};
 
 pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
-    records: || vec![Shape::of::<Group>()],
+    records: || vec![Shape::of::<Group>().called("group").names(&["name"])],
     actions: || {
         vec![
             Action::lookup::<groups_list::GroupsList>(),

@@ -27,7 +27,11 @@ pub const SUBJECT: Subject = Subject {
     records: || {
         vec![
             Shape::judged::<Member>().owned_by(&["id"]).people(&["family.*.person"]).sets(&["groups"]),
-            Shape::of::<Details>().owned_by(&["member"]).texts(&["custom.*"]).sets(&["custom", "source_ids"]),
+            Shape::of::<Details>()
+                .called("private field")
+                .owned_by(&["member"])
+                .texts(&["custom.*"])
+                .sets(&["custom", "source_ids"]),
         ]
     },
     actions: || {

@@ -36,6 +36,7 @@ pub const SUBJECT: Subject = Subject {
             Shape::of::<record::Mailing>().texts(&["message.subject.*.text", "message.body.*.text"]),
             Shape::of::<record::Batch>()
                 .people(&["copies.*.address", "copies.*.to.*", "copies.*.about.*", "copies.*.lines.mem_*"])
+                .called("message")
                 .texts(&["copies.*.lines.*"]),
             Shape::of::<opt_outs::OptOut>(),
             Shape::of::<MailStanding>(),

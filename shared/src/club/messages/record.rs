@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::opt_outs::Address;
 use super::{Field, Template};
 use crate::base::id::{MemberId, MessageId};
-use crate::platform::store::{Range, Record};
+use crate::platform::store::{FIRST_FORMAT, Migration, Range, Record};
 
 pub(super) const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24 * 180);
 /// A copy that has not left by then is out of date.
@@ -134,6 +134,7 @@ impl Batch {
 
 impl Record for Batch {
     const KIND: &'static str = "copies";
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         Self::id_of(&self.message, self.index)
@@ -141,6 +142,10 @@ impl Record for Batch {
 
     fn expires(&self) -> Option<Timestamp> {
         Some(self.expires)
+    }
+
+    fn format(&self) -> u32 {
+        if self.copies.iter().any(|copy| copy.reason == Some(Reason::Restored)) { 2 } else { FIRST_FORMAT }
     }
 }
 
@@ -226,6 +231,7 @@ pub(super) enum Reason {
     Changed,
     TooLate,
     NoAnswer,
+    Restored,
     /// With the provider's error code.
     Refused(String),
 }
@@ -247,6 +253,7 @@ impl Reason {
             Self::Changed => "the member, their address or their family changed before it left",
             Self::TooLate => return format!("it had not left after {MOST_DAYS_QUEUED} days"),
             Self::NoAnswer => "it may have left, so it was not sent again",
+            Self::Restored => "it had not left when the backup was made, and a restore sends nothing",
             Self::Refused(code) => return format!("the sender refused it ({code})"),
         };
         words.to_owned()

@@ -1,19 +1,19 @@
-//! Messages in an import, an erasure, a merge and an export.
+//! Messages in an import, a restore, an erasure, a merge and an export.
 
 use std::collections::{HashMap, HashSet};
 
 use super::admin::opt_outs;
 use super::messages_list::Delivery;
 use super::opt_outs::OptOut;
-use super::record::{Batch, Mailing, MessageCopy, add_line};
-use super::{Address, Channel, Stop};
+use super::record::{Batch, Mailing, MessageCopy, Reason, add_line};
+use super::{Address, Channel, Status, Stop};
 use crate::Result;
 use crate::base::id::MemberId;
 use crate::club::roster::Member;
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::formats::table::{ExportTable, optional};
-use crate::platform::store::{Range, Record, Stored};
+use crate::platform::store::{Partition, Range, Record, Stored, Write};
 
 /// Keeps the marketing opt-outs that an import brings, and returns the ids of the members for whom one is new.
 pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) -> Result<HashSet<MemberId>> {
@@ -28,6 +28,22 @@ pub async fn unsubscribe(club: &Reader, plan: &mut Plan, members: &[&Member]) ->
         }
     }
     Ok(new)
+}
+
+/// The writes that give a restored tenant's queued copies an outcome, since a backup holds no task to send them.
+pub async fn hold_back_queued(records: &Partition) -> Result<Vec<Write>> {
+    let end = |stored: &Stored<Batch>| {
+        let mut batch = Batch { finished: true, ..stored.value.clone() };
+        for copy in batch.copies.iter_mut().filter(|copy| copy.status == Status::Queued) {
+            if copy.leaving {
+                copy.end(Status::Unknown, Some(Reason::NoAnswer));
+            } else {
+                copy.end(Status::HeldBack, Some(Reason::Restored));
+            }
+        }
+        records.overwrite(&batch)
+    };
+    records.list::<Batch>(Range::all()).await?.iter().filter(|batch| !batch.finished).map(end).collect()
 }
 
 /// Whatever is still queued for them alone is held back as it leaves, since they are then not on the roster.

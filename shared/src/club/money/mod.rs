@@ -37,21 +37,22 @@ pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
     records: || {
         vec![
-            Shape::of::<plans::MembershipPlan>(),
+            Shape::of::<plans::MembershipPlan>().names(&["name"]),
             Shape::judged::<subscription::Subscription>().owned_by(&["member"]),
             Shape::of::<ledger::Invoice>()
                 .owned_by(&["payer"])
                 .people(&["lines.*.member"])
-                .texts(&["description", "credit_notes.*.reason"]),
+                .texts(&["!plan.description", "credit_notes.*.reason"]),
             Shape::of::<ledger::Numbered>(),
             Shape::of::<ledger::InvoiceRegister>().people(&["erased_debtors.*"]),
             Shape::of::<ledger::Payment>().owned_by(&["payer"]).texts(&["reference", "refunds.*.reason"]),
             Shape::of::<ledger::LedgerEntry>().owned_by(&["payer"]),
             Shape::of::<ledger::PayerAccount>()
+                .called("account")
                 .owned_by(&["payer"])
                 .people(&["invoices.*.payer", "invoices.*.lines.*.member", "payments.*.payer"])
                 .texts(&[
-                    "invoices.*.description",
+                    "invoices.*.!plan.description",
                     "invoices.*.credit_notes.*.reason",
                     "payments.*.reference",
                     "payments.*.refunds.*.reason",

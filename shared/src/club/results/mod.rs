@@ -26,7 +26,9 @@ use crate::{Error, Result};
 
 pub const SUBJECT: Subject = Subject {
     tenants: Subject::OF_CLUBS,
-    records: || vec![Shape::of::<Event>().people(&["placings.mem_*"]).sets(&["placings"])],
+    records: || {
+        vec![Shape::of::<Event>().names(&["tournament", "name"]).people(&["placings.mem_*"]).sets(&["placings"])]
+    },
     actions: || vec![Action::lookup::<results_list::ResultsList>(), Action::change::<results_record::ResultsRecord>()],
     filter: None,
     tasks: Vec::new,

@@ -1,148 +1,141 @@
-//! Reading all that a tenant has stored, a page at a time, for the traces of someone who was erased.
+//! What is left of someone who was erased: the chosen texts, and whole copies such as undo images.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::traces::Traces;
+use super::choice::Choice;
+use super::walk::{Seen, Stage, Walk};
+use crate::base::id::FileId;
+use crate::base::secret::Digest;
 use crate::engine::action::Reader;
-use crate::engine::pipeline::journal::{Chunk, Journal};
-use crate::engine::tenant::Tenant;
-use crate::platform::store::{Item, Key, Range, Record, Table};
-use crate::transfer::export::Export;
-use crate::transfer::identity::{Identity, versions};
-use crate::transfer::import::upload::Upload;
+use crate::engine::pipeline::journal::Chunk;
+use crate::engine::shape::Shape;
+use crate::platform::store::{Item, Key, Migration, Record, Table};
+use crate::transfer::identity::versions;
 use crate::{App, Result};
 
-const PAGE_ITEMS: usize = 400;
-/// Bounds the change that cleans what one search found.
+/// Bounds the change that cleans what one round found.
 const ENOUGH_FINDINGS: usize = 200;
-/// The undo images come first, for the spellings that the person's record had earlier.
-const PASSES: [Pass; 5] = [
-    Pass::Recall(Table::Data),
-    Pass::Recall(Table::Private),
-    Pass::Find(Table::Data),
-    Pass::Find(Table::Private),
-    Pass::Find(Table::Transient),
-];
-
-enum Pass {
-    Recall(Table),
-    Find(Table),
-}
 
 /// Whom to search for, and how far the search has come. It is deleted at the end.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Search {
-    /// The person's, and their duplicates'.
-    pub ids: Vec<String>,
-    pub(super) person: Identity,
-    pass: usize,
-    /// The last sort key that this pass read.
-    after: Option<String>,
+    #[serde(flatten)]
+    pub(super) walk: Walk,
+    #[serde(default)]
+    pub(super) choice: Choice,
 }
 
 impl Record for Search {
     const KIND: &'static str = "erasure";
     const TABLE: Table = Table::Private;
+    const MIGRATIONS: &'static [Migration] = &[Migration { to: 2, upgrade: Some(start_again) }];
 
     fn id(&self) -> String {
-        self.ids.first().cloned().unwrap_or_default()
+        self.walk.id()
     }
+}
+
+/// Format 1 read the records in another order.
+fn start_again(search: &mut Value) {
+    search.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, _| name != "pass" && name != "after"));
 }
 
 #[derive(Default)]
 pub(super) struct Findings {
     pub to_clean: Vec<Key>,
-    /// Uploads, exports, previews, and what has expired but is not yet deleted.
+    /// A file, the digest of its contents, and what they become.
+    pub file: Option<(FileId, Digest, Vec<u8>)>,
     pub to_delete: Vec<Key>,
-    /// The undo images that hold the person, by activity entry.
-    pub journals: BTreeMap<String, Journal>,
+    /// The entries that lose an undo image.
+    pub activities: BTreeSet<String>,
 }
 
 impl Search {
-    pub(super) fn new(ids: Vec<String>, person: Identity) -> Self {
-        Self { ids, person, pass: 0, after: None }
+    pub(super) fn is_finished(&self) -> bool {
+        self.walk.stage == Stage::Done
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.pass >= PASSES.len()
-    }
-
-    /// Reads at least one page, and on until the deadline, the end, or enough findings. It also gives the traces,
-    /// which are costly to make, since everyone else's names are folded for them.
-    pub(super) async fn go_on(
-        &mut self,
-        app: &App,
-        tenant: &Reader,
-        others: &Identity,
-        until: Instant,
-    ) -> Result<(Findings, Traces)> {
-        let (mut findings, mut traces) = (Findings::default(), None);
-        while let Some(pass) = PASSES.get(self.pass) {
-            match *pass {
-                Pass::Recall(table) => {
-                    let page = self.next_page(app, tenant, table, &format!("{}#", Chunk::<true>::KIND)).await?;
-                    page.iter().try_for_each(|chunk| self.recall(chunk))?;
+    /// Reads at least one page, and on until the deadline, the end, or enough findings.
+    pub(super) async fn go_on(&mut self, app: &App, tenant: &Reader, until: Instant) -> Result<Findings> {
+        let mut findings = Findings::default();
+        loop {
+            match self.walk.step(app, tenant).await? {
+                Seen::Texts(items) => {
+                    items.into_iter().try_for_each(|item| self.examine_texts(tenant, item, &mut findings))?
                 }
-                Pass::Find(table) => {
-                    let page = self.next_page(app, tenant, table, "").await?;
-                    let traces = traces.get_or_insert_with(|| Traces::new(&self.person, others));
-                    for item in page {
-                        self.examine(item, traces, tenant.now().as_second(), &mut findings)?;
-                    }
+                Seen::Document(document) => {
+                    let cleaned = self.choice.apply(&document.text, &document.matches);
+                    let bytes = cleaned.map(|cleaned| document.bytes_of(&cleaned));
+                    findings.file = bytes.map(|bytes| (document.file.id, document.file.digest, bytes));
                 }
+                Seen::Copies(items) => items.into_iter().try_for_each(|item| self.examine_copy(item, &mut findings))?,
+                Seen::Nothing | Seen::Things(_) | Seen::UnreadableFile => {}
             }
-            let found = findings.to_clean.len() + findings.to_delete.len() + findings.journals.len();
-            if found >= ENOUGH_FINDINGS || Instant::now() >= until {
-                break;
+            let is_enough =
+                findings.file.is_some() || findings.to_clean.len() + findings.to_delete.len() >= ENOUGH_FINDINGS;
+            if is_enough || self.is_finished() || Instant::now() >= until {
+                return Ok(findings);
             }
         }
-        Ok((findings, traces.unwrap_or_else(|| Traces::new(&self.person, others))))
     }
 
-    /// Moves on to the next pass with the last page.
-    async fn next_page(&mut self, app: &App, tenant: &Reader, table: Table, prefix: &str) -> Result<Vec<Item>> {
-        let after = self.after.take();
-        let range = Range::between(after.as_deref().unwrap_or(prefix), prefix).limit(PAGE_ITEMS).with_expired();
-        let mut page = app.store.range(table, &tenant.tenant().id, &range).await?;
-        match page.get(PAGE_ITEMS - 1) {
-            Some(last) => self.after = Some(last.key.sort.clone()),
-            None => self.pass += 1,
-        }
-        page.retain(|item| Some(&item.key.sort) != after.as_ref());
-        Ok(page)
-    }
-
-    fn recall(&mut self, chunk: &Item) -> Result<()> {
-        if !self.is_named_in(chunk) {
-            return Ok(());
-        }
-        chunk.parse::<Chunk<true>>()?.edits.iter().try_for_each(|edit| self.person.add_edit(edit, &self.ids))
-    }
-
-    fn examine(&self, item: Item, traces: &Traces, now: i64, findings: &mut Findings) -> Result<()> {
-        let (key, has_traces) = (&item.key, |document: &str| traces.out_of_document(document).is_some());
-        if key.id_as::<Chunk<true>>().is_some() {
-            let Chunk::<true> { activity, edits, .. } = item.parse()?.value;
-            if !findings.journals.contains_key(&activity)
-                && (self.is_named_in(&item) || edits.iter().flat_map(versions).any(has_traces))
-            {
-                findings.journals.insert(activity.clone(), Journal { activity, private: key.table == Table::Private });
+    /// The record without the person in its chosen texts, if it has any.
+    pub(super) fn cleaned(&self, shape: &Shape, item: &Item) -> Result<Option<Value>> {
+        let (mut document, mut is_changed) =
+            (shape.read(item.document.as_deref().unwrap_or_default(), item.format)?, false);
+        shape.each_text(&mut document, &mut |text| {
+            if let Some(cleaned) = self.choice.apply(text, &self.walk.traces.find(text)) {
+                (*text, is_changed) = (cleaned, true);
             }
-        } else if key.id_as::<Upload>().or(key.id_as::<Export>()).is_some() {
+        });
+        Ok(is_changed.then_some(document))
+    }
+
+    fn examine_texts(&self, tenant: &Reader, item: Item, findings: &mut Findings) -> Result<()> {
+        if item.expires.is_some_and(|expires| expires <= tenant.now().as_second()) {
             findings.to_delete.push(item.key);
-        } else if key.id_as::<Tenant>().or(key.id_as::<Self>()).is_none()
-            && item.document.as_deref().is_some_and(has_traces)
-        {
-            let is_spent = key.table == Table::Transient || item.expires.is_some_and(|expires| expires <= now);
-            if is_spent { &mut findings.to_delete } else { &mut findings.to_clean }.push(item.key);
+        } else if self.cleaned(tenant.declarations().shape(&item.key)?, &item)?.is_some() {
+            findings.to_clean.push(item.key);
         }
         Ok(())
     }
 
-    fn is_named_in(&self, item: &Item) -> bool {
-        item.document.as_ref().is_some_and(|document| self.ids.iter().any(|id| document.contains(id)))
+    fn examine_copy(&self, item: Item, findings: &mut Findings) -> Result<()> {
+        if item.key.id_as::<Chunk<true>>().is_some() {
+            let Chunk::<true> { activity, edits, .. } = item.parse()?.value;
+            if !self.walk.is_named_in(&item) && !edits.iter().flat_map(versions).any(|version| self.is_in(version)) {
+                return Ok(());
+            }
+            findings.activities.insert(activity);
+        } else if item.key.table == Table::Transient && !self.is_in(item.document.as_deref().unwrap_or_default()) {
+            return Ok(());
+        }
+        findings.to_delete.push(item.key);
+        Ok(())
+    }
+
+    /// Whether any string of a document names them, unless the admin left that text out.
+    fn is_in(&self, document: &str) -> bool {
+        if !self.walk.traces.may_be_in(document) {
+            return false;
+        }
+        let choice = Choice { only_listed: false, ..self.choice.clone() };
+        let names_them = |text: &str| choice.apply(text, &self.walk.traces.find(text)).is_some();
+        serde_json::from_str(document).is_ok_and(|document| any_string(&document, &names_them))
+    }
+}
+
+fn any_string(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
+    match value {
+        // Such a value is a keyword of ours.
+        Value::String(text) if text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') => false,
+        Value::String(text) => test(text),
+        Value::Array(items) => items.iter().any(|item| any_string(item, test)),
+        Value::Object(fields) => fields.values().any(|field| any_string(field, test)),
+        _ => false,
     }
 }

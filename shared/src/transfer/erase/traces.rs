@@ -1,146 +1,152 @@
-//! Finding a person's name and contact details in free text, and taking them out.
+//! Finding a person's name and contact details in typed text.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
+use super::spans::{self, Span, folded_words};
 use crate::base::text;
 use crate::transfer::identity::Identity;
 
 const BLANK: &str = "(erased)";
 /// A phone number is known by its last digits, which are the same with or without a country code.
 const PHONE_DIGITS: Range<usize> = 7..10;
+/// A name that is part of more names than this is too common to be sure of.
+const MOST_SPARED: usize = 500;
 
-/// The details that are one person's alone.
+/// What to look for. It starts as all that the person went by, and is narrowed by each other person and thing.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Traces {
-    emails: Vec<String>,
-    phones: Vec<String>,
-    /// Each is a run of folded words.
-    phrases: Vec<Vec<String>>,
+    emails: BTreeSet<String>,
+    phones: BTreeSet<String>,
+    phrases: Vec<Phrase>,
+    /// Longer names and addresses that contain one of theirs, as folded words.
+    spared: BTreeSet<Vec<String>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Phrase {
+    /// Folded.
+    words: Vec<String>,
     /// A name of one word counts only as it is written, since it may be an everyday word.
-    lone_names: Vec<String>,
-    /// Other people's names that contain one of theirs.
-    spared: Vec<Vec<String>>,
+    written: Option<String>,
+    is_name: bool,
+    is_sure: bool,
+}
+
+pub(super) struct Match {
+    pub span: Span,
+    /// It can hardly mean anyone or anything else.
+    pub is_sure: bool,
+    pub replacement: &'static str,
 }
 
 impl Traces {
-    pub fn new(person: &Identity, others: &Identity) -> Self {
-        let other_phones: BTreeSet<String> = others.phones.iter().filter_map(|phone| last_digits(phone)).collect();
-        let other_phrases: BTreeSet<Vec<String>> =
-            others.names.iter().chain(&others.phrases).map(|own| folded(own)).collect();
-        let is_theirs = |words: &Vec<String>| !words.is_empty() && !other_phrases.contains(words);
-        let (mut phrases, mut lone_names) = (Vec::new(), Vec::new());
-        for (name, words) in person.names.iter().map(|name| (name, folded(name))).filter(|name| is_theirs(&name.1)) {
-            match &words[..] {
-                [_] => lone_names.push(name.clone()),
-                [first, .., last] => {
-                    let surname_first = [&words[1..], &words[..1]].concat();
-                    let last_first = [&words[words.len() - 1..], &words[..words.len() - 1]].concat();
-                    let short = vec![first.clone(), last.clone()];
-                    phrases.extend([words.clone(), surname_first, last_first, short]);
-                }
-                [] => {}
+    pub fn of(person: &Identity) -> Self {
+        let names = person.names.iter().flat_map(|name| Phrase::spellings(name));
+        Self {
+            emails: person.emails.clone(),
+            phones: person.phones.iter().filter_map(|phone| last_digits(phone)).collect(),
+            phrases: names.chain(person.phrases.iter().filter_map(|phrase| Phrase::detail(phrase))).collect(),
+            spared: BTreeSet::new(),
+        }
+    }
+
+    /// Contact details that someone else has too stay theirs.
+    pub fn spare_person(&mut self, other: &Identity) {
+        self.emails.retain(|email| !other.emails.contains(email));
+        for phone in other.phones.iter().filter_map(|phone| last_digits(phone)) {
+            self.phones.remove(&phone);
+        }
+        for name in other.names.iter().chain(&other.phrases) {
+            self.spare_name(name);
+        }
+        for spelling in other.names.iter().flat_map(|name| Phrase::spellings(name)) {
+            self.spare_name(&spelling.words.join(" "));
+        }
+    }
+
+    /// Takes account of what someone or something else is called, and says whether that holds the person's name.
+    pub fn spare_name(&mut self, name: &str) -> bool {
+        let words = folded_words(name);
+        self.phrases.retain(|phrase| phrase.is_name || phrase.words != words);
+        let mut holds_name = false;
+        for phrase in &mut self.phrases {
+            let is_unspaced = phrase.unspaced().is_some_and(|own| name.contains(own));
+            if !is_unspaced && !words.windows(phrase.words.len()).any(|run| run == phrase.words) {
+                continue;
+            }
+            holds_name |= phrase.is_name;
+            if is_unspaced || phrase.words == words || self.spared.len() >= MOST_SPARED {
+                phrase.is_sure = false;
+            } else {
+                self.spared.insert(words.clone());
             }
         }
-        phrases.extend(person.phrases.iter().filter(|phrase| phrase.len() >= 6).map(|phrase| folded(phrase)));
-        phrases.retain(is_theirs);
-        let parts: Vec<Vec<String>> =
-            phrases.iter().cloned().chain(lone_names.iter().map(|name| folded(name))).collect();
-        let contains_one =
-            |other: &&Vec<String>| parts.iter().any(|part| other.windows(part.len()).any(|run| run == part));
-        Self {
-            emails: person.emails.difference(&others.emails).cloned().collect(),
-            phones: person
-                .phones
-                .iter()
-                .filter_map(|phone| last_digits(phone))
-                .filter(|own| !other_phones.contains(own))
-                .collect(),
-            spared: other_phrases.iter().filter(contains_one).cloned().collect(),
-            phrases,
-            lone_names,
+        // Where the names are the same, every order of their words is in doubt.
+        if self.phrases.iter().any(|phrase| phrase.words == words) {
+            for phrase in &mut self.phrases {
+                phrase.is_sure &= !phrase.words.iter().all(|word| words.contains(word));
+            }
         }
+        holds_name
     }
 
-    /// The JSON document without the traces, if it had any.
-    pub fn out_of_document(&self, document: &str) -> Option<String> {
-        let mut value: Value =
-            serde_json::from_str(Some(document).filter(|document| self.may_be_in(document))?).ok()?;
-        self.out_of_value(&mut value).then(|| value.to_string())
-    }
-
-    /// Spares most documents the parsing.
-    fn may_be_in(&self, document: &str) -> bool {
-        let (folded, digits) = (text::fold(document), document.replace(|c: char| !c.is_ascii_digit(), ""));
-        let lower = document.to_lowercase();
-        self.phrases.iter().any(|words| words.iter().all(|word| folded.contains(word)))
-            || self.lone_names.iter().any(|name| document.contains(name))
+    /// False for most texts and documents, which are then spared a closer look.
+    pub fn may_be_in(&self, document: &str) -> bool {
+        let (folded, lower) = (text::fold(document), document.to_lowercase());
+        let digits = document.replace(|character: char| !character.is_ascii_digit(), "");
+        self.phrases.iter().any(|phrase| phrase.words.iter().all(|word| folded.contains(word)))
             || self.emails.iter().any(|email| lower.contains(email))
             || self.phones.iter().any(|phone| digits.contains(phone))
     }
 
-    fn out_of_value(&self, value: &mut Value) -> bool {
-        let inner: Vec<&mut Value> = match value {
-            Value::String(text) => return self.out_of_text(text).map(|cleaned| *text = cleaned).is_some(),
-            Value::Array(items) => items.iter_mut().collect(),
-            Value::Object(fields) => fields.values_mut().collect(),
-            _ => return false,
-        };
-        inner.into_iter().map(|value| self.out_of_value(value)).filter(|&found| found).count() > 0
-    }
-
-    /// The text without the traces, if it had any.
-    pub fn out_of_text(&self, text: &str) -> Option<String> {
-        // Such a value is an id or a keyword of ours.
-        if text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
-            return None;
+    /// In the order of their starts. They may overlap.
+    pub fn find(&self, text: &str) -> Vec<Match> {
+        if !self.may_be_in(text) {
+            return Vec::new();
         }
-        let addresses = addresses(text);
-        let mut found: Vec<Range<usize>> = addresses
-            .iter()
-            .filter(|span| self.emails.contains(&text[(*span).clone()].to_lowercase()))
-            .cloned()
-            .collect();
+        let (addresses, fixed) = (spans::email_addresses(text), spans::fixed(text));
+        let mut found = self.phrases_in(text);
+        found.extend(self.phones_in(text).into_iter().map(|span| Match::blank(span, true)));
         // An address that stays, such as a family's, stays whole.
-        let is_free = |span: &Range<usize>| {
-            let next = addresses.partition_point(|address| address.end <= span.start);
-            addresses.get(next).is_none_or(|address| address.start >= span.end)
-        };
-        found.extend(self.phones_in(text).into_iter().chain(self.words_in(text)).filter(is_free));
-        found.sort_by_key(|span| span.start);
-        let (mut cleaned, mut done) = (String::new(), 0);
-        for span in &found {
-            if span.start >= done {
-                cleaned.extend([&text[done..span.start], BLANK]);
-            }
-            done = done.max(span.end);
-        }
-        (!found.is_empty()).then(|| cleaned + &text[done..])
+        found.retain(|found| !spans::meets_any(&addresses, &found.span) && !spans::meets_any(&fixed, &found.span));
+        let own = addresses.into_iter().filter(|span| self.emails.contains(&text[span.clone()].to_lowercase()));
+        found.extend(own.map(|span| Match::blank(span, true)));
+        found.sort_by_key(|found| found.span.start);
+        found
     }
 
-    fn words_in(&self, text: &str) -> Vec<Range<usize>> {
-        let spans = spans(text, is_letter);
+    fn phrases_in(&self, text: &str) -> Vec<Match> {
+        let spans = spans::words(text);
         let words: Vec<String> = spans.iter().map(|span| text::fold(&text[span.clone()])).collect();
         let (mut found, mut at) = (Vec::new(), 0);
         while at < words.len() {
-            let longest =
-                |runs: &[Vec<String>]| runs.iter().filter(|run| words[at..].starts_with(run)).map(Vec::len).max();
-            let alone = self.lone_names.iter().any(|name| *name == text[spans[at].clone()]).then_some(1);
-            let (ours, theirs) = (longest(&self.phrases).or(alone), longest(&self.spared));
-            let name = ours.filter(|_| ours > theirs).map(|length| spans[at].start..spans[at + length - 1].end);
-            found.extend(name.filter(|name| !crosses_rows(text, name)));
-            at += ours.max(theirs).unwrap_or(1);
+            let starts_here = |phrase: &&Phrase| {
+                words[at..].starts_with(&phrase.words)
+                    && phrase.written.as_ref().is_none_or(|written| *written == text[spans[at].clone()])
+            };
+            let ours = self.phrases.iter().filter(starts_here).max_by_key(|phrase| phrase.words.len());
+            let spared = self.spared.range(vec![words[at].clone()]..).take_while(|run| run[0] == words[at]);
+            let theirs = spared.filter(|run| words[at..].starts_with(run)).map(Vec::len).max().unwrap_or(0);
+            let Some(phrase) = ours.filter(|phrase| phrase.words.len() > theirs) else {
+                at += theirs.max(1);
+                continue;
+            };
+            let span = spans[at].start..spans[at + phrase.words.len() - 1].end;
+            found.extend((!spans::crosses_rows(text, &span)).then(|| Match::blank(span, phrase.is_sure)));
+            at += phrase.words.len();
         }
-        // Chinese and Japanese put no spaces around a name.
-        for name in self.lone_names.iter().filter(|name| self.spared.is_empty() && name.contains(|c| c >= '\u{2e80}')) {
-            found.extend(text.match_indices(name).map(|(start, _)| start..start + name.len()));
+        for (phrase, name) in self.phrases.iter().filter_map(|phrase| Some((phrase, phrase.unspaced()?))) {
+            let places = text.match_indices(name).map(|(start, _)| start..start + name.len());
+            found.extend(places.map(|span| Match::blank(span, phrase.is_sure)));
         }
         found
     }
 
-    fn phones_in(&self, text: &str) -> Vec<Range<usize>> {
-        let (groups, mut found) = (spans(text, is_letter), Vec::new());
+    fn phones_in(&self, text: &str) -> Vec<Span> {
+        let (groups, mut found) = (spans::words(text), Vec::new());
         for (last, end) in groups.iter().enumerate().filter(|_| !self.phones.is_empty()) {
             let mut digits = String::new();
             for (at, group) in groups[..=last].iter().enumerate().rev() {
@@ -164,51 +170,62 @@ impl Traces {
     }
 }
 
-/// Words on two lines are a name that was wrapped, unless the lines look like rows of a table or a list of names:
-/// the end of "Leo Chen" and the start of "Maya Patel" are not "Chen Maya".
-fn crosses_rows(text: &str, name: &Range<usize>) -> bool {
-    const SEPARATORS: [char; 5] = [',', ';', '\t', '|', '"'];
-    let inside = &text[name.clone()];
-    if !inside.contains('\n') {
-        return false;
+impl Match {
+    fn blank(span: Span, is_sure: bool) -> Self {
+        Self { span, is_sure, replacement: BLANK }
     }
-    let before = text[..name.start].rsplit('\n').next().unwrap_or_default();
-    let after = text[name.end..].lines().next().unwrap_or_default();
-    let is_name = |word: Option<&str>| word.is_some_and(|word| word.starts_with(char::is_uppercase));
-    let is_list = is_name(before.split_whitespace().next_back())
-        && is_name(after.trim_start_matches(',').split_whitespace().next());
-    let is_table = before.ends_with(SEPARATORS) && after.starts_with(SEPARATORS);
-    is_list || is_table || inside.contains(SEPARATORS) || inside.matches('\n').count() > 1
 }
 
-fn is_letter(character: char) -> bool {
-    character.is_alphanumeric() && character != 'ʼ' || ('\u{300}'..='\u{36f}').contains(&character)
-}
-
-/// The longest runs of characters that belong.
-fn spans(text: &str, belongs: fn(char) -> bool) -> Vec<Range<usize>> {
-    let mut spans: Vec<Range<usize>> = Vec::new();
-    for (start, character) in text.char_indices().filter(|(_, character)| belongs(*character)) {
-        match spans.last_mut() {
-            Some(span) if span.end == start => span.end += character.len_utf8(),
-            _ => spans.push(start..start + character.len_utf8()),
+impl Phrase {
+    /// A name without a real word, such as "2026" or "A", has none: it would be found everywhere, and tell nothing.
+    fn spellings(name: &str) -> Vec<Self> {
+        let words = folded_words(name);
+        let real_words = words.iter().filter(|word| is_real_word(word)).count();
+        let is_sure = real_words >= 2 && !words.iter().any(|word| has_digit(word));
+        let spelt = |words| Self { words, written: None, is_name: true, is_sure };
+        match &words[..] {
+            _ if real_words == 0 => Vec::new(),
+            [_] => {
+                let written = spans::words(name).pop().map(|span| name[span].to_owned());
+                let phrase = Self { written, ..spelt(words) };
+                vec![Self { is_sure: phrase.unspaced().is_some(), ..phrase }]
+            }
+            [first, middle @ .., last] if is_sure => {
+                let (first, last) = (std::slice::from_ref(first), std::slice::from_ref(last));
+                let orders = [[first, middle, last], [middle, last, first], [last, first, middle], [first, &[], last]];
+                orders.iter().map(|order| order.concat()).collect::<BTreeSet<_>>().into_iter().map(spelt).collect()
+            }
+            _ => vec![spelt(words)],
         }
     }
-    spans
+
+    /// An address or a federation number. Without a number an address is only a place, where many live.
+    fn detail(phrase: &str) -> Option<Self> {
+        let words = folded_words(phrase);
+        let has_house_number = words.iter().any(|word| has_digit(word) && word.len() <= 3);
+        let is_sure = match words.len() {
+            1 => words[0].len() >= 6,
+            2 => false,
+            3 => has_house_number,
+            _ => true,
+        };
+        let is_telling =
+            has_digit(phrase) && ((is_sure && words.len() == 1) || words.iter().any(|word| is_real_word(word)));
+        is_telling.then_some(Self { words, written: None, is_name: false, is_sure })
+    }
+
+    /// Chinese and Japanese put no spaces around a name.
+    fn unspaced(&self) -> Option<&str> {
+        self.written.as_deref().filter(|name| name.contains(|character| character >= '\u{2e80}'))
+    }
 }
 
-fn addresses(text: &str) -> Vec<Range<usize>> {
-    let runs = spans(text, |character| character.is_alphanumeric() || "@._%+-'".contains(character));
-    let trimmed = runs.into_iter().filter(|run| text[run.clone()].contains('@')).map(|run| {
-        let start = run.end - text[run.clone()].trim_start_matches(['\'', '.']).len();
-        start..start + text[start..run.end].trim_end_matches(['\'', '.', '-']).len()
-    });
-    trimmed.collect()
+fn is_real_word(word: &str) -> bool {
+    word.chars().filter(|character| character.is_alphabetic()).count() >= 2
 }
 
-fn folded(phrase: &str) -> Vec<String> {
-    let words = spans(phrase, is_letter).into_iter().map(|span| text::fold(&phrase[span]));
-    words.filter(|word| !word.is_empty()).collect()
+fn has_digit(word: &str) -> bool {
+    word.contains(|character: char| character.is_ascii_digit())
 }
 
 fn last_digits(phone: &str) -> Option<String> {
