@@ -10,6 +10,7 @@ mod roster;
 
 use serde::{Deserialize, Serialize};
 use shared::base::secret::Secret;
+use shared::club::summary::first_steps::{FirstStep, StepSkip};
 use shared::engine::pipeline;
 use shared::engine::principal::{Access, Principal};
 use shared::engine::queue::Worker;
@@ -108,6 +109,7 @@ impl Club {
         money::seed(app, &operator().await?).await?;
         files::seed(app, &operator().await?).await?;
         messages::seed(app, &operator().await?).await?;
+        pipeline::apply(app, &operator().await?, &StepSkip { step: FirstStep::Rules }).await?;
         let deadline = std::time::Instant::now() + std::time::Duration::from_secs(60);
         Worker::new(app.clone(), services.clone()).run_due(deadline).await.map(drop)
     }

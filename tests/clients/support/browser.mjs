@@ -41,8 +41,24 @@ export async function assertFitsAPhone(page) {
   assert.ok(width <= PHONE.width, `${page.url()} is ${width} pixels wide on a screen of ${PHONE.width}`);
 }
 
-/** No accessibility fault in light or dark, and no sideways scrolling on a phone. */
+/** A browser cuts the end off a date or time that is too wide for its field, so that 18:00 reads 06:00. */
+export async function assertTimesAreWhole(page) {
+  const cut = await page.locator("input:is([type^=date], [type=time]):visible").evaluateAll((inputs) =>
+    inputs.flatMap((input) => {
+      const natural = input.cloneNode();
+      Object.assign(natural.style, { position: "absolute", width: "auto" });
+      input.after(natural);
+      const isCut = input.offsetWidth < natural.offsetWidth;
+      natural.remove();
+      return isCut ? [input.name] : [];
+    }),
+  );
+  assert.deepEqual(cut, [], `${page.url()} cuts a date or time short`);
+}
+
+/** No accessibility fault in light or dark, no time cut short, and no sideways scrolling on a phone. */
 export async function assertUsable(page) {
+  await assertTimesAreWhole(page);
   for (const colorScheme of ["dark", "light"]) {
     await page.emulateMedia({ colorScheme });
     await assertAccessible(page);
@@ -56,8 +72,8 @@ export async function docsImage(subject, name) {
 }
 
 /** A page at `path`, signed in as the demo's admin. */
-export async function signedIn(browser, server, path) {
-  const page = await browser.newPage();
+export async function signedIn(browser, server, path, options = {}) {
+  const page = await browser.newPage(options);
   await page.goto(new URL(path, server.url).href);
   await page.getByLabel("Email").fill(server.admin.email);
   await page.getByLabel("Password").fill(server.admin.password);

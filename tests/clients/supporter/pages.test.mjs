@@ -19,7 +19,10 @@ test("an admin records a gift and makes an integration, on pages that are access
     await arriveAt(heading);
   };
 
+  const unfoldSettings = () => page.locator("summary", { hasText: "Settings" }).click();
+
   await arriveAt("Overview");
+  await unfoldSettings();
   for (const link of ["Organisation", "Donations", "Clubs", "New club", "Clubs", "Night Run 2026", "Contacts"]) {
     await follow(link);
   }
@@ -39,6 +42,7 @@ test("an admin records a gift and makes an integration, on pages that are access
   await follow("Bram Ashdown");
   await follow("Merge a duplicate", "Merge a duplicate of Bram Ashdown");
 
+  await unfoldSettings();
   await follow("Integrations");
   await page.getByLabel("Name", { exact: true }).fill("Monthly report");
   await page.getByLabel("read:donations").check();

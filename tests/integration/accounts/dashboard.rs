@@ -1,6 +1,7 @@
 use serde_json::json;
 use shared::base::text;
 
+use super::steps::ADMINS;
 use crate::support::World;
 
 #[tokio::test]
@@ -22,8 +23,17 @@ async fn the_dashboard_agrees_with_what_a_key_is_told() {
 }
 
 #[tokio::test]
-async fn a_new_club_is_shown_its_first_steps() {
+async fn a_new_club_is_shown_its_first_steps_until_each_is_done_or_skipped() {
     let world = World::with_members(1).await;
-    let page = world.admin_browser().await.get("/dashboard").await;
+    let admin = world.admin_browser().await;
+    let page = admin.get("/dashboard").await;
     page.says(200, "First steps").says(200, "No classes today.").says(200, "Income this month $0.00");
+
+    admin.press_and_confirm(ADMINS, "Invite", &[("name", "Sam Second"), ("email", "sam@home.example")]).await;
+    admin.get("/dashboard").await.says(200, "your old system. Skip").says(200, "ChatGPT. Done");
+    world.change("member_save", json!({ "name": "Nina Newcomer" })).await;
+    let page = admin.get("/dashboard").await;
+    page.says(200, "your old system. Done").says(200, "usual rules. Skip");
+
+    assert!(!admin.submit(&page, "Skip", &[]).await.says(200, "skipped").words().contains("First steps"));
 }

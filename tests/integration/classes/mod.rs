@@ -3,6 +3,7 @@
 mod bookings;
 mod checkins;
 mod costs;
+mod door;
 mod pages;
 mod queue;
 mod reports;

@@ -1,4 +1,4 @@
-//! Adding a class, and changing or cancelling its sessions.
+//! Adding a class, and changing, cancelling or restoring its sessions.
 
 use axum::extract::Path;
 use axum::response::Response;
@@ -8,8 +8,11 @@ use serde::Deserialize;
 use shared::Error;
 use shared::club::classes::class_cancel::ClassCancel;
 use shared::club::classes::class_create::{ClassCreate, Repeat};
+use shared::club::classes::class_restore::ClassRestore;
 use shared::club::classes::class_update::ClassUpdate;
-use shared::club::classes::{Choice, MAX_BOOKINGS, MAX_MINUTES, MAX_NAME_LENGTH, MAX_ROOM_LENGTH, Scope, times};
+use shared::club::classes::{
+    Choice, Day, MAX_BOOKINGS, MAX_MINUTES, MAX_NAME_LENGTH, MAX_ROOM_LENGTH, Scope, Session, times,
+};
 use shared::club::roster::Roster;
 
 use super::{SCHEDULE, path_of};
@@ -17,8 +20,10 @@ use crate::shell::{ClubAdmin, Form, Page, Person, Result, ui};
 
 const NEW: &str = "/dashboard/schedule/new";
 const MAX_REASON_LENGTH: usize = 500;
+const DATES_TO_SKIP: usize = 6;
+const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
-/// The fields of all three forms.
+/// The fields of all these forms.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Fields {
@@ -28,7 +33,10 @@ pub(super) struct Fields {
     capacity: Option<usize>,
     coach: String,
     room: String,
+    days: Vec<Day>,
     until: Option<Date>,
+    /// Blank ones too.
+    skip: Vec<String>,
     following: bool,
     notify: bool,
     reason: Option<String>,
@@ -66,6 +74,22 @@ impl Fields {
         shared::base::text::optional_line("reason", reason, MAX_REASON_LENGTH).map_err(|error| error.at("reason"))
     }
 
+    /// `None` for a single session.
+    fn repeat(&self) -> shared::Result<Option<Repeat>> {
+        let unreadable = |_| Error::invalid("Write each date to skip as a date, such as 2027-03-30.");
+        let skip = self.skip.iter().filter(|date| !date.is_empty()).map(|date| date.parse().map_err(unreadable));
+        let skip = skip.collect::<shared::Result<Vec<Date>>>()?;
+        if self.days.is_empty() && self.until.is_none() {
+            let unused = Error::invalid("Only a class that repeats can skip dates. Choose its weekdays.").at("days");
+            return if skip.is_empty() { Ok(None) } else { Err(unused) };
+        }
+        Ok(Some(Repeat {
+            days: self.days.clone(),
+            until: self.until.map(|until| until.min(times::ALL_DATES.to)),
+            skip,
+        }))
+    }
+
     fn scope(&self) -> Option<Scope> {
         self.following.then_some(Scope::Following)
     }
@@ -84,9 +108,9 @@ impl Fields {
         }
     }
 
-    fn reach_controls(&self) -> Markup {
+    fn reach_controls(&self, later: &str) -> Markup {
         html! {
-            (ui::checkbox("Also every later session of this class", "following", "true", self.following))
+            (ui::checkbox(later, "following", "true", self.following))
             (ui::checkbox("Email those who are booked or waiting", "notify", "true", self.notify))
             (ui::field("Reason, for the email", "reason").maybe(self.reason.as_ref()).max_length(MAX_REASON_LENGTH))
         }
@@ -97,7 +121,14 @@ pub(super) async fn new(admin: ClubAdmin) -> Result<Page> {
     let fields = Fields { minutes: Some(60), ..Fields::default() };
     let controls = html! {
         (fields.setting_controls(&admin, admin.reader.roster().await?))
-        (ui::field("Repeat weekly until", "until").kind("date").argument("repeat").hint("Leave empty for one session."))
+        (ui::fieldset("Repeats every", html! {
+            div.weekdays { @for day in WEEKDAYS { (ui::checkbox(day, "days", &day[..3].to_lowercase(), false)) } }
+            p.hint { "Leave these and the last date empty for one session." }
+        }))
+        (ui::field("Last date", "until").kind("date").argument("repeat").hint("Without one, it repeats for 52 weeks."))
+        (ui::disclosure("Skip holidays", html! {
+            div.row { @for number in 1..=DATES_TO_SKIP { (ui::field(&format!("Holiday {number}"), "skip").kind("date")) } }
+        }))
         (ui::button("Preview"))
     };
     let body = html! { div.narrow { (ui::card("", admin.form(NEW, controls))) } };
@@ -113,7 +144,7 @@ pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Result<Respo
         name: form.name.clone(),
         start: form.start.clone(),
         minutes: form.minutes,
-        repeat: form.until.map(|until| Repeat { until: Some(until.min(times::ALL_DATES.to)), ..Repeat::default() }),
+        repeat: form.repeat()?,
         capacity: form.capacity,
         coach: Some(form.coach.clone()),
         room: Some(form.room.clone()),
@@ -124,11 +155,12 @@ pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Result<Respo
 
 pub(super) async fn edit(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
     let (fields, path, roster) = (Fields::of(&admin, &id).await?, path_of(&id), admin.reader.roster().await?);
-    let change = html! { (fields.setting_controls(&admin, roster)) (fields.reach_controls()) (ui::button("Preview the change")) };
-    let cancel = html! { (fields.reach_controls()) (ui::button("Preview the cancellation").quiet().danger()) };
+    let reach = fields.reach_controls("Also every later session of this class");
+    let change = html! { (fields.setting_controls(&admin, roster)) (reach) (ui::button("Preview the change")) };
+    let cancel = html! { (reach) (ui::button("Preview the cancellation").quiet().danger()) };
     let body = html! { div.stack.narrow {
-        (ui::card("Change", admin.form(&format!("{path}/edit"), change)))
-        (ui::card("Cancel", admin.form(&format!("{path}/cancel"), cancel)))
+        (ui::card("Change the session", admin.form(&format!("{path}/edit"), change)))
+        (ui::card("Cancel the session", admin.form(&format!("{path}/cancel"), cancel)))
     } };
     Ok(admin.page("Change or cancel a session", body).back("Session", &admin.url(&path)))
 }
@@ -163,4 +195,15 @@ pub(super) async fn cancel(admin: ClubAdmin, Path(id): Path<String>, form: Form<
     let change =
         ClassCancel { session: id.clone(), scope: form.scope(), notify: Some(form.notify), reason: form.reason()? };
     admin.confirm_then(&form, &change, &path_of(&id), "Cancelled.").await
+}
+
+pub(super) fn restore_form(admin: &ClubAdmin, session: &Session) -> Markup {
+    let reach = Fields { notify: true, ..Fields::default() }.reach_controls("Also every later one that is cancelled");
+    admin.form(&format!("{}/restore", path_of(&session.id())), html! { (reach) (ui::button("Restore")) })
+}
+
+pub(super) async fn restore(admin: ClubAdmin, Path(id): Path<String>, form: Form<Fields>) -> Result<Response> {
+    let scope = form.scope().unwrap_or_default();
+    let change = ClassRestore { session: id.clone(), scope, notify: form.notify, reason: form.reason()? };
+    admin.confirm_then(&form, &change, &path_of(&id), "It is back on.").await
 }

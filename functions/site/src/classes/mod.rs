@@ -1,5 +1,6 @@
 //! The schedule and the check-in screen.
 
+mod bookings;
 mod door;
 mod editing;
 mod session;
@@ -21,15 +22,17 @@ pub(crate) fn routes() -> Router<Site> {
         .route(SCHEDULE, get(week::show))
         .route("/dashboard/schedule/new", get(editing::new).post(editing::create))
         .route("/dashboard/schedule/{id}", get(session::show))
-        .route("/dashboard/schedule/{id}/book", post(session::book))
-        .route("/dashboard/schedule/{id}/release", post(session::release))
+        .route("/dashboard/schedule/{id}/book", post(bookings::book))
+        .route("/dashboard/schedule/{id}/release", post(bookings::release))
         .route("/dashboard/schedule/{id}/cancel", post(editing::cancel))
+        .route("/dashboard/schedule/{id}/restore", post(editing::restore))
         .route("/dashboard/schedule/{id}/edit", get(editing::edit).post(editing::update))
         .route("/dashboard/schedule/{id}/door", get(door::show).post(door::tap))
+        .route("/dashboard/schedule/{id}/door/walk-in", post(door::walk_in))
 }
 
 /// The page of a session. `id` comes from the address, so it is encoded again.
-fn path_of(id: &str) -> String {
+pub(crate) fn path_of(id: &str) -> String {
     format!("{SCHEDULE}/{}", url::form_urlencoded::byte_serialize(id.as_bytes()).collect::<String>())
 }
 

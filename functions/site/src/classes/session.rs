@@ -1,37 +1,33 @@
-//! A session's page, and its bookings.
+//! A session's page: who is booked, and who came.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use axum::extract::Path;
-use axum::response::Response;
-use jiff::civil::Date;
 use maud::{Markup, Render, html};
-use serde::Deserialize;
-use shared::base::dates;
 use shared::base::id::MemberId;
-use shared::club::classes::bookings_add::BookingsAdd;
-use shared::club::classes::bookings_cancel::BookingsCancel;
+use shared::base::{dates, text};
 use shared::club::classes::{BookingStatus, CheckinRegister, Choice, Session, SessionView};
-use shared::club::members::Who;
 use shared::engine::action::{Page as Paging, Reader};
 
-use super::{SCHEDULE, path_of, seats};
+use super::{SCHEDULE, bookings, editing, path_of, seats};
 use crate::members::member_path;
 use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result, picked};
+use crate::shell::{ClubAdmin, Namesakes, Offset, Page, Query, Result};
 
 const PAGE_SIZE: usize = 100;
 
-#[derive(Deserialize)]
-pub(super) struct Booking {
-    #[serde(default)]
-    member: Vec<String>,
-    until: Option<Date>,
+struct Attendee<'a> {
+    member: &'a MemberId,
+    /// `None` for a drop-in.
+    booking: Option<BookingStatus>,
+    place_in_line: Option<usize>,
+    is_present: bool,
 }
 
 /// The ids of those who have checked in.
 pub(super) async fn present(club: &Reader, session: &Session<'_>) -> Result<BTreeSet<MemberId>> {
-    let (registers, id) = (CheckinRegister::on(club, session.date()).await?, Some(session.id()));
+    let id = Some(session.id());
+    let registers = CheckinRegister::on(club, session.date()).await?;
     Ok(registers.into_iter().filter(|it| it.session == id).flat_map(|it| it.value.arrivals.into_keys()).collect())
 }
 
@@ -39,66 +35,81 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(at): Qu
     let club = &admin.reader;
     let (choice, roster) = tokio::try_join!(Choice::one(club, &id), club.roster())?;
     let session = choice.session();
-    let view = SessionView::of(&session, &choice.timetable.seats(&session), club, roster)?;
-    let (path, present, is_on) = (path_of(&view.id), present(club, &session).await?, !session.setting.cancelled);
+    let held = choice.timetable.seats(&session);
+    let view = SessionView::of(&session, &held, club, roster)?;
+    let path = path_of(&view.id);
+    let present = present(club, &session).await?;
+    let is_on = !session.setting.cancelled;
     let takes_bookings = is_on && session.date() >= club.today();
 
-    let (paged, bookings) =
-        Paging { limit: Some(PAGE_SIZE), offset: at.offset }.of(choice.timetable.bookings(&session));
-    let rows = bookings.into_iter().map(|(member, status, position)| {
-        let release = html! { @if takes_bookings && status != BookingStatus::Cancelled {
-            (admin.form(&format!("{path}/release"), ui::button("Remove").sends("member", member).small().render()))
+    let expected: HashSet<&MemberId> = held.expected().collect();
+    let mut drop_ins: Vec<&MemberId> = present.iter().filter(|id| !expected.contains(id)).collect();
+    drop_ins.sort_by_key(|id| roster.member(id));
+    let checked_in = html! {
+        (present.len()) @if !drop_ins.is_empty() { ", with " (text::count(drop_ins.len(), "drop-in")) }
+    };
+    let booked = choice.timetable.bookings(&session).map(|(member, status, place_in_line)| Attendee {
+        member,
+        booking: Some(status),
+        place_in_line,
+        is_present: present.contains(member),
+    });
+    let (coming, mut cancelled): (Vec<_>, Vec<_>) = booked.partition(|it| expected.contains(it.member));
+    cancelled.retain(|it| !it.is_present);
+    let drop_ins =
+        drop_ins.into_iter().map(|member| Attendee { member, booking: None, place_in_line: None, is_present: true });
+    let paging = Paging { limit: Some(PAGE_SIZE), offset: at.offset };
+    let (paged, attendees) = paging.of(coming.into_iter().chain(drop_ins).chain(cancelled));
+
+    let namesakes = Namesakes::among(roster, attendees.iter().filter_map(|it| roster.member(it.member)));
+    let is_in_series = session.last_to_follow().is_some();
+    let rows = attendees.iter().map(|attendee| {
+        let member = attendee.member;
+        let release = html! { @if takes_bookings && expected.contains(member) {
+            (bookings::release_form(&admin, &session, member, is_in_series))
         } };
-        let name = admin.link(&member_path(member), roster.name_of(member));
-        [name, standing(status, position, present.contains(member)), release]
+        let name = html! { (admin.link(&member_path(member), roster.name_of(member))) (namesakes.hint(member)) };
+        [name, attendee.standing(), release]
     });
     let facts = ui::facts([
-        ("Length", html! { (view.minutes) " minutes" }),
+        ("Length", text::count(view.minutes.into(), "minute").render()),
         ("Coach", view.coach.clone().unwrap_or_default().render()),
         ("Room", view.room.clone().unwrap_or_default().render()),
         ("Seats", seats(&view)),
-        ("Checked in", present.len().render()),
+        ("Checked in", checked_in),
     ]);
-    let booking = html! {
-        (admin.picker("Members to book", "member").several())
-        (ui::field("Every session until", "until").kind("date").hint("Leave empty for this session only."))
-        (ui::button("Book"))
-    };
     let body = html! {
         div.grid {
             (ui::card("Details", facts))
-            @if takes_bookings { (ui::card("Book members", admin.form(&format!("{path}/book"), booking))) }
+            @if takes_bookings { (ui::card("Book members", bookings::form(&admin, &session, roster))) }
+            @if !is_on { (ui::card("Restore this session", editing::restore_form(&admin, &session))) }
         }
-        (ui::card("Bookings", html! {
+        (ui::card("Bookings and check-ins", html! {
             (ui::table(&["Member", "Status", ""], rows).empty("Nobody is booked."))
             (ui::pager(&admin.here(), paged, PAGE_SIZE))
         }))
     };
-    let actions = html! { @if is_on {
-        (ui::link_button("Change or cancel", &admin.url(&format!("{path}/edit"))).quiet())
-        @if session.date() <= club.today() { (ui::link_button("Check in", &admin.url(&format!("{path}/door")))) }
-    } };
+    let door = |text| ui::link_button(text, &admin.url(&format!("{path}/door")));
+    let actions = html! {
+        @if is_on {
+            (ui::link_button("Change or cancel", &admin.url(&format!("{path}/edit"))).quiet())
+            @if session.date() <= club.today() { (door("Check in")) }
+        } @else if !present.is_empty() {
+            (door("Take check-ins back").quiet())
+        }
+    };
     let week = admin.url(&format!("{SCHEDULE}?week={}", session.date()));
     Ok(admin.page(&view.name, body).lead(dates::moment(session.setting.start)).actions(actions).back("Schedule", &week))
 }
 
-fn standing(status: BookingStatus, position: Option<usize>, is_present: bool) -> Markup {
-    match (status, position) {
-        _ if is_present => ui::badge(Tone::Good, "Checked in"),
-        (_, Some(position)) => ui::badge(Tone::Warning, &format!("Waiting, no. {position}")),
-        (BookingStatus::Cancelled, _) => ui::badge(Tone::Neutral, "Cancelled"),
-        _ => ui::badge(Tone::Info, "Booked"),
+impl Attendee<'_> {
+    fn standing(&self) -> Markup {
+        let booking = match (self.booking, self.place_in_line) {
+            (None, _) => ui::badge(Tone::Neutral, "Drop-in"),
+            (_, Some(place)) => ui::badge(Tone::Warning, &format!("Waiting, no. {place}")),
+            (Some(BookingStatus::Cancelled), _) => ui::badge(Tone::Neutral, "Cancelled"),
+            _ => ui::badge(Tone::Info, "Booked"),
+        };
+        html! { (booking) @if self.is_present { " " (ui::badge(Tone::Good, "Checked in")) } }
     }
-}
-
-pub(super) async fn book(admin: ClubAdmin, Path(id): Path<String>, form: Form<Booking>) -> Result<Response> {
-    let members = picked(admin.reader.roster().await?, "member", &form.member)?;
-    let who = Who::ids(members.iter().map(|member| member.id.clone()));
-    let change = BookingsAdd { session: id.clone(), who, until: form.until };
-    admin.confirm_then(&form, &change, &path_of(&id), "Saved.").await
-}
-
-pub(super) async fn release(admin: ClubAdmin, Path(id): Path<String>, form: Form<Booking>) -> Result<Response> {
-    let change = BookingsCancel { session: id.clone(), who: Who::ids(form.member.clone()), until: form.until };
-    admin.confirm_then(&form, &change, &path_of(&id), "The booking is cancelled.").await
 }

@@ -15,7 +15,7 @@ use shared::engine::principal::Via;
 use shared::engine::tenant::TenantKind;
 use shared::identity::accounts;
 
-use super::{PAGE_SIZE, page_at};
+use super::{PAGE_SIZE, organisation_log, page_at};
 use crate::shell::ui::{self, Tone};
 use crate::shell::{Form, Page, Person, Query, Result, TenantAdmin};
 
@@ -34,10 +34,13 @@ pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Re
     let about = filter.member.as_deref().map(|given| roster.find_member(given)).transpose()?;
     let member = about.map(|member| member.id.to_string());
     let list = ActivityList { member, actor: filter.actor.clone(), action: None, dates, page };
-    let log = list.run(&admin.reader).await?;
+    let mut log = list.run(&admin.reader).await?;
     let ids: Vec<_> = log.entries.iter().map(|entry| entry.id.as_str()).collect();
     let stored = admin.reader.get_many::<Activity>(&ids).await?;
     let stored: HashMap<&str, &Activity> = stored.iter().map(|entry| (entry.id.as_str(), &entry.value)).collect();
+    if admin.tenant().kind == TenantKind::Organisation {
+        organisation_log::explain(&admin.reader, &mut log.entries, &Vec::from_iter(stored.values().copied())).await?;
+    }
     let entries: Vec<_> = log.entries.iter().filter_map(|view| Some((view, *stored.get(view.id.as_str())?))).collect();
     let nameless =
         entries.iter().filter_map(|(_, entry)| entry.actor.admin.as_ref()).filter(|admin| admin.member.is_none());
@@ -52,7 +55,7 @@ pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Re
             undone.extend(entry.subjects.iter().map(String::as_str));
         }
         let undo = if is_undone { ui::badge(Tone::Neutral, "Undone") } else { undo_button(&admin, entry) };
-        [what(view), by_whom(view, entry, &addresses), ui::time(entry.at, admin.reader.zone()), undo]
+        [what(view, true), by_whom(view, entry, &addresses), ui::time(entry.at, admin.reader.zone()), undo]
     });
     let table = ui::table(&["Change", "By", "When", ""], rows).empty("Nothing was changed on these dates.");
     let fields = html! {
@@ -79,11 +82,18 @@ fn path(admin: &TenantAdmin) -> String {
     format!("{}/activity", admin.visit.home())
 }
 
-fn what(entry: &EntryView) -> Markup {
+/// Its summary, with from what to what. `names_members` adds those whom the summary only counts.
+pub(super) fn what(entry: &EntryView, names_members: bool) -> Markup {
+    let unnamed = entry.member_count.saturating_sub(entry.members.len());
+    let lacks_a_name = entry.members.iter().any(|name| !entry.summary.contains(name));
     html! {
         (entry.summary)
         @if !entry.finished { " " (ui::badge(Tone::Info, "Still saving")) }
         @if let Some(skipped) = entry.skipped { " " (ui::badge(Tone::Warning, &format!("{skipped} skipped"))) }
+        @if names_members && lacks_a_name {
+            " " span.hint { (entry.members.join(", ")) @if unnamed > 0 { " and " (unnamed) " more" } }
+        }
+        @for change in &entry.changes { " " span.hint { (change) } }
     }
 }
 

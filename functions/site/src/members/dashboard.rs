@@ -9,7 +9,7 @@ use shared::club::roster::Roster;
 use shared::club::summary::Need;
 use shared::club::{classes, money, reports};
 
-use super::MEMBERS;
+use super::{MEMBERS, first_steps};
 use crate::classes::session_lines;
 use crate::shell::ui::{self, Bar, Tone};
 use crate::shell::{ClubAdmin, Page, Result, with_query};
@@ -19,8 +19,9 @@ const MONTHS: u8 = 6;
 
 pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
     let club = &admin.reader;
-    let (roster, sessions, attendance, income, owed) = tokio::try_join!(
+    let (roster, first_steps, sessions, attendance, income, owed) = tokio::try_join!(
         club.roster(),
+        first_steps::card(&admin),
         classes::today(club),
         reports::attendance_by_week(club, WEEKS),
         revenue::income_by_month(club, MONTHS),
@@ -34,7 +35,7 @@ pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
     let latest = |bars: &[Bar]| bars.last().map(|bar| bar.shown.clone()).unwrap_or_default();
     let chart = |title, bars| ui::card(title, ui::bar_chart(title, bars));
     let body = html! {
-        @if roster.members().len() <= admin.tenant().admins.len() { (first_steps(&admin)) }
+        (first_steps)
         div.stats {
             (ui::stat("Active and trial members", admin.link(MEMBERS, &current.to_string())))
             (ui::stat("Check-ins this week", latest(&weeks)))
@@ -43,22 +44,13 @@ pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
         }
         div.grid.even {
             (ui::card("Today’s classes", html! {
-                @if sessions.is_empty() { (ui::empty("No classes today.")) } @else { (session_lines(&admin, &sessions, true)) }
+                @if sessions.is_empty() { (ui::empty("No classes today.")) } @else { (session_lines(&admin, &sessions)) }
             }))
             (ui::card("Needs attention", attention(&admin, roster)))
         }
         div.grid.even { (chart("Check-ins by week", &weeks)) (chart("Income by month", &months)) }
     };
     Ok(admin.page("Dashboard", body).lead(club.today().strftime("%A %-d %B %Y").to_string()))
-}
-
-fn first_steps(admin: &ClubAdmin) -> Markup {
-    let steps = html! { ol {
-        li { (admin.link("/dashboard/import", "Import your members")) " from a spreadsheet or your old system." }
-        li { (admin.link("/dashboard/settings/connections", "Connect an assistant")) " such as Claude or ChatGPT." }
-        li { (admin.link("/dashboard/settings/assistant", "Choose what it may do")) " without your approval." }
-    } };
-    ui::card("First steps", steps)
 }
 
 fn attention(admin: &ClubAdmin, roster: &Roster) -> Markup {

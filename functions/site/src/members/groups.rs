@@ -15,8 +15,8 @@ use shared::club::groups::group_remove_members::GroupRemoveMembers;
 use shared::club::members::Who;
 use shared::club::roster::Group;
 
-use super::{GROUPS, PAGE_SIZE, member_link, page_at, status_badge};
-use crate::shell::{ClubAdmin, Form, NoFields, Page, Result, Step, picked, ui};
+use super::{GROUPS, MEMBERS, PAGE_SIZE, member_link, page_at, status_badge};
+use crate::shell::{ClubAdmin, Form, Namesakes, NoFields, Page, Result, Step, picked, ui};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -104,7 +104,7 @@ pub(super) async fn list(admin: ClubAdmin) -> Result<Page> {
         (ui::table(&["Group", "Kept", "Members"], rows).numeric(&[2]).empty("There are no groups yet."))
         (ui::card("New group", admin.form(GROUPS, definition_fields(None, "Create group"))))
     };
-    Ok(admin.page("Groups", body))
+    Ok(admin.page("Groups", body).back("Members", &admin.url(MEMBERS)))
 }
 
 pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
@@ -115,9 +115,10 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Pag
     let by_hand = group.birth_years.is_none();
     let offset = admin.visit.parameter("offset").and_then(|offset| offset.parse().ok());
     let (paged, members) = page_at(offset).of(roster.members().filter(|member| member.groups.contains(id)));
+    let namesakes = Namesakes::among(roster, members.iter().copied());
     let rows = members.into_iter().map(|member| {
         let remove = html! { @if by_hand { (form("/remove", html! { (ui::hidden("member", &member.id)) (ui::button("Remove").small()) })) } };
-        [member_link(admin, member), status_badge(member.membership.status), remove]
+        [html! { (member_link(admin, member)) (namesakes.hint(&member.id)) }, status_badge(member.membership.status), remove]
     });
     let add = html! { (admin.picker("Members to add", "member").several()) (ui::button("Add").quiet()) };
     let body = html! {

@@ -8,9 +8,9 @@ use shared::club::members::Match;
 use shared::club::roster::Status;
 use shared::club::summary::Need;
 
-use super::{MEMBERS, PAGE_SIZE, member_link, page_at, status_badge, status_options};
+use super::{GROUPS, MEMBERS, PAGE_SIZE, member_link, page_at, status_badge, status_options};
 use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Page, Query, Result};
+use crate::shell::{ClubAdmin, Namesakes, Page, Query, Result};
 
 #[derive(Deserialize)]
 pub(super) struct Search {
@@ -36,11 +36,12 @@ pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Resu
         members.retain(|member| need.applies(member, today));
     }
     let (paged, members) = page_at(search.offset).of(members);
+    let namesakes = Namesakes::among(roster, members.iter().copied());
     let rows = members.into_iter().map(|member| {
         let mut groups: Vec<_> = member.groups.iter().filter_map(|id| Some(&roster.group(id)?.name)).collect();
         groups.sort();
         [
-            html! { (member_link(&admin, member)) @if let Some(email) = &member.email { span.hint { (email) } } },
+            html! { (member_link(&admin, member)) (namesakes.hint_or(&member.id, member.email.as_deref())) },
             status_badge(member.membership.status),
             html! { (text::sample(groups.into_iter(), 4)) },
             html! { @if let Some(time) = member.last_checkin { (ui::date(club.zone().to_datetime(time).date())) } },
@@ -62,6 +63,9 @@ pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Resu
         (ui::table(&["Member", "Status", "Groups", "Last check-in", "Attention"], rows).empty("No member fits that search."))
         (ui::pager(&admin.here(), paged, PAGE_SIZE))
     };
-    let add = ui::link_button("Add a member", &admin.url("/dashboard/members/new"));
-    Ok(admin.page("Members", body).lead(text::count(paged.total, "person")).actions(add))
+    let actions = html! {
+        (ui::link_button("Groups", &admin.url(GROUPS)).quiet())
+        (ui::link_button("Add a member", &admin.url("/dashboard/members/new")))
+    };
+    Ok(admin.page("Members", body).lead(text::count(paged.total, "person")).actions(actions))
 }

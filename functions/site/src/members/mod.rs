@@ -1,12 +1,16 @@
 //! The dashboard, members, groups and the activity log.
 
+mod account;
 mod activity;
 mod dashboard;
 mod editing;
 mod family;
+mod first_steps;
 mod groups;
 mod list;
+mod organisation_log;
 mod profile;
+mod records;
 
 use axum::Router;
 use axum::routing::{get, post};
@@ -27,11 +31,13 @@ const PAGE_SIZE: usize = 50;
 pub(crate) fn routes() -> Router<Site> {
     Router::new()
         .route("/dashboard", get(dashboard::show))
+        .route(first_steps::SKIP, post(first_steps::skip))
         .route(MEMBERS, get(list::show))
         .route("/dashboard/members/new", get(editing::blank).post(editing::add))
         .route("/dashboard/members/{id}", get(profile::show))
         .route("/dashboard/members/{id}/edit", get(editing::show).post(editing::save))
-        .route("/dashboard/members/{id}/family", post(family::update))
+        .route("/dashboard/members/{id}/family", post(family::link))
+        .route("/dashboard/members/{id}/family/{person}", get(family::edit).post(family::change))
         .route(GROUPS, get(groups::list).post(groups::create))
         .route("/dashboard/groups/{id}", get(groups::show).post(groups::save))
         .route("/dashboard/groups/{id}/add", post(groups::add_members))
@@ -51,7 +57,7 @@ pub(crate) fn member_path(id: &str) -> String {
     format!("{MEMBERS}/{id}")
 }
 
-fn member_link(admin: &TenantAdmin, member: &Member) -> Markup {
+pub(crate) fn member_link(admin: &TenantAdmin, member: &Member) -> Markup {
     admin.link(&member_path(&member.id), &member.name)
 }
 

@@ -1,41 +1,45 @@
-//! One member, with the private fields that no key can read.
+//! The one place for a member: all that the club holds about them, with the private fields that no key can read.
 
 use axum::extract::Path;
 use maud::{Markup, html};
-use shared::base::currency;
 use shared::club::members::details::Details;
-use shared::club::money::Balance;
 use shared::club::roster::{Member, Roster};
 
-use super::{GROUPS, MEMBERS, existing, family, member_path, status_badge};
+use super::{GROUPS, MEMBERS, account, existing, family, member_path, records, status_badge};
 use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Page, Result, with_query};
-
-/// Lists that can show one member's rows.
-const RECORDS: [(&str, &str); 4] = [
-    ("Invoices", "/dashboard/invoices"),
-    ("Messages", "/dashboard/messages"),
-    ("Waivers", "/dashboard/settings/waiver"),
-    ("Changes", "/dashboard/activity"),
-];
+use crate::shell::{ClubAdmin, Page, Person, Result, with_query};
 
 pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    let (admin, id) = (&admin, id.as_str());
-    let (roster, details) = tokio::try_join!(admin.reader.roster(), admin.reader.get::<Details>(id))?;
-    let (member, path) = (existing(roster, id)?, member_path(id));
-    let is_admin = admin.tenant().is_admin_member(id);
-    let button = |text, rest: &str| ui::link_button(text, &admin.url(&format!("{path}/{rest}")));
-    let records =
-        RECORDS.map(|(text, list)| ui::link_button(text, &admin.url(&with_query(list, &[("member", id)]))).small());
+    let admin = &admin;
+    let roster = admin.reader.roster().await?;
+    let member = existing(roster, &id)?;
+    let (details, account, bookings, checkins, messages, files, results, changes) = tokio::try_join!(
+        admin.reader.get::<Details>(&id),
+        account::card(admin, member, roster),
+        records::bookings(admin, member),
+        records::checkins(admin, member),
+        records::messages(admin, member),
+        records::files(admin, member),
+        records::results(admin, member),
+        records::changes(admin, member)
+    )?;
+    let is_admin = admin.tenant().is_admin_member(&id);
+    let button = |text, rest: &str| ui::link_button(text, &admin.url(&format!("{}/{rest}", member_path(&id))));
     let body = html! {
-        div.grid {
+        div.grid.pairs {
             (ui::card("Membership", membership(admin, member, roster)))
-            div.stack {
-                (ui::card("Private details", private(&details.map(|details| details.value).unwrap_or_default())))
-                (ui::card("Their records", html! { div.actions { @for record in records { (record) } } }))
-            }
+            (account)
+            (bookings)
+            (checkins)
         }
         (ui::card("Family", family::section(admin, member, roster)))
+        div.grid.pairs {
+            (ui::card("Private details", private(&details.map(|details| details.value).unwrap_or_default())))
+            (messages)
+            (files)
+            (results)
+        }
+        (changes)
         @if !is_admin { div.actions { (button("Merge a duplicate", "merge").quiet()) (button("Erase", "erase").quiet().danger()) } }
     };
     let badges = html! {
@@ -57,19 +61,17 @@ fn membership(admin: &ClubAdmin, member: &Member, roster: &Roster) -> Markup {
     };
     let waiver = member.waiver.map(|waiver| {
         let tense = if waiver.valid_until < admin.reader.today() { "Ran out on " } else { "Valid until " };
-        html! { (tense) (ui::date(waiver.valid_until)) }
+        let signatures = admin.url(&with_query("/dashboard/settings/waiver", &[("member", &member.id)]));
+        html! { a href=(signatures) { (tense) (ui::date(waiver.valid_until)) } }
     });
-    let due = Balance::of(member).map(|balance| currency::format(balance.due_cents, &admin.tenant().currency));
     ui::facts([
         ("Email", text(&member.email)),
-        ("Plan", text(&member.membership.plan)),
         ("Groups", groups),
         ("Joined", ui::date(member.joined)),
         ("Last check-in", member.last_checkin.map(|time| ui::time(time, admin.reader.zone())).unwrap_or_default()),
         ("Waiver", waiver.unwrap_or_default()),
-        ("Owes", text(&due)),
         ("USA Fencing id", text(&member.usa_fencing_id)),
-        ("Member id", html! { code { (member.id) } }),
+        ("Record ending", html! { code { (Person::record_ending(&member.id)) } }),
     ])
 }
 

@@ -10,6 +10,7 @@ mod stripe;
 
 use axum::Router;
 use axum::routing::{get, post};
+pub(crate) use parts::status_badge;
 
 use crate::Site;
 

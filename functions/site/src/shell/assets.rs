@@ -14,8 +14,10 @@ const STYLES: &str = concat!(
     include_str!("../../assets/base.css"),
     include_str!("../../assets/layout.css"),
     include_str!("../../assets/components.css"),
+    include_str!("../../assets/navigation.css"),
+    include_str!("../../assets/schedule.css"),
 );
-const SCRIPT: &str = include_str!("../../assets/site.js");
+const SCRIPT: &str = concat!(include_str!("../../assets/site.js"), include_str!("../../assets/door.js"));
 pub(super) const ICON: &str = include_str!("../../assets/icon.svg");
 
 pub(super) static STYLES_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/site.css", STYLES));

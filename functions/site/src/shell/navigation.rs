@@ -4,65 +4,63 @@ use maud::{Markup, html};
 use shared::engine::tenant::TenantKind;
 
 use super::page::brand;
-use super::{TenantAdmin, with_query};
+use super::{TenantAdmin, ui, with_query};
 
-/// A heading, then each link's text and its path below the home page.
-type Section = (&'static str, &'static [(&'static str, &'static str)]);
+/// Its text, and the paths below the home page that belong to it. It leads to the first.
+type Link = (&'static str, &'static [&'static str]);
 
-const CLUB: [Section; 3] = [
-    (
-        "",
-        &[
-            ("Dashboard", ""),
-            ("Members", "/members"),
-            ("Groups", "/groups"),
-            ("Schedule", "/schedule"),
-            ("Invoices", "/invoices"),
-            ("Messages", "/messages"),
-            ("Files", "/files"),
-            ("Approvals", "/approvals"),
-            ("Activity", "/activity"),
-        ],
-    ),
-    DATA,
-    (
-        "Settings",
-        &[
-            ("Connections", "/settings/connections"),
-            ("Assistant", "/settings/assistant"),
-            ("Admins", "/settings/admins"),
-            ("Plans", "/settings/plans"),
-            ("Payments", "/settings/payments"),
-            ("Waiver", "/settings/waiver"),
-            ("Your account", "/settings/account"),
-        ],
-    ),
-];
+struct Menu {
+    daily: &'static [Link],
+    /// Folded away until one of them is open.
+    settings: &'static [Link],
+}
 
-const ORGANISATION: [Section; 3] = [
-    (
-        "",
-        &[
-            ("Overview", ""),
-            ("Clubs", "/clubs"),
-            ("Contacts", "/contacts"),
-            ("Donations", "/donations"),
-            ("Activity", "/activity"),
-        ],
-    ),
-    DATA,
-    (
-        "Settings",
-        &[
-            ("Organisation", "/organisation"),
-            ("Integrations", "/integrations"),
-            ("Admins", "/settings/admins"),
-            ("Your account", "/settings/account"),
-        ],
-    ),
-];
+const CLUB: Menu = Menu {
+    daily: &[
+        ("Dashboard", &[""]),
+        ("Members", &["/members", "/groups"]),
+        ("Schedule", &["/schedule"]),
+        ("Money", &["/invoices", "/memberships"]),
+        ("Messages", &["/messages"]),
+        ("Files", &["/files"]),
+        ("Approvals", &["/approvals"]),
+        ("Activity", &["/activity"]),
+    ],
+    settings: &[
+        ("Connections", &["/settings/connections"]),
+        ("Assistant", &["/settings/assistant"]),
+        ADMINS,
+        ("Plans", &["/settings/plans"]),
+        ("Payments", &["/settings/payments"]),
+        ("Waiver", &["/settings/waiver"]),
+        IMPORT,
+        EXPORT,
+        ACCOUNT,
+    ],
+};
 
-const DATA: Section = ("Data", &[("Import", "/import"), ("Export", "/export")]);
+const ORGANISATION: Menu = Menu {
+    daily: &[
+        ("Overview", &[""]),
+        ("Clubs", &["/clubs"]),
+        ("Contacts", &["/contacts"]),
+        ("Donations", &["/donations"]),
+        ("Activity", &["/activity"]),
+    ],
+    settings: &[
+        ("Organisation", &["/organisation"]),
+        ("Integrations", &["/integrations"]),
+        ADMINS,
+        IMPORT,
+        EXPORT,
+        ACCOUNT,
+    ],
+};
+
+const ADMINS: Link = ("Admins", &["/settings/admins"]);
+const IMPORT: Link = ("Import", &["/import"]);
+const EXPORT: Link = ("Export", &["/export"]);
+const ACCOUNT: Link = ("Your account", &["/settings/account"]);
 
 pub(super) struct Navigation {
     pub tenant_name: String,
@@ -70,11 +68,18 @@ pub(super) struct Navigation {
 }
 
 pub(super) fn of(admin: &TenantAdmin) -> Navigation {
-    let (tenant, home) = (admin.tenant(), admin.visit.home());
-    let sections = if tenant.kind == TenantKind::Club { CLUB } else { ORGANISATION };
+    let tenant = admin.tenant();
+    let home = admin.visit.home();
+    let menu = if tenant.kind == TenantKind::Club { CLUB } else { ORGANISATION };
     let below_home = admin.visit.uri.path().strip_prefix(home);
-    let is_current =
-        |path: &str| below_home.is_some_and(|here| here == path || !path.is_empty() && here.starts_with(path));
+    let is_here =
+        |path: &&str| below_home.is_some_and(|here| here == *path || !path.is_empty() && here.starts_with(path));
+    let is_current = |(_, paths): &Link| paths.iter().any(is_here);
+    let list = |links: &[Link]| {
+        html! { ul { @for link @ (text, paths) in links {
+            li { a href=(admin.url(&format!("{home}{}", paths[0]))) aria-current=[is_current(link).then_some("page")] { (text) } }
+        } } }
+    };
     let others: Vec<_> = admin.clubs.iter().map(|club| club.tenant()).filter(|club| club.id != tenant.id).collect();
     let markup = html! {
         header.sidebar {
@@ -84,12 +89,14 @@ pub(super) fn of(admin: &TenantAdmin) -> Navigation {
             }
             button.button.quiet.menu popovertarget="menu" { "Menu" }
             nav #menu popover aria-label="Main" {
-                @for (heading, links) in sections {
-                    @if !heading.is_empty() { p.heading { (heading) } }
-                    ul { @for (text, path) in links {
-                        li { a href=(admin.url(&format!("{home}{path}"))) aria-current=[is_current(path).then_some("page")] { (text) } }
-                    } }
+                @if tenant.kind == TenantKind::Club {
+                    form.field role="search" aria-label="The whole club" method="get" action={ (home) "/search" } {
+                        (ui::hidden("club", &tenant.slug))
+                        input type="search" name="q" aria-label="Search the club" placeholder="Search";
+                    }
                 }
+                (list(menu.daily))
+                details open[menu.settings.iter().any(is_current)] { summary { "Settings" } (list(menu.settings)) }
                 @if !others.is_empty() {
                     p.heading { "Your other clubs" }
                     ul { @for club in others { li { a href=(with_query(home, &[("club", &club.slug)])) { (club.name) } } } }

@@ -42,6 +42,10 @@ impl Person {
         Self { id: member.id.to_string(), name: member.name.clone(), details: details.join(" · ") }
     }
 
+    pub fn record_ending(id: &str) -> &str {
+        id.get(id.len().saturating_sub(4)..).unwrap_or_default()
+    }
+
     pub fn contact(contact: &Contact) -> Self {
         let details = [&contact.details.email, &contact.details.phone].into_iter().flatten().map(String::as_str);
         Self {
@@ -82,11 +86,11 @@ fn ranked<T>(all: &[T], typed: &str, name: impl Fn(&T) -> &str, person: impl Fn(
 }
 
 /// Two records that agree in all else still differ in the end of their ids, which their own pages show.
-fn tell_apart(people: &mut [Person]) {
+pub(super) fn tell_apart(people: &mut [Person]) {
     let mut counts: HashMap<(String, String), usize> = HashMap::new();
     people.iter().for_each(|person| *counts.entry((person.name.clone(), person.details.clone())).or_default() += 1);
     for person in people.iter_mut().filter(|person| counts[&(person.name.clone(), person.details.clone())] > 1) {
-        let ending = person.id.get(person.id.len().saturating_sub(4)..).unwrap_or_default();
+        let ending = Person::record_ending(&person.id);
         person.details = format!("{} · record ending {ending}", person.details).trim_start_matches(" · ").to_owned();
     }
 }

@@ -1,7 +1,10 @@
+use std::collections::BTreeSet;
+
 use futures_util::future::try_join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::changes;
 use crate::Result;
 use crate::base::error::At;
 use crate::base::text;
@@ -12,6 +15,9 @@ use crate::engine::pipeline::mention;
 use crate::engine::principal::Via;
 
 const DEFAULT_DAYS: i32 = 30;
+const NAMES_SHOWN: usize = 5;
+/// A larger audience is stored apart from its entry, and is not worth a read.
+const MOST_NAMED: usize = 100;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ActivityList {
@@ -49,6 +55,12 @@ pub struct EntryView {
     /// The key or app that made it.
     pub app: String,
     pub member_count: usize,
+    /// A few of their names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
+    /// From what to what.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<String>,
     /// False while a large change is still being saved.
     pub finished: bool,
     /// Records of a large change that had been altered meanwhile, and were left as they were.
@@ -89,14 +101,22 @@ impl Lookup for ActivityList {
             entries
                 .retain(|_| audiences.next().is_some_and(|people| member.ids().any(|id| people.contains(id.as_str()))));
         }
-        let (page, entries) = self.page.of(entries);
-        Ok(Log { window, page, entries: entries.iter().map(|entry| EntryView::of(entry, club, roster)).collect() })
+        let (page, entries) = self.page.of(entries.iter().map(|entry| &entry.value));
+        let mut changes = changes::of_club(club, roster, &entries).await?;
+        let mut views = Vec::new();
+        for entry in entries {
+            views.push(EntryView::of(entry, changes.remove(&entry.id).unwrap_or_default(), club, roster).await?);
+        }
+        Ok(Log { window, page, entries: views })
     }
 }
 
 impl EntryView {
-    pub fn of(entry: &Activity, club: &Reader, roster: &Roster) -> Self {
-        Self {
+    async fn of(entry: &Activity, changes: Vec<String>, club: &Reader, roster: &Roster) -> Result<Self> {
+        let people = if entry.people_count <= MOST_NAMED { entry.people(club).await? } else { BTreeSet::new() };
+        let members: BTreeSet<_> =
+            people.iter().filter_map(|id| roster.member(id).or_else(|| roster.successor_of(id))).collect();
+        Ok(Self {
             id: entry.id.clone(),
             at: club.local(entry.at),
             action: entry.action.clone(),
@@ -105,9 +125,11 @@ impl EntryView {
             via: entry.actor.via,
             app: entry.actor.name.clone(),
             member_count: entry.people_count,
+            members: members.iter().take(NAMES_SHOWN).map(|member| member.name.clone()).collect(),
+            changes,
             finished: club.tenant().state.job.as_ref().is_none_or(|job| job.journal.activity != entry.id),
             skipped: Some(entry.skipped).filter(|&skipped| skipped > 0),
-        }
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod activity_list;
 pub mod activity_undo;
+pub mod changes;
 mod obstacles;
 mod reversal;
 

@@ -49,10 +49,15 @@ impl Change for BookingsCancel {
         let leaving: HashSet<&MemberId> = members.iter().map(|member| &member.id).collect();
         let mut left = HashMap::<MemberId, Vec<Date>>::new();
         let mut promotions = Promotions::default();
-        for session in &sessions {
+        // They leave the cancelled sessions too, or else restoring one would book them again.
+        let cancelled_sessions = choice.cancelled();
+        for session in sessions.iter().chain(cancelled_sessions.iter().filter(|it| it.date() >= club.today())) {
             let mut seats = choice.timetable.seats(session).into_owned();
             for member in seats.cancel(&leaving) {
-                left.entry(member).or_default().push(session.date());
+                plan.touch(&member);
+                if !session.setting.cancelled {
+                    left.entry(member).or_default().push(session.date());
+                }
             }
             promotions.fill(club, session, &mut seats)?;
             choice.timetable.save_seats(plan, session, seats)?;
@@ -62,7 +67,6 @@ impl Change for BookingsCancel {
                 plan.skip(&member.name, "not booked or waiting");
                 continue;
             };
-            plan.touch(&member.id);
             plan.must_not_change(format!("{} leaves {}", member.id, dates.len()));
             plan.detail(format!("{}: cancelled for {}", member.name, dates::days(dates)));
         }

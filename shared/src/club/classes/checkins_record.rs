@@ -41,11 +41,11 @@ pub struct Recorded {
 }
 
 /// What the members came to.
-struct Occasion {
-    date: Date,
-    at: Timestamp,
+pub(super) struct Occasion {
+    pub date: Date,
+    pub at: Timestamp,
     session: Option<SessionId>,
-    label: String,
+    pub label: String,
 }
 
 impl Change for CheckinsRecord {
@@ -90,7 +90,7 @@ impl Change for CheckinsRecord {
             plan.touch(&member.id);
             plan.detail(&member.name);
         }
-        occasion.enter(club, plan, &registers, &new)?;
+        occasion.enter(club, plan, &registers, &Vec::from_iter(new.iter().map(|member| &member.id)))?;
 
         let unsigned: Vec<_> = new.iter().filter(|it| !it.has_waiver_on(occasion.date)).map(|it| &it.name).collect();
         if !unsigned.is_empty() {
@@ -105,48 +105,57 @@ impl Change for CheckinsRecord {
 impl CheckinsRecord {
     fn occasion(&self, club: &Reader, plan: &mut Plan, choice: Option<&Choice>) -> Result<Occasion> {
         let today = club.today();
-        let occasion = if let Some(choice) = choice {
-            let session = &choice.for_change(plan)?[0];
-            plan.relies_on(&session.class.id);
-            if let Some(date) = self.date.filter(|&date| date != session.date()) {
-                return Err(Error::invalid(format!("{} is not on {date}.", session.label()))
-                    .advise("Give session or date alone.", "Choose its own date.")
-                    .at("date"));
-            }
-            let at = session.instants(club)?.0.min(club.now());
-            Occasion { date: session.date(), at, session: Some(session.id()), label: format!("to {}", session.label()) }
-        } else {
+        let Some(choice) = choice else {
             let date = self.date.unwrap_or(today);
             let at = if date == today { club.now() } else { club.zone().to_timestamp(date.at(12, 0, 0, 0))? };
-            Occasion { date, at, session: None, label: format!("on {}", dates::day(date)) }
+            let occasion = Occasion { date, at, session: None, label: format!("on {}", dates::day(date)) };
+            return occasion.check(club, "date").map(|()| occasion);
         };
-        let day = dates::day(occasion.date);
-        let argument = if choice.is_some() { "session" } else { "date" };
-        if occasion.date > today {
+        let occasion = Occasion::of_session(club, plan, choice)?;
+        if let Some(date) = self.date.filter(|&date| date != occasion.date) {
+            return Err(Error::invalid(format!("{} is not on {date}.", choice.session().label()))
+                .advise("Give session or date alone.", "Choose its own date.")
+                .at("date"));
+        }
+        occasion.check(club, "session").map(|()| occasion)
+    }
+}
+
+impl Occasion {
+    pub(super) fn of_session(club: &Reader, plan: &mut Plan, choice: &Choice) -> Result<Self> {
+        let session = &choice.for_change(plan)?[0];
+        plan.relies_on(&session.class.id);
+        let at = session.instants(club)?.0.min(club.now());
+        Ok(Self { date: session.date(), at, session: Some(session.id()), label: format!("to {}", session.label()) })
+    }
+
+    /// `argument` is the one that gave its date.
+    pub(super) fn check(&self, club: &Reader, argument: &str) -> Result<()> {
+        let today = club.today();
+        let day = dates::day(self.date);
+        if self.date > today {
             let problem = format!("{day} is in the future (today is {today}). Record check-ins on the day or later;");
             return Err(Error::invalid(problem)
                 .advise("to hold a seat, call bookings_add.", "to hold a seat, book it.")
                 .at(argument));
         }
-        if occasion.date < today.saturating_sub(MAX_YEARS_BACK.years()) {
+        if self.date < today.saturating_sub(MAX_YEARS_BACK.years()) {
             return Err(
                 Error::invalid(format!("{day} is over {MAX_YEARS_BACK} years ago. Check the year.")).at(argument)
             );
         }
-        Ok(occasion)
+        Ok(())
     }
-}
 
-impl Occasion {
     /// Fills its registers' free places, and starts further parts as needed.
-    fn enter(
+    pub(super) fn enter(
         &self,
         club: &Reader,
         plan: &mut Plan,
         day: &[Stored<CheckinRegister>],
-        members: &[&Listed],
+        members: &[&MemberId],
     ) -> Result<()> {
-        let mut arrivals = members.iter().map(|member| (member.id.clone(), self.at.as_second()));
+        let mut arrivals = members.iter().map(|&member| (member.clone(), self.at.as_second()));
         let mut part = 0;
         while arrivals.len() > 0 {
             let stored = day.iter().find(|register| register.session == self.session && register.part == part);

@@ -150,7 +150,7 @@ impl Choice {
             let problem = format!(" ({until}) is before {}. Give a later date.", first.label());
             return Err(Error::invalid(words![Part::either("until", "The last date"), problem]).at("until"));
         }
-        let moved_far = choice.timetable.unread(&[vec![first], choice.sessions()].concat());
+        let moved_far = choice.timetable.unread(&Vec::from_iter(choice.chosen().chain([first])));
         choice.timetable.add_sheets(club, &moved_far).await?;
         Ok(choice)
     }
@@ -164,15 +164,25 @@ impl Choice {
         self.class().session(self.slot)
     }
 
-    /// All that were chosen, but for those that are cancelled.
-    pub(super) fn sessions(&self) -> Vec<Session<'_>> {
+    /// Every class, with the chosen one as a change leaves it.
+    pub(super) fn classes_with<'a>(&'a self, changed: &'a Class) -> Vec<&'a Class> {
+        let classes = self.timetable.classes.iter().map(|class| &class.value);
+        classes.filter(|class| class.id != changed.id).chain([changed]).collect()
+    }
+
+    fn chosen(&self) -> impl Iterator<Item = Session<'_>> {
         let class = self.class();
         let slots = class.slots(self.slot, self.until.map_or(self.slot, |_| class.until));
-        let in_reach = |session: &Session| self.until.is_none_or(|until| session.date() <= until);
-        slots
-            .map(|slot| class.session(slot))
-            .filter(|session| in_reach(session) && !session.setting.cancelled)
-            .collect()
+        slots.map(|slot| class.session(slot)).filter(|session| self.until.is_none_or(|until| session.date() <= until))
+    }
+
+    /// All that were chosen, but for those that are cancelled.
+    pub(super) fn sessions(&self) -> Vec<Session<'_>> {
+        self.chosen().filter(|session| !session.setting.cancelled).collect()
+    }
+
+    pub(super) fn cancelled(&self) -> Vec<Session<'_>> {
+        self.chosen().filter(|session| session.setting.cancelled).collect()
     }
 
     /// The sessions that a change applies to: at least one. Its confirm is held to them, at their present times.

@@ -148,6 +148,12 @@ impl Session<'_> {
         self.setting.start.date()
     }
 
+    /// The date of its class's last session, unless it is that one.
+    pub fn last_to_follow(&self) -> Option<Date> {
+        let later = self.class.slots(self.slot, self.class.until).skip(1).map(|slot| self.class.session(slot));
+        later.filter(|session| !session.setting.cancelled).map(|session| session.date()).max()
+    }
+
     /// The first and last instant.
     pub fn instants(&self, club: &Reader) -> Result<(Timestamp, Timestamp)> {
         let start = club.zone().to_timestamp(self.setting.start)?;

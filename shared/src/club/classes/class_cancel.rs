@@ -1,14 +1,17 @@
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::choice::Reference;
 use super::notices::News;
-use super::{Choice, Scope, SessionView, Setting, choice};
+use super::{CheckinRegister, Choice, Scope, Session, SessionView, Setting, choice};
 use crate::Result;
-use crate::base::dates;
+use crate::base::{dates, text};
 use crate::club::messages::{Gate, Told};
-use crate::engine::action::{About, Change, Permission, Reader, Risk};
+use crate::engine::action::{About, Change, Permission, Reader, Risk, Window};
 use crate::engine::pipeline::Plan;
+use crate::platform::store::Stored;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ClassCancel {
@@ -51,6 +54,7 @@ impl Change for ClassCancel {
         }
         class.save_over(choice.class(), plan)?;
 
+        warn_of_checkins(club, plan, &sessions).await?;
         let label = choice::label(&sessions);
         plan.summary(format!("Cancel {label}"));
         let news = News {
@@ -64,4 +68,25 @@ impl Change for ClassCancel {
         let session = SessionView::of(&first, &choice.timetable.seats(&first), club, roster)?;
         Ok(Cancelled { session, session_count: sessions.len(), told })
     }
+}
+
+async fn warn_of_checkins(club: &Reader, plan: &mut Plan, sessions: &[Session<'_>]) -> Result<()> {
+    let Some(from) = sessions.iter().map(Session::date).min().filter(|&from| from <= club.today()) else {
+        return Ok(());
+    };
+    let to = sessions.iter().map(Session::date).fold(from, Ord::max);
+    let ids: HashSet<_> = sessions.iter().map(Session::id).collect();
+    let mut checkins = 0;
+    let mut count = |register: Stored<CheckinRegister>| {
+        if register.session.as_ref().is_some_and(|id| ids.contains(id)) {
+            checkins += register.arrivals.len();
+        }
+        Ok(())
+    };
+    CheckinRegister::walk(club, Window { from, to }, &mut count).await?;
+    if checkins > 0 {
+        let checkins = text::count(checkins, "check-in");
+        plan.note(format!("Warning: this already has {checkins}. Check-ins stay on record, and count as attendance."));
+    }
+    Ok(())
 }

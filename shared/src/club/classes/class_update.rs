@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::choice::Reference;
 use super::notices::{News, Promotions};
 use super::{
-    CheckinRegister, Choice, Class, MAX_NAME_LENGTH, Scope, Seats, Session, SessionView, Setting, choice, clashes,
+    CheckinRegister, Choice, MAX_NAME_LENGTH, Scope, Seats, Session, SessionView, Setting, Timetable, choice, clashes,
     class, times,
 };
 use crate::base::error::At;
@@ -109,14 +109,13 @@ impl Change for ClassUpdate {
 
         let pairs = || before.iter().zip(&after).filter(|(old, new)| old.setting != new.setting);
         let (were, are): (Vec<Session>, Vec<Session>) = pairs().map(|(old, new)| (old.clone(), new.clone())).unzip();
-        let changes = edit.in_words(&named, &before);
+        let changes = edit.in_words(&named, &before, &choice.timetable, roster);
         plan.summary(format!("Change {}: {changes}", choice::label(&before)));
         if plan.changes_nothing() {
             plan.note("All of that is so already.");
         }
         times::note_clock_changes(club, plan, &are)?;
-        let others = choice.timetable.classes.iter().map(|other| &other.value).filter(|other| other.id != class.id);
-        clashes::warn(club, roster, plan, &are, &others.chain([&class]).collect::<Vec<&Class>>())?;
+        clashes::warn(club, roster, plan, &are, &choice.classes_with(&class))?;
         for (old, new) in pairs().filter(|(old, new)| old.setting.start != new.setting.start) {
             plan.detail(format!("{} → {}", dates::moment(old.setting.start), dates::moment(new.setting.start)));
         }
@@ -226,8 +225,8 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    /// "moves to Wed 10 Mar 2027 at 18:00; the room is Studio".
-    fn in_words(&self, named: &Session, sessions: &[Session]) -> String {
+    /// "moves to Wed 10 Mar 2027 at 18:00; the room is Studio (was Main hall)".
+    fn in_words(&self, named: &Session, sessions: &[Session], timetable: &Timetable, roster: &Roster) -> String {
         let start = self.start.map(|start| {
             if start.date() == named.date() {
                 format!("starts at {}", start.strftime("%H:%M"))
@@ -239,16 +238,39 @@ impl<'a> Edit<'a> {
             }
         });
         let none = |what: &str| format!("has no {what}");
+        let minutes = self.minutes.map(|minutes| {
+            let was = former(sessions, &minutes.to_string(), |old| Some(old.setting.minutes.to_string()));
+            format!("lasts {}{was}", text::count(minutes.into(), "minute"))
+        });
+        let coach = self.coach.map(|coach| {
+            let new = coach.map(Member::mention).unwrap_or_default();
+            let was = former(sessions, &new, |old| Some(roster.member(old.setting.coach.as_ref()?)?.mention()));
+            coach.map_or_else(|| none("coach"), |_| format!("the coach is {new}")) + &was
+        });
+        let room = self.room.as_ref().map(|room| {
+            let was = former(sessions, room.as_deref().unwrap_or_default(), |old| old.setting.room.clone());
+            room.as_ref().map_or_else(|| none("room"), |room| format!("the room is {room}")) + &was
+        });
+        let seats = self.capacity.map(|seats| {
+            let was = former(sessions, &seats.to_string(), |old| Some(timetable.seats(old).capacity?.to_string()));
+            format!("has {}{was}", text::count(seats, "seat"))
+        });
         let phrases = [
             start,
-            self.minutes.map(|minutes| format!("lasts {}", text::count(minutes.into(), "minute"))),
-            self.coach.map(|coach| coach.map_or_else(|| none("coach"), |it| format!("the coach is {}", it.mention()))),
-            self.room.as_ref().map(|room| room.as_ref().map_or_else(|| none("room"), |it| format!("the room is {it}"))),
-            self.capacity.map(|seats| format!("has {}", text::count(seats, "seat"))),
+            minutes,
+            coach,
+            room,
+            seats,
             self.name.as_ref().map(|name| format!("the whole class is renamed {name}")),
         ];
         phrases.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
+}
+
+/// " (was Main hall)", if all the sessions had that one other value.
+fn former(sessions: &[Session], new: &str, value: impl Fn(&Session) -> Option<String>) -> String {
+    let old = value(&sessions[0]).filter(|old| old != new && sessions.iter().all(|it| value(it).as_ref() == Some(old)));
+    old.map(|old| format!(" (was {old})")).unwrap_or_default()
 }
 
 /// Check-ins belong to a day, so a session leaves its day only before anyone has come.

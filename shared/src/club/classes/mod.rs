@@ -14,6 +14,7 @@ mod clashes;
 mod class;
 pub mod class_cancel;
 pub mod class_create;
+pub mod class_restore;
 pub mod class_update;
 pub mod classes_list;
 mod filter;
@@ -24,6 +25,7 @@ pub mod times;
 mod timetable;
 pub mod transfer;
 mod view;
+pub mod walk_in;
 
 pub use choice::{Choice, Scope};
 pub use class::{Class, Day, Session, Setting};

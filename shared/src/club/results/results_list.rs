@@ -11,7 +11,7 @@ use crate::engine::action::{About, Lookup, Page, Paged, Permission, Reader, Risk
 use crate::platform::store::Range;
 use crate::{Error, Result};
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct ResultsList {
     #[serde(flatten)]
     pub who: Who,

@@ -1,5 +1,7 @@
 //! A change's writes, with what each replaced. Undo reads them back.
 
+use std::collections::HashMap;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +87,13 @@ impl Journal {
         self.read(records, Range::prefix(format!("{}#", self.activity))).await
     }
 
+    /// The first chunk of each that is still kept, by its activity. One wait.
+    pub async fn first_edits(records: &Partition, journals: &[Self]) -> Result<HashMap<String, Vec<Edit>>> {
+        let (shared, private) =
+            tokio::try_join!(first_chunks::<false>(records, journals), first_chunks::<true>(records, journals))?;
+        Ok(shared.into_iter().chain(private).collect())
+    }
+
     /// `None` if it is missing, since no chunk is empty.
     pub(super) async fn chunk(&self, records: &Partition, index: usize) -> Result<Option<Vec<Edit>>> {
         let edits = self.read(records, Range::prefix(chunk_id(&self.activity, index)).with_expired()).await?;
@@ -98,6 +107,17 @@ impl Journal {
             records.list::<Chunk<false>>(range).await?.into_iter().flat_map(|chunk| chunk.value.edits).collect()
         })
     }
+}
+
+/// A key's reader refuses even an empty read of the private table.
+async fn first_chunks<const PRIVATE: bool>(
+    records: &Partition,
+    journals: &[Journal],
+) -> Result<Vec<(String, Vec<Edit>)>> {
+    let ids: Vec<String> =
+        journals.iter().filter(|it| it.private == PRIVATE).map(|it| chunk_id(&it.activity, 0)).collect();
+    let chunks = if ids.is_empty() { Vec::new() } else { records.get_many::<Chunk<PRIVATE>>(&ids).await? };
+    Ok(chunks.into_iter().map(|chunk| (chunk.value.activity, chunk.value.edits)).collect())
 }
 
 /// Whether the edits need more than one transaction.
