@@ -2,12 +2,30 @@
 
 const PAUSE_MS = 150;
 
+/**
+ * Back restores a page's own fields, but not the choices that were listed here. The tab's history keeps those.
+ * @param {string} key
+ * @param {Element} list
+ */
+function keepAcrossBack(key, list) {
+  const kept = history.state?.[key];
+  const [arrival] = performance.getEntriesByType("navigation");
+  const isBack = arrival instanceof PerformanceNavigationTiming && arrival.type === "back_forward";
+  if (isBack && typeof kept === "string")
+    list.replaceChildren(...new DOMParser().parseFromString(kept, "text/html").body.children);
+  list.closest("form")?.addEventListener("submit", () => {
+    for (const input of list.querySelectorAll("input")) input.defaultChecked = input.checked;
+    history.replaceState({ ...history.state, [key]: list.innerHTML }, "");
+  });
+}
+
 /** @param {HTMLElement} picker */
 function listMatchesWhileTyping(picker) {
   const box = picker.querySelector("input[type=search]");
   const list = picker.querySelector(".people");
   if (!(box instanceof HTMLInputElement && list)) return;
   picker.querySelector("button")?.remove();
+  keepAcrossBack(`${box.form?.getAttribute("action")} ${box.name}`, list);
 
   const refresh = async () => {
     const typed = box.value;
@@ -33,6 +51,7 @@ function listMatchesWhileTyping(picker) {
   // The browser's own suggestions would cover the list, but it restores no box that has them turned off.
   box.addEventListener("focus", () => box.setAttribute("autocomplete", "off"));
   box.addEventListener("blur", () => box.removeAttribute("autocomplete"));
+  box.form?.addEventListener("submit", () => box.removeAttribute("autocomplete"));
   picker.addEventListener("change", (event) => {
     if (event.target !== box) box.value = "";
   });

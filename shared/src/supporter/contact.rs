@@ -110,7 +110,7 @@ impl ContactDetails {
         let email = self.email.filter(|email| !email.trim().is_empty());
         let details = Self {
             name: text::optional_line("name", &self.name.unwrap_or_default(), MAX_NAME_LENGTH)?,
-            email: email.map(|email| text::email(&email)).transpose()?,
+            email: email.map(|email| text::email(&email).map_err(|error| error.at("email"))).transpose()?,
             phone: text::optional_line("phone number", &self.phone.unwrap_or_default(), MAX_PHONE_LENGTH)?,
         };
         if details == Self::default() {

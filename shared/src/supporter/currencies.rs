@@ -47,7 +47,10 @@ impl Currencies {
 /// An ISO 4217 code, in capitals.
 pub(super) fn checked_code(code: &str) -> Result<String> {
     let currency = Currency::from_code(&code.trim().to_uppercase());
-    Ok(currency.ok_or_else(|| Error::invalid("Unknown currency. Use a code such as GBP."))?.code().to_owned())
+    Ok(currency
+        .ok_or_else(|| Error::invalid("Unknown currency. Use a code such as GBP.").at("currency"))?
+        .code()
+        .to_owned())
 }
 
 pub(super) fn check_amount(what: &str, minor_units: i64, least: i64) -> Result<()> {

@@ -72,7 +72,7 @@ pub trait Entity: Record {
 
 /// The record with this id, which must be the organisation's own.
 pub async fn find<T: Entity>(organisation: &Reader, id: &str) -> Result<Stored<T>> {
-    let missing = || Error::not_found(format!("This organisation has no {} with that id.", T::NOUN));
+    let missing = || Error::not_found(format!("This organisation has no {} with that id.", T::NOUN)).at(T::ID_NAME);
     organisation.get(id).await?.ok_or_else(|| missing().with_id(T::ID_NAME, id))
 }
 

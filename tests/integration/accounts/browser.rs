@@ -62,19 +62,26 @@ impl<'a> Browser<'a> {
     /// A name given several times sends several values.
     pub async fn submit(&self, page: &Shown, button: &str, typed: &[(&str, &str)]) -> Shown {
         let form = page.form(button, typed);
-        let fields: Vec<_> = form.fields.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         if form.is_post {
-            return self.post(form.action.as_str(), &fields).await;
+            return self.post(form.action.as_str(), &form.pairs()).await;
         }
-        let mut url = form.action;
-        url.query_pairs_mut().clear().extend_pairs(fields);
+        let mut url = form.action.clone();
+        url.query_pairs_mut().clear().extend_pairs(form.pairs());
         self.get(url.as_str()).await
     }
 
     /// Like [`Self::submit`], for a multipart form. `file` is its field, its name and its content.
     pub async fn upload(&self, page: &Shown, button: &str, typed: &[(&str, &str)], file: (&str, &str, &[u8])) -> Shown {
+        self.arrive(self.send_form(&page.form(button, typed), file).await).await
+    }
+
+    /// Posts a form, with `file` if it takes one, and follows no redirect.
+    pub async fn send_form(&self, form: &FilledForm, file: (&str, &str, &[u8])) -> Shown {
         const BOUNDARY: &str = "boundary-of-this-test";
-        let form = page.form(button, typed);
+        let (url, call) = (form.action.clone(), self.request("POST", form.action.as_str()));
+        if !form.is_multipart {
+            return Shown { url, reply: self.send(call.form(&form.pairs())).await };
+        }
         let head = |names: String| format!("--{BOUNDARY}\r\nContent-Disposition: form-data; {names}\r\n\r\n");
         let mut body = Vec::new();
         for (name, value) in &form.fields {
@@ -83,8 +90,7 @@ impl<'a> Browser<'a> {
         body.extend(head(format!("name=\"{}\"; filename=\"{}\"", file.0, file.1)).bytes());
         body.extend(file.2);
         body.extend(format!("\r\n--{BOUNDARY}--\r\n").bytes());
-        let call = self.request("POST", form.action.as_str());
-        self.follow(form.action.as_str(), call.body(&format!("multipart/form-data; boundary={BOUNDARY}"), body)).await
+        Shown { url, reply: self.send(call.body(&format!("multipart/form-data; boundary={BOUNDARY}"), body)).await }
     }
 
     /// Posts exactly these fields.
@@ -94,7 +100,11 @@ impl<'a> Browser<'a> {
     }
 
     async fn follow(&self, target: &str, call: Call) -> Shown {
-        let mut shown = Shown { url: self.origin.join(target).unwrap(), reply: self.send(call).await };
+        self.arrive(Shown { url: self.origin.join(target).unwrap(), reply: self.send(call).await }).await
+    }
+
+    /// Follows an answer's redirects.
+    pub async fn arrive(&self, mut shown: Shown) -> Shown {
         for _ in 0..10 {
             let next = shown.url.join(shown.header("location")).unwrap();
             if !(301..=303).contains(&shown.status) || next.origin() != self.origin.origin() {
@@ -102,7 +112,7 @@ impl<'a> Browser<'a> {
             }
             shown = Shown { reply: self.send(self.request("GET", next.as_str())).await, url: next };
         }
-        panic!("{target} redirects in a loop");
+        panic!("{} redirects in a loop", shown.url);
     }
 
     async fn send(&self, call: Call) -> Reply {
@@ -121,7 +131,19 @@ impl<'a> Browser<'a> {
 pub struct FilledForm {
     pub action: Url,
     pub is_post: bool,
+    is_multipart: bool,
     pub fields: Vec<(String, String)>,
+    pub markup: String,
+}
+
+impl FilledForm {
+    pub fn pairs(&self) -> Vec<(&str, &str)> {
+        self.fields.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect()
+    }
+
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.fields.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
 }
 
 impl Shown {
@@ -129,6 +151,17 @@ impl Shown {
     pub fn words(&self) -> String {
         let html = self.text();
         words(html.split_once("<main").and_then(|(_, main)| main.split_once('>')).map_or(&html, |(_, main)| main))
+    }
+
+    /// What it says is wrong.
+    pub fn alerts(&self) -> String {
+        let alert = Regex::new(r#"(?s)role="alert"[^>]*>(<p>.*?</table>|[^<]*)"#).unwrap();
+        alert.captures_iter(&self.text()).map(|found| words(&found[1])).collect()
+    }
+
+    /// For a failed assertion.
+    pub fn gist(&self) -> String {
+        format!("{} {} {}", self.status, self.header("location"), self.alerts())
     }
 
     /// All of its markup but the tickets, which are random.
@@ -174,7 +207,9 @@ impl Shown {
         FilledForm {
             action: self.url.join(&action).unwrap(),
             is_post: attribute(&form, "method").as_deref() == Some("post"),
+            is_multipart: attribute(&form, "enctype").is_some(),
             fields,
+            markup: inside,
         }
     }
 }
@@ -189,7 +224,7 @@ impl Deref for Shown {
 
 fn defaults(form: &str) -> Vec<(String, String)> {
     let mut fields = Vec::new();
-    for input in form.split("<input").skip(1).map(|rest| rest.split_once('>').unwrap().0) {
+    for input in tags(form, "input") {
         let kind = attribute(input, "type").unwrap_or_default();
         if kind != "file" && (!matches!(kind.as_str(), "checkbox" | "radio") || attribute(input, "checked").is_some()) {
             fields.extend(attribute(input, "name").map(|name| (name, attribute(input, "value").unwrap_or_default())));
@@ -206,8 +241,13 @@ fn defaults(form: &str) -> Vec<(String, String)> {
     fields
 }
 
+/// The attributes of each tag of this name.
+pub fn tags<'a>(html: &'a str, name: &'a str) -> impl Iterator<Item = &'a str> {
+    html.split('<').filter_map(move |rest| rest.split_once('>')?.0.strip_prefix(name)?.strip_prefix(' '))
+}
+
 /// Each such element's attributes and content.
-fn elements(html: &str, name: &str) -> Vec<(String, String)> {
+pub fn elements(html: &str, name: &str) -> Vec<(String, String)> {
     let (open, close) = (format!("<{name} "), format!("</{name}>"));
     let element = |rest: &str| {
         let (attributes, inside) = rest.split_once(&close)?.0.split_once('>')?;
@@ -216,14 +256,14 @@ fn elements(html: &str, name: &str) -> Vec<(String, String)> {
     html.replace(&format!("<{name}>"), &format!("{open}>")).split(&open).skip(1).filter_map(element).collect()
 }
 
-fn attribute(attributes: &str, name: &str) -> Option<String> {
+pub fn attribute(attributes: &str, name: &str) -> Option<String> {
     static ATTRIBUTE: std::sync::LazyLock<Regex> =
         std::sync::LazyLock::new(|| Regex::new(r#"([\w-]+)(?:="([^"]*)")?"#).unwrap());
     let found = ATTRIBUTE.captures_iter(attributes).find(|found| &found[1] == name)?;
     Some(unescaped(found.get(2).map_or("", |value| value.as_str())))
 }
 
-fn words(html: &str) -> String {
+pub fn words(html: &str) -> String {
     let texts = html.split('<').enumerate().map(|(index, part)| match part.split_once('>') {
         Some((_, text)) if index > 0 => text,
         _ => part,

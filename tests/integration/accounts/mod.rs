@@ -13,7 +13,7 @@ mod resets;
 mod search;
 mod secrecy;
 mod signing_in;
-mod steps;
+pub mod steps;
 mod two_step;
 
 pub use browser::{Browser, Shown};

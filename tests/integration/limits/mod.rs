@@ -40,15 +40,8 @@ fn padded(start: &str, filler: char, most: usize) -> [String; 2] {
 
 /// Fails if the attempt writes anything but counters, tokens and receipts.
 async fn storing_nothing<T>(world: &World, attempt: impl Future<Output = T>) -> T {
-    let (outcome, calls) = world.wire.record(attempt).await;
-    let transient = world.app.store.table_name(Table::Transient);
-    for call in calls.iter().filter(|call| !["GetItem", "BatchGetItem", "Query"].contains(&call.operation.as_str())) {
-        let entries = call.input["TransactItems"].as_array().into_iter().flatten();
-        let parts: Vec<_> = entries.flat_map(|entry| entry.as_object().unwrap().values()).collect();
-        for write in if parts.is_empty() { vec![&call.input] } else { parts } {
-            assert_eq!(write["TableName"], transient, "{:.300}", write.to_string());
-        }
-    }
+    let (outcome, writes) = world.writes_of(attempt).await;
+    assert!(writes.is_empty(), "{:.300}", Value::from(writes.clone()).to_string());
     outcome
 }
 

@@ -39,7 +39,7 @@ async fn preview(world: &World, action: &str, arguments: &Value) -> String {
 }
 
 /// Runs the worker, and returns what left, by address.
-async fn delivered(world: &World) -> Vec<Mail> {
+pub async fn delivered(world: &World) -> Vec<Mail> {
     world.work().await;
     let mut mails = world.mailbox.take();
     mails.sort_by(|a, b| a.to.cmp(&b.to));
@@ -60,7 +60,7 @@ async fn outcomes(world: &World) -> Vec<String> {
     list["messages"].as_array().unwrap().iter().map(outcome).collect()
 }
 
-fn link_in(mail: &Mail, path: &str) -> String {
+pub fn link_in(mail: &Mail, path: &str) -> String {
     let start = format!("{URL}/{path}/");
     mail.body.split_whitespace().find(|word| word.starts_with(&start)).expect(&mail.body).to_owned()
 }

@@ -48,6 +48,17 @@ pub struct AwsCall {
     pub units: f64,
 }
 
+impl AwsCall {
+    /// Each with its `TableName`.
+    pub fn writes(&self) -> Vec<&Value> {
+        match self.input["TransactItems"].as_array() {
+            Some(entries) => entries.iter().flat_map(|entry| entry.as_object().unwrap().values()).collect(),
+            None if ["GetItem", "BatchGetItem", "Query"].contains(&self.operation.as_str()) => Vec::new(),
+            None => vec![&self.input],
+        }
+    }
+}
+
 #[derive(Debug)]
 struct Rule {
     operation: &'static str,

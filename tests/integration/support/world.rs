@@ -224,6 +224,14 @@ impl World {
         stored
     }
 
+    /// What an attempt writes, beside counters, tokens and receipts.
+    pub async fn writes_of<T>(&self, attempt: impl Future<Output = T>) -> (T, Vec<Value>) {
+        let (outcome, calls) = self.wire.record(attempt).await;
+        let transient = self.app.store.table_name(Table::Transient);
+        let writes = calls.iter().flat_map(|call| call.writes()).filter(|write| write["TableName"] != transient);
+        (outcome, writes.cloned().collect())
+    }
+
     /// All that a change could alter: every table but the transient one, and the files.
     pub async fn snapshot(&self) -> BTreeMap<String, String> {
         let mut snapshot = self.stored(&[Table::Data, Table::Private, Table::Credentials, Table::Work]).await;

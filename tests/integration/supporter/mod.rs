@@ -1,5 +1,5 @@
 mod access;
-mod charity;
+pub mod charity;
 mod corrections;
 mod documentation;
 mod examples;

@@ -1,7 +1,7 @@
 //! The list of clubs, and a club's page.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::currency;
@@ -34,7 +34,11 @@ impl Fields {
 
     fn details(&self) -> shared::Result<ClubDetails> {
         Ok(ClubDetails {
-            membership_fee_cents: self.fee.as_deref().map(|fee| parts::minor_units(fee, &self.currency)).transpose()?,
+            membership_fee_cents: self
+                .fee
+                .as_deref()
+                .map(|fee| parts::minor_units("fee", fee, &self.currency))
+                .transpose()?,
             published: self.published,
             state: self.state,
             ..ClubDetails::new(&self.name, &self.currency)
@@ -57,25 +61,15 @@ pub async fn list(admin: OrganisationAdmin) -> Result<Page> {
     Ok(page.actions(ui::link_button("New club", "/admin/clubs/new")))
 }
 
-pub async fn show(admin: OrganisationAdmin, id: Option<Path<ClubId>>, Query(after): Query<After>) -> Result<Page> {
-    page(&admin, id.map(|id| id.0).as_deref(), None, &after).await
-}
-
 pub async fn save(admin: OrganisationAdmin, id: Option<Path<ClubId>>, form: Form<Fields>) -> Result<Response> {
-    let id = id.map(|id| id.0);
-    match async { parts::saved(&admin, &SaveClub { id: id.clone(), details: form.details()? }).await }.await {
-        Ok(saved) => Ok(saved),
-        Err(error) => {
-            Ok(page(&admin, id.as_deref(), Some(form.value), &After::default()).await?.error(&error).into_response())
-        }
-    }
+    Ok(parts::saved(&admin, &SaveClub { id: id.map(|id| id.0), details: form.details()? }).await?)
 }
 
-async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<Fields>, after: &After) -> Result<Page> {
-    let club = find_if_given::<Club>(&admin.reader, id).await?;
+pub async fn show(admin: OrganisationAdmin, id: Option<Path<ClubId>>, Query(after): Query<After>) -> Result<Page> {
+    let (admin, id) = (&admin, id.map(|id| id.0));
+    let club = find_if_given::<Club>(&admin.reader, id.as_deref()).await?;
     let details = club.as_ref().map(|club| club.details.clone());
-    let fields =
-        typed.unwrap_or_else(|| Fields::of(details.unwrap_or_else(|| ClubDetails::new("", &admin.tenant().currency))));
+    let fields = Fields::of(details.unwrap_or_else(|| ClubDetails::new("", &admin.tenant().currency)));
     let editor = editor(admin, &fields).await?;
     let Some(club) = club else { return Ok(admin.page("New club", editor).back("Clubs", "/admin/clubs")) };
 

@@ -1,7 +1,7 @@
 //! The list of contacts, and a contact's page: the only route to a donor's identity.
 
 use axum::extract::Path;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::id::ContactId;
@@ -46,7 +46,7 @@ pub async fn show(admin: OrganisationAdmin, id: Option<Path<ContactId>>) -> Resu
     {
         id = Some(merged.value.into);
     }
-    page(&admin, id.as_deref(), None).await
+    page(&admin, id.as_deref()).await
 }
 
 pub async fn save(
@@ -55,17 +55,12 @@ pub async fn save(
     form: Form<ContactDetails>,
 ) -> Result<Response> {
     let change = SaveContact { id: id.map(|id| id.0), details: form.value };
-    match parts::saved(&admin, &change).await {
-        Ok(saved) => Ok(saved),
-        Err(error) => {
-            Ok(page(&admin, change.id.as_deref(), Some(&change.details)).await?.error(&error).into_response())
-        }
-    }
+    Ok(parts::saved(&admin, &change).await?)
 }
 
-async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<&ContactDetails>) -> Result<Page> {
+async fn page(admin: &OrganisationAdmin, id: Option<&str>) -> Result<Page> {
     let Some(contact) = find_if_given::<Contact>(&admin.reader, id).await? else {
-        let editor = editor(admin, typed.unwrap_or(&ContactDetails::default()));
+        let editor = editor(admin, &ContactDetails::default());
         return Ok(admin.page("New contact", editor).back("Contacts", "/admin/contacts"));
     };
     let (clubs, held, given, merged) = tokio::try_join!(
@@ -84,7 +79,7 @@ async fn page(admin: &OrganisationAdmin, id: Option<&str>, typed: Option<&Contac
         @if contact.erased {
             (ui::notice(Tone::Info, "This contact's details were erased. Their donations still count."))
         } @else {
-            (editor(admin, typed.unwrap_or(&contact.details)))
+            (editor(admin, &contact.details))
         }
         @if !merged.is_empty() {
             (ui::card("Merged duplicates", html! { @for merged in &merged { p { (merged.details.in_a_line()) } } }))

@@ -6,7 +6,6 @@ use jiff::civil::Date;
 use maud::{Markup, html};
 use serde::Deserialize;
 use shared::base::currency;
-use shared::base::error::At;
 use shared::base::id::DonationId;
 use shared::supporter::corrections::{DeleteDonation, RecordRefund, RemoveRefund};
 use shared::supporter::{Donation, find};
@@ -63,7 +62,7 @@ pub fn delete_button(admin: &OrganisationAdmin, id: &str) -> Markup {
 
 pub async fn refund(admin: OrganisationAdmin, Path(id): Path<DonationId>, form: Form<NewRefund>) -> Result<Response> {
     let donation = find::<Donation>(&admin.reader, &id).await?;
-    let amount_cents = parts::minor_units(&form.refund, &donation.gift.currency).at("refund")?;
+    let amount_cents = parts::minor_units("refund", &form.refund, &donation.gift.currency)?;
     let date = form.refunded_on.unwrap_or(admin.reader.today());
     Ok(parts::saved(&admin, &RecordRefund { donation: id, amount_cents, date }).await?)
 }

@@ -53,7 +53,7 @@ impl Fields {
         let currency = self.currency.as_ref().unwrap_or(&admin.tenant().currency).clone();
         Ok(Gift {
             created_at: self.time(admin)?,
-            amount_cents: parts::minor_units(&self.amount, &currency)?,
+            amount_cents: parts::minor_units("amount", &self.amount, &currency)?,
             currency,
             state: self.state.unwrap_or(DonationState::Succeeded),
             contact: self.contact(admin).await?,
@@ -68,7 +68,7 @@ impl Fields {
             (None, exact) => Ok(exact.unwrap_or(admin.reader.now())),
             (Some(typed), Some(exact)) if *typed == to_the_minute(admin, exact) => Ok(exact),
             (Some(typed), _) => {
-                let unreadable = |_| Error::invalid("Write the date and time as 2027-03-09 18:00.");
+                let unreadable = |_| Error::invalid("Write the date and time as 2027-03-09 18:00.").at("given_at");
                 Ok(admin.reader.zone().to_timestamp(typed.trim().parse::<DateTime>().map_err(unreadable)?)?)
             }
         }
@@ -78,7 +78,7 @@ impl Fields {
         let Some(typed) = self.donor.as_deref().filter(|typed| !typed.trim().is_empty()) else { return Ok(None) };
         Ok(Some(match find_if_given::<Contact>(&admin.reader, self.contact_id.as_deref()).await? {
             Some(unchanged) if unchanged.label() == typed => unchanged.value.id,
-            _ => Contact::named(&admin.reader, typed).await?.id,
+            _ => Contact::named(&admin.reader, typed).await.map_err(|error| error.at("donor"))?.id,
         }))
     }
 }

@@ -39,15 +39,10 @@ enum Button {
     RevokeApp,
 }
 
-pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
-    page(&admin, &New::default()).await
-}
-
 pub async fn create(admin: OrganisationAdmin, form: Form<New>) -> Result<Page> {
-    match integrations::create(admin.app(), &admin.principal, &form.name, form.scope.clone()).await {
-        Ok((integration, secret)) => Ok(credentials(&admin, &integration, &secret)),
-        Err(error) => Ok(page(&admin, &form).await?.error(&error)),
-    }
+    let (integration, secret) =
+        integrations::create(admin.app(), &admin.principal, &form.name, form.scope.clone()).await?;
+    Ok(credentials(&admin, &integration, &secret))
 }
 
 pub async fn manage(admin: OrganisationAdmin, Path(id): Path<String>, form: Form<Pressed>) -> Result<Response> {
@@ -78,7 +73,8 @@ fn credentials(admin: &OrganisationAdmin, integration: &Integration, secret: &Se
     admin.page(&integration.name, html! { (warning) (ui::card("", facts)) }).back("Integrations", PATH)
 }
 
-async fn page(admin: &OrganisationAdmin, new: &New) -> Result<Page> {
+pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
+    let admin = &admin;
     let (app, by) = (admin.app(), &admin.principal);
     let (integrations, grants) = tokio::try_join!(integrations::list(app, by), grants::list(app, by))?;
     let ids = integrations.iter().map(|integration| &integration.id).chain(grants.iter().map(|grant| &grant.id));
@@ -87,7 +83,7 @@ async fn page(admin: &OrganisationAdmin, new: &New) -> Result<Page> {
     let body = html! {
         (ui::card("Connected apps", apps(admin, &grants, &uses).await?))
         @for integration in &integrations { (card(admin, integration, &uses)) }
-        (ui::card("New integration", new_form(admin, new)))
+        (ui::card("New integration", new_form(admin)))
     };
     Ok(admin
         .page("Integrations", body)
@@ -135,15 +131,15 @@ fn card(admin: &OrganisationAdmin, integration: &Integration, uses: &[Stored<Las
     ui::card(&integration.name, html! { (facts) (admin.form(&format!("{PATH}/{}", integration.id), buttons)) })
 }
 
-fn new_form(admin: &OrganisationAdmin, new: &New) -> Markup {
+fn new_form(admin: &OrganisationAdmin) -> Markup {
     let scopes = html! {
         @for scope in &scope::SUPPORTER {
-            (ui::checkbox(scope.name, "scope", scope.name, new.scope.contains(scope.name)).hint(scope.allows))
+            (ui::checkbox(scope.name, "scope", scope.name, false).hint(scope.allows))
         }
     };
     let fields = html! {
         p { "A script uses an integration's client id and secret to get tokens, with no consent screen." }
-        (ui::field("Name", "name").value(&new.name).required())
+        (ui::field("Name", "name").required())
         (ui::fieldset("Scopes", scopes))
         div.actions { (ui::button("Create integration")) }
     };

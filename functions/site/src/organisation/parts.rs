@@ -50,12 +50,15 @@ pub fn editor(admin: &OrganisationAdmin, fields: Markup) -> Markup {
     ui::card("Details", admin.form(admin.visit.uri.path(), html! { (fields) div.actions { (ui::button("Save")) } }))
 }
 
-pub fn minor_units(typed: &str, currency: &str) -> shared::Result<i64> {
-    let written = currency_in(typed, currency)?;
+/// `field` is where it was typed.
+pub fn minor_units(field: &str, typed: &str, currency: &str) -> shared::Result<i64> {
+    let beside_field = |error: Error| error.at(field);
+    let written = currency_in(typed, currency).map_err(beside_field)?;
     if written != currency {
-        return Err(Error::invalid(format!("That amount is in {written}, but the currency chosen is {currency}.")));
+        let mismatch = format!("That amount is in {written}, but the currency chosen is {currency}.");
+        return Err(Error::invalid(mismatch).at(field));
     }
-    Amounts::TYPED.minor_units(typed, currency)
+    Amounts::TYPED.minor_units(typed, currency).map_err(beside_field)
 }
 
 /// A record keeps its currency even if that is no longer enabled.

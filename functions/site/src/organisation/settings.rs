@@ -1,6 +1,6 @@
 //! The organisation's name and currencies.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use maud::html;
 use serde::Deserialize;
 use shared::supporter::Currencies;
@@ -22,14 +22,14 @@ pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
     Ok(page(&admin, &Fields { name: tenant.name.clone(), default_currency: tenant.currency.clone(), currencies }))
 }
 
-pub async fn save(admin: OrganisationAdmin, form: Form<Fields>) -> Response {
+pub async fn save(admin: OrganisationAdmin, form: Form<Fields>) -> Result<Response> {
     let codes = form.currencies.split([',', ';', ' ']).filter(|code| !code.is_empty());
     let change = SaveOrganisation {
         name: form.name.clone(),
         default_currency: form.default_currency.clone(),
         currencies: codes.map(str::to_owned).collect(),
     };
-    parts::saved(&admin, &change).await.unwrap_or_else(|error| page(&admin, &form).error(&error).into_response())
+    Ok(parts::saved(&admin, &change).await?)
 }
 
 fn page(admin: &OrganisationAdmin, fields: &Fields) -> Page {

@@ -39,7 +39,8 @@ impl SignedIn {
     pub async fn of(visit: Visit) -> Result<Self> {
         visit.refuse_other_sites()?;
         let cookie = visit.cookie(SESSION_COOKIE).unwrap_or_default();
-        match BrowserSession::find(&visit.site.app, &cookie, &visit.arrival.host).await? {
+        let find = || BrowserSession::find(&visit.site.app, &cookie, &visit.arrival.host);
+        match visit.known.session.get_or_try_init(find).await?.clone() {
             Some(session) => Ok(Self { visit, session }),
             None => Err(Failure::SignIn(visit.way_back().to_owned())),
         }
@@ -67,7 +68,7 @@ impl TenantAdmin {
         let (principal, clubs) = if let Some(organisation) = &visit.organisation {
             (session.principal(organisation.clone()), Vec::new())
         } else {
-            let clubs = session.clubs(signed_in.app()).await?;
+            let clubs = visit.known.clubs.get_or_try_init(|| session.clubs(signed_in.app())).await?.clone();
             let chosen = match visit.parameter("club") {
                 Some(slug) => clubs.iter().find(|club| club.tenant().slug == slug),
                 None if clubs.len() > 1 && !visit.method.is_safe() => {

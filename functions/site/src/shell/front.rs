@@ -67,7 +67,17 @@ async fn serve(site: Site, mut arrival: Arrival, mut request: Request, next: Nex
         return Ok(strays::not_found(request.headers()));
     }
     let (uri, method, headers) = (request.uri().clone(), request.method().clone(), request.headers().clone());
-    let mut visit = Visit { site, arrival, organisation, uri, method, headers, submission: None, redraw: None };
+    let mut visit = Visit {
+        site,
+        arrival,
+        organisation,
+        uri,
+        method,
+        headers,
+        submission: None,
+        redraw: None,
+        known: Default::default(),
+    };
     if let Some(uri) = settings_page(&visit) {
         (visit.uri, *request.uri_mut()) = (uri.clone(), uri);
     }

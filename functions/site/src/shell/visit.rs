@@ -13,9 +13,11 @@ use shared::Error;
 use shared::base::secret::Digest;
 use shared::engine::principal::Principal;
 use shared::engine::tenant::Tenant;
+use shared::identity::accounts::session::BrowserSession;
 use shared::identity::links::{self, Grants};
 use shared::platform::http::Arrival;
 use shared::platform::store::Stored;
+use tokio::sync::OnceCell;
 use url::form_urlencoded;
 
 use super::forms::{Redraw, Submission};
@@ -42,6 +44,14 @@ pub struct Visit {
     pub(super) submission: Option<Arc<Submission>>,
     /// Set while a page is drawn again for one of its forms.
     pub(super) redraw: Option<Arc<Redraw>>,
+    pub(super) known: Arc<Known>,
+}
+
+/// Read once for a form's pickers, its check and its handler.
+#[derive(Default)]
+pub(super) struct Known {
+    pub session: OnceCell<Option<BrowserSession>>,
+    pub clubs: OnceCell<Vec<Principal>>,
 }
 
 impl<S: Sync> FromRequestParts<S> for Visit {

@@ -15,6 +15,7 @@ use shared::engine::action::{About, Reader};
 use shared::engine::pipeline;
 use shared::engine::pipeline::{Committed, Plan, Planner};
 use shared::engine::principal::Principal;
+use shared::engine::tenant::Tenant;
 use shared::{Error, Result};
 
 use super::fields::{CONFIRM_FIELD, Posted};
@@ -58,11 +59,17 @@ impl Submission {
     pub(super) async fn redraw(&self, visit: &Visit, cause: Cause) -> Result<(Arc<Redraw>, Response)> {
         let uri: Uri = (self.page().and_then(|page| page.parse().ok()))
             .ok_or_else(|| Error::invalid("This form is damaged. Reload its page."))?;
+        let mut again = Visit { uri: uri.clone(), method: Method::GET, submission: None, ..visit.clone() };
+        // Only until the handler runs does what was read of the tenant still hold.
+        if !matches!(cause, Cause::Check) || self.checked_at.get().is_some() {
+            again.known = Arc::default();
+            again.organisation = Tenant::organisation_at(&visit.site.app, &visit.arrival.host).await?;
+        }
         let redraw = Redraw::new(self.ticket.clone(), self.posted.fields.clone(), self.offers.clone(), cause);
         let redraw = Arc::new(redraw);
         let mut request = Request::new(Body::empty());
-        (*request.uri_mut(), *request.headers_mut()) = (uri.clone(), visit.headers.clone());
-        let again = Visit { uri, method: Method::GET, submission: None, redraw: Some(redraw.clone()), ..visit.clone() };
+        (*request.uri_mut(), *request.headers_mut()) = (uri, visit.headers.clone());
+        again.redraw = Some(redraw.clone());
         request.extensions_mut().insert(again);
         Ok((redraw, self.pages.clone().run(request).await))
     }

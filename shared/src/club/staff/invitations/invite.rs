@@ -44,7 +44,7 @@ impl Invite {
         let mut addresses = admins::addresses(app, tenant).await?;
         let with_address = |admin: &Admin| Some((admin.clone(), addresses.remove(&admin.account)?));
         Ok(Self {
-            email: text::email(email)?,
+            email: text::email(email).map_err(|error| error.at("email"))?,
             name: name.trim().to_owned(),
             link: format!("{}/invitations/{}", tenant.url(&app.config), token.reveal()),
             writes: vec![app.store.global().overwrite(&ticket)?],
