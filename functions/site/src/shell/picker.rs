@@ -199,7 +199,7 @@ fn outcome(found: &Found, typed: &str) -> String {
         total if total > found.people.len() => {
             format!("{total} people fit “{typed}”. Choose from these {}, or type more.", found.people.len())
         }
-        total => format!("{} fit “{typed}”. Choose below.", text::count(total, "person")),
+        total => format!("{} fit “{typed}”. Choose from the list.", text::count(total, "person")),
     }
 }
 
