@@ -78,7 +78,7 @@ async fn the_log_says_from_what_to_what_but_no_private_field_to_a_key_and_nothin
     assert_eq!(log["entries"][2]["changes"], json!(changes));
     assert!(!log.to_string().contains("Address"));
 
-    world.apply(&EraseMember { member: id.to_owned() }).await;
+    world.apply(&EraseMember { member: id.to_owned(), ..Default::default() }).await;
     let after = format!("{} {}", admin.get(LOG).await.words(), world.lookup("activity_list", json!({})).await);
     for trace in ["Nina", "nina@", "Hidden Close"] {
         assert!(!after.contains(trace), "{trace} in {after}");
