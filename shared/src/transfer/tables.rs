@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::import::{CUSTOM_PREFIX, MEMBER_SOURCES, OWN_EXPORT, relatives_cell};
+use super::import::{CUSTOM_PREFIX, MEMBER_SOURCES, OWN_EXPORT, relatives_cell, version_cell, year_groups_cells};
 use crate::Result;
 use crate::club::members::details::Details;
 use crate::club::roster::Roster;
@@ -20,7 +20,7 @@ pub(super) async fn importable(tenant: &Reader) -> Result<Vec<ExportTable>> {
 }
 
 async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
-    const HEADER: [&str; 14] = [
+    const HEADER: [&str; 16] = [
         "Club Office ID",
         "Name",
         "Email",
@@ -35,6 +35,8 @@ async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
         "Last check-in",
         "Groups",
         "Club Office relatives",
+        "Club Office birth-year groups",
+        "Club Office version",
     ];
     let details = club.list::<Details>(Range::all()).await?;
     let details: HashMap<&str, &Details> = details.iter().map(|details| (&*details.member, &details.value)).collect();
@@ -47,7 +49,7 @@ async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
     table.header.extend(sources.iter().map(|source| format!("{} ID", source.label)));
     table.header.extend(custom.iter().map(|name| format!("{CUSTOM_PREFIX}{name}")));
     let nothing = Details::default();
-    for member in roster.members() {
+    for (member, year_groups) in roster.members().zip(year_groups_cells(roster)) {
         let details = details.get(&*member.id).copied().unwrap_or(&nothing);
         let groups: BTreeSet<String> =
             member.groups.iter().filter_map(|id| roster.group(id)).map(|group| list_item(&group.name)).collect();
@@ -66,6 +68,8 @@ async fn members(club: &Reader, roster: &Roster) -> Result<ExportTable> {
             optional(member.last_checkin.map(|time| club.local(time))),
             Vec::from_iter(groups).join("; "),
             relatives_cell(member, roster),
+            year_groups,
+            version_cell(member, details),
         ];
         let ids = sources.iter().map(|source| optional(details.source_ids.get(source.id)));
         let fields = custom.iter().map(|name| optional(details.custom.get(*name)));

@@ -70,9 +70,7 @@ test("a new club's admin accepts the invitation, imports a roster and makes a ke
   const roster = await readFile(join(REPOSITORY, "tests/integration/transfer/samples/spreadsheet.csv"), "utf8");
   await upload(Buffer.from(`${roster.replace("Groups", "Squads")}00421,Ada,Pike,not mail,,,,,,,\n`));
   await arriveAt("Check the import");
-  await page.getByLabel("Squads").selectOption("Groups");
-  await press("Update the preview");
-  await page.getByText("New groups: Adults").waitFor();
+  await page.getByLabel(/^Squads/).selectOption({ label: "Groups" });
   await press("Confirm");
   await arriveAt("Imported");
   assert.match(await page.locator(".stats").textContent(), /Created 4.*Rejected 1/);
@@ -128,6 +126,38 @@ test("a duplicate is merged, and a person erased", async () => {
   assert.match(await stored("lifts"), /\(erased\) drives on Friday/);
   assert.match(await stored("cups"), /The Björn Åkesson Cup/);
   for (const gone of ["Renée Dufresne", "Björn Åkesson"]) assert.equal((await member(gone)).code, "not_found");
+});
+
+test("an import asks what it cannot know, and each row is settled on the page", async () => {
+  const rows = [
+    "Vorname;Nachname;Syntynyt;Status;Erziehungsberechtigte;E-Mail der Eltern",
+    "Ivo;Rask;25.03.2014;Passivmitglied;Pat Rask;pat@example.org",
+    "Una;Dell;2016;Aktiv;Pat Rask;",
+    "Eli;Dell;30.01.2018;Aktiv;wie oben;",
+    "Niamh;O'Dowd;13.02.1979;Aktiv;;",
+    "Test;Eintrag;;;;",
+  ];
+  await upload(Buffer.from(rows.join("\n")));
+  await arriveAt("Check the import");
+  await page.getByText("Answer 4 questions").waitFor();
+  assert.equal(await page.getByRole("button", { name: "Confirm" }).count(), 0);
+  const choose = (question, label) => page.getByLabel(question).selectOption({ label });
+  await choose(/The column "Syntynyt"/, "Birthday");
+  await choose(/Which status is "Passivmitglied"/, "Paused");
+  await choose(/The parent of Una Dell/, "Someone else: add them");
+  await choose(/"wie oben" stands under/, "The same as in the row above");
+  await page.getByLabel("Leave out row 6").check();
+  await press("Update the preview");
+
+  await choose(/Niamh O'Dowd is on the roster with other details/, "The same person");
+  await press("Update the preview");
+  await page.getByText('Birthday: "1979-01-02" → "1979-02-13"').waitFor();
+  await arriveAt("Check the import");
+  assert.match(await page.getByRole("row").filter({ hasText: "2016, minor" }).textContent(), /Eli Dell \(sibling\)/);
+  await press("Confirm");
+  await arriveAt("Imported");
+  assert.match(await page.locator(".stats").textContent(), /Created 3.*Updated 1.*Rejected 1/);
+  assert.equal((await member("Ivo Rask")).membership.status, "paused");
 });
 
 test("a file of nearly 20 MB is uploaded in parts, and a larger one is refused", async () => {

@@ -8,7 +8,7 @@ use super::{alter, characters, import, storing_nothing};
 use crate::support::World;
 
 const MEBIBYTE: usize = 1024 * 1024;
-const REACHED_THE_READER: &str = "old or password-protected";
+const REACHED_THE_READER: &str = "not a workbook, or is damaged";
 
 /// The reader checks its size, and then turns it away at its first bytes, which keeps these tests quick.
 fn old_workbook(size: usize) -> Vec<u8> {

@@ -104,3 +104,25 @@ async fn a_disk_that_fills_after_the_commit_is_told_as_it_is() {
     assert!(whole.output().await.unwrap().status.success());
     assert_eq!(app.store.partition(&club).list::<Member>(Range::all()).await.unwrap().len(), ROWS);
 }
+
+#[tokio::test]
+async fn each_kind_of_question_names_a_flag_that_answers_it() {
+    let (folder, app, club) = folder().await;
+    let file =
+        "Name,Urodzony?,Status,Parent\nIvo Rask,25.03.2016,Gold,Pat Rask\nUna Dell,19.07.2014,gold,Pat Rask\nX,,,";
+    let members = async || app.store.partition(&club).list::<Member>(Range::all()).await.unwrap().len();
+    let asked = import(folder.path(), file, "--club blades --yes --json").output().await.unwrap();
+    assert_eq!((asked.status.code(), members().await), (Some(1), 0));
+    let (listed, said) =
+        (serde_json::from_slice::<Value>(&asked.stdout).unwrap(), String::from_utf8_lossy(&asked.stderr));
+    let flags = ["--column \"#2=Birthday\"", "--answer status:gold=active", "--answer parent1:3=same"];
+    for (question, flag) in flags.into_iter().enumerate() {
+        assert!(said.contains(flag) && listed["questions"][question]["flags"][0] == flag, "{flag}: {said}");
+    }
+
+    let flags = format!("--club blades --yes --skip-row 4 {}", flags.join(" ").replace('"', ""));
+    let output = import(folder.path(), file, &flags).output().await.unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(said.contains("Row 3 created: Una Dell | 2014-07-19, minor | Pat Rask (parent, pays)"), "{output:?}");
+    assert_eq!(members().await, 3);
+}

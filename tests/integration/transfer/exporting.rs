@@ -1,7 +1,9 @@
 use std::io::{Cursor, Read};
 
 use serde_json::json;
-use shared::club::roster::Member;
+use shared::club::groups::group_define::GroupDefine;
+use shared::club::members::birthday::Birthday;
+use shared::club::roster::{Group, Member};
 use shared::engine::tenant::TenantKind;
 use shared::platform::store::Table;
 
@@ -66,4 +68,45 @@ async fn an_organisations_donations_import_again_unchanged() {
     organisation.import(sample("gifts")).await;
     let file = browser.get(&export(&browser, "/admin").await.link("donations.csv")).await.text();
     assert_eq!(counts(&organisation.preview(file).await.unwrap()), [0, 0, 365, 0]);
+}
+
+#[tokio::test]
+async fn birth_years_and_their_groups_move_to_a_new_club() {
+    let world = World::with_members(1).await;
+    let (club, browser) = (Office::demo(&world), world.admin_browser().await);
+    let by_year = [("Under 12: foil", (2016, 2017)), ("Veterans", (1901, 1902))];
+    for (name, years) in by_year {
+        club.apply(&GroupDefine { group: None, name: name.to_owned(), birth_years: Some(years) }).await;
+    }
+    club.import("Name,Birth year\nIvo Rask,2016").await;
+    let file = browser.get(&export(&browser, "/dashboard").await.link("members.csv")).await.text();
+
+    let elsewhere = Office::empty(&world, TenantKind::Club).await;
+    elsewhere.import("Name,Birthday\nUna Dell,2017-07-19").await;
+    elsewhere.import(&file).await;
+    let groups = elsewhere.all::<Group>().await;
+    let [young, _] = by_year.map(|(name, years)| {
+        groups.iter().find(|group| group.name == name && group.birth_years == Some(years)).expect(name)
+    });
+    let (ivo, details) = elsewhere.person("Ivo Rask").await;
+    assert!(ivo.is_minor() && ivo.groups.contains(&young.id) && details.birthday == Some(Birthday::Year(2016)));
+    assert!(elsewhere.person("Una Dell").await.0.groups.contains(&young.id));
+    assert!(elsewhere.preview(&file).await.unwrap().changes_nothing());
+}
+
+#[tokio::test]
+async fn an_export_edited_in_a_spreadsheet_prevails_unless_the_member_changed_since() {
+    let world = World::with_members(1).await;
+    let (club, browser) = (Office::demo(&world), world.admin_browser().await);
+    club.import("Name,Email,Groups\nAda Pike,ada@example.org,Foil\nBo Reyes,bo@example.org,Foil").await;
+    club.edit("Ada Pike", |form| form.email = "ada@work.example".into()).await;
+    let file = browser.get(&export(&browser, "/dashboard").await.link("members.csv")).await.text();
+    let file = file.replace("ada@work.example", "ada@home.example");
+    club.edit("Bo Reyes", |form| (form.email, form.groups) = ("bo@new.example".into(), [].into())).await;
+
+    assert!(club.question(&file).await.1.starts_with("Bo Reyes was edited here: Email is \"bo@new.example\" here"));
+    club.import_answering(&file, &["edited=keep"]).await;
+    let (ada, bo) = (club.person("Ada Pike").await.0, club.person("Bo Reyes").await.0);
+    assert_eq!([ada.email.unwrap(), bo.email.unwrap()], ["ada@home.example", "bo@new.example"]);
+    assert!(bo.groups.is_empty());
 }

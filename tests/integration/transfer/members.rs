@@ -33,7 +33,10 @@ async fn families_groups_and_private_fields_arrive_and_nothing_is_sent() {
     let club = Office::demo(&world);
     club.import(sample("spreadsheet")).await;
     let ((child, details), (parent, _)) = (club.person("Renée Dufresne").await, club.person("Hélène Dufresne").await);
-    assert_eq!((details.birthday, &*details.custom["Notes"]), (Some(date(2014, 4, 25)), "Left-handed, très keen"));
+    assert_eq!(
+        (details.birthday, &*details.custom["Notes"]),
+        (Some(date(2014, 4, 25).into()), "Left-handed, très keen")
+    );
     assert!(child.is_minor() && *child.payer() == parent.id && child.link_to(&parent.id).unwrap().gets_mail);
     assert_eq!((parent.membership.status, parent.family.len()), (Status::Contact, 2));
     assert!(club.person("Björn Åkesson").await.0.facts.get::<shared::club::members::details::Textable>().is_some());
@@ -59,7 +62,7 @@ async fn day_and_month_are_settled_by_the_column_or_asked() {
     let world = World::new().await;
     let club = Office::empty(&world, Club).await;
     club.import("Name,Birthday\nAda Pike,03/04/2026\nBo Pike,25/04/2026").await;
-    assert_eq!(club.person("Ada Pike").await.1.birthday, Some(date(2026, 4, 3)));
+    assert_eq!(club.person("Ada Pike").await.1.birthday, Some(date(2026, 4, 3).into()));
 
     let open = "Name,Birthday,Joined\nCy Pike,25/04/2016,03/04/2026";
     let (key, text) = club.question(open).await;
@@ -69,7 +72,7 @@ async fn day_and_month_are_settled_by_the_column_or_asked() {
     );
     club.import_with(open, Options { date_order: Some(DateOrder::MonthFirst), ..Options::default() }).await;
     let (member, details) = club.person("Cy Pike").await;
-    assert_eq!((member.joined, details.birthday), (date(2026, 3, 4), Some(date(2016, 4, 25))));
+    assert_eq!((member.joined, details.birthday), (date(2026, 3, 4), Some(date(2016, 4, 25).into())));
 }
 
 #[tokio::test]
@@ -98,7 +101,7 @@ async fn a_shared_address_or_name_does_not_make_one_person() {
                 Jo Hill,hills@example.org,\nLee Wu,lee@example.org,\nLee Wu,other@example.org,";
     assert_eq!(counts(&club.import(file).await), [5, 0, 0, 0]);
     assert_eq!(counts(&club.import(file).await), [0, 0, 5, 0]);
-    assert!(club.import("Name\nLee Wu").await.rejected[0].reason.contains("Several people"));
+    assert!(club.question("Name\nLee Wu").await.1.starts_with("Several people are called Lee Wu"));
     assert_eq!(counts(&club.import("Name,Phone\n\"HILL, Jo\",212 555 0100").await), [0, 1, 0, 0]);
 }
 
@@ -152,7 +155,10 @@ async fn the_federations_list_gives_one_clubs_fencers() {
     let report = club.import(&file).await;
     assert_eq!((counts(&report), report.rejected[0].row), ([2, 0, 0, 1], 4));
     let (member, details) = club.person("Inés Muñoz").await;
-    assert_eq!((member.usa_fencing_id.as_deref(), details.birthday), (Some("100900001"), Some(date(2009, 3, 4))));
+    assert_eq!(
+        (member.usa_fencing_id.as_deref(), details.birthday),
+        (Some("100900001"), Some(date(2009, 3, 4).into()))
+    );
     assert_eq!(counts(&club.import(file.replace("Muñoz", "Ortega")).await), [0, 1, 1, 1]);
     assert_eq!(club.question(file.replace("Hudson Fencing Club", "Hudson FC")).await.0, "club");
 }

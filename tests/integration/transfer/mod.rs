@@ -1,15 +1,19 @@
+mod columns;
 mod command;
 mod departed;
 mod donations;
 mod erasing;
 mod erasing_safely;
 mod exporting;
+mod families;
 mod gift_files;
 mod gifts_again;
+mod later_edits;
 mod members;
 mod merging;
 mod pages;
 mod reading;
+mod split_families;
 
 use std::sync::Arc;
 
@@ -17,8 +21,10 @@ use club_office::demo::{ORGANISATION, organisation};
 use shared::Result;
 use shared::base::id;
 use shared::club::members::details::Details;
+use shared::club::members::member_edit::{MemberEdit, MemberForm};
 use shared::club::roster::Member;
-use shared::engine::pipeline;
+use shared::engine::action::Reader;
+use shared::engine::pipeline::{self, Planner};
 use shared::engine::principal::Principal;
 use shared::engine::tenant::{NewTenant, Tenant, TenantKind};
 use shared::platform::store::{Range, Record};
@@ -104,6 +110,32 @@ impl<'a> Office<'a> {
     async fn all<T: Record>(&self) -> Vec<T> {
         let records = self.world.app.store.partition(&self.id).list::<T>(Range::all()).await.unwrap();
         records.into_iter().map(|record| record.value).collect()
+    }
+
+    /// The names of their guardians, with the payer's first.
+    async fn guardians(&self, name: &str) -> Vec<String> {
+        let (child, everyone) = (self.person(name).await.0, self.all::<Member>().await);
+        let mut guardians: Vec<_> = child.guardians().collect();
+        guardians.sort_by_key(|link| !link.pays);
+        let name_of = |id| everyone.iter().find(|member| member.id == id).unwrap().name.clone();
+        guardians.iter().map(|link| name_of(link.person.clone())).collect()
+    }
+
+    async fn operator(&self) -> Principal {
+        Principal::operator(&self.world.app, &self.id).await.unwrap()
+    }
+
+    async fn apply(&self, change: &dyn Planner) {
+        pipeline::apply(&self.world.app, &self.operator().await, change).await.unwrap();
+    }
+
+    /// Saves the member's form.
+    async fn edit(&self, name: &str, alter: impl FnOnce(&mut MemberForm)) {
+        let (member, details) = self.person(name).await;
+        let reader = Reader::new(&self.world.app, &self.operator().await).unwrap();
+        let mut form = MemberForm::of(&member, &details, reader.roster().await.unwrap());
+        alter(&mut form);
+        self.apply(&MemberEdit { member: Some(member.id.to_string()), form }).await;
     }
 
     async fn person(&self, name: &str) -> (Member, Details) {

@@ -39,10 +39,16 @@ async fn upload_correct_preview_confirm() {
 async fn a_confirm_is_refused_if_the_outcome_has_changed() {
     let world = World::new().await;
     let (browser, club) = (world.admin_browser().await, Office::demo(&world));
-    let page = upload(&browser, "/dashboard", "Name,Phone\nAda Pike,212 555 0100").await;
-    club.import("Name\nAda Pike").await;
+    let page = upload(&browser, "/dashboard", "ID,Name,Phone\n7,Ada Pike,212 555 0100").await;
+    club.import("ID,Name\n7,Ada Pike").await;
     browser.submit(&page, "Confirm", &[]).await.says(200, "changed since the preview").says(200, "1 updated");
     assert_eq!(club.person("Ada Pike").await.1.phone, None);
+
+    // Here the change also brings a question, which the form on the screen did not have.
+    let page = upload(&browser, "/dashboard", "Name,Phone\nBo Reyes,212 555 0101").await;
+    club.import("Name\nBo Reyes").await;
+    browser.submit(&page, "Confirm", &[]).await.says(409, "nothing was saved").says(409, "1 updated");
+    assert_eq!(club.person("Bo Reyes").await.1.phone, None);
 }
 
 #[tokio::test]
@@ -102,4 +108,49 @@ async fn an_organisation_imports_donations() {
     let page = upload(&browser, "/admin", sample("stripe")).await;
     browser.submit(page.says(200, "Read as: Stripe"), "Confirm", &[]).await.says(200, "Imported Created 4");
     assert_eq!(organisation.all::<Donation>().await.len(), before + 4);
+}
+
+#[tokio::test]
+async fn confirm_uses_the_columns_on_the_screen_unless_they_overwrite_what_was_not_shown() {
+    let world = World::new().await;
+    let (browser, club) = (world.admin_browser().await, Office::demo(&world));
+    let page = upload(&browser, "/dashboard", "Name,Lane\nAda Pike,Sabre squad").await;
+    browser.submit(&page, "Confirm", &[("answer", "column:1=Groups")]).await.says(200, "Imported Created 1");
+    assert_eq!(world.member("Ada Pike").await["groups"][0], "Sabre squad");
+
+    let page = upload(&browser, "/dashboard", "Name,Lane\nAda Pike,4 Elm Row").await;
+    let page = browser.submit(&page, "Confirm", &[("answer", "column:1=Address")]).await;
+    page.says(200, "changed since the preview").says(200, "Address: blank → \"4 Elm Row\"");
+    assert_eq!(club.person("Ada Pike").await.1.address, None);
+    browser.submit(&page, "Confirm", &[]).await.says(200, "Imported Created 0 Updated 1");
+}
+
+#[tokio::test]
+async fn the_preview_pages_its_rows_with_the_doubtful_first_and_keeps_what_is_settled() {
+    let world = World::with_members(1).await;
+    let (browser, club) = (world.admin_browser().await, Office::demo(&world));
+    let rows: String = (0..60).map(|number| format!("Kit{number} Orme,2015-03-25,\n")).collect();
+    let file = format!("Name,Birthday,Parent\n{rows}Ivo Rask,2016,Pat Rask\nUna Dell,2014,Pat Rask");
+    let page = upload(&browser, "/dashboard", file).await;
+    page.says(200, "Answer 1 question").says(200, "Leave out 63 Una Dell 2014, minor Needs an answer");
+    assert!(!page.says(200, "1–50 of 62").words().contains("Ivo Rask 2016"));
+
+    let page = browser.submit(&page, "Next", &[("answer", "parent1:63=same"), ("skip", "2")]).await;
+    page.says(200, "51–62 of 62").says(200, "Ivo Rask 2016, minor Pat Rask (parent, pays); Una Dell (sibling)");
+    browser.submit(&page, "Confirm", &[]).await.says(200, "Created 61").says(200, "2 You left this row out");
+    assert_eq!(club.guardians("Una Dell").await, ["Pat Rask"]);
+}
+
+#[tokio::test]
+async fn a_birth_year_shows_and_survives_on_the_members_form() {
+    let world = World::with_members(1).await;
+    let (browser, club) = (world.admin_browser().await, Office::demo(&world));
+    club.import("Name,Born\nIvo Rask,2016").await;
+    let profile = format!("/dashboard/members/{}", world.member_id("Ivo Rask").await);
+    let save = async |typed| browser.press(&format!("{profile}/edit"), "Save", typed).await;
+    save(&[("phone", "212 555 0100")]).await.says(200, "Birthday In 2016");
+    assert!(club.person("Ivo Rask").await.0.is_minor());
+    save(&[("birth_year", "16")]).await.says(400, "year of birth must lie between");
+    save(&[("birthday", "2016-05-20")]).await.says(200, "Birthday 20 May 2016");
+    assert_eq!(super::counts(&club.import("Name,Born\nIvo Rask,2016").await), [0, 0, 1, 0]);
 }

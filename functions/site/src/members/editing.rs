@@ -66,6 +66,9 @@ fn private(form: &MemberForm) -> Markup {
         div.row {
             (ui::field("Phone", "phone").kind("tel").value(&form.phone).hint("With its country code, for texts."))
             (ui::field("Birthday", "birthday").kind("date").maybe(form.birthday))
+            @if form.birthday.is_none() {
+                (ui::field("Or year of birth", "birth_year").kind("numeric").maybe(form.birth_year).max_length(4))
+            }
         }
         (ui::field("Address", "address").rows(2).value(&form.address))
         @for index in 0..=form.custom_names.len().max(form.custom_values.len()) {

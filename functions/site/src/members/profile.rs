@@ -78,7 +78,13 @@ fn membership(admin: &ClubAdmin, member: &Member, roster: &Roster) -> Markup {
 fn private(details: &Details) -> Markup {
     let fixed = [
         ("Phone", text(&details.phone)),
-        ("Birthday", details.birthday.map(ui::date).unwrap_or_default()),
+        (
+            "Birthday",
+            details
+                .birthday
+                .map(|born| born.day().map_or_else(|| html! { "In " (born.year()) }, ui::date))
+                .unwrap_or_default(),
+        ),
         ("Address", text(&details.address)),
     ];
     let custom = details.custom.iter().map(|(name, value)| (name.as_str(), html! { span.prose { (value) } }));

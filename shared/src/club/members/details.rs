@@ -2,18 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::birthday::Birthday;
 use crate::Result;
 use crate::base::id::MemberId;
 use crate::club::roster::{Fact, Group, Member, Roster};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
-use crate::platform::store::{Range, Record, Stored, Table};
+use crate::platform::store::{FIRST_FORMAT, Migration, Range, Record, Stored, Table};
 
-const AGE_OF_MAJORITY: i32 = 18;
+/// The custom field for a birthday without its year.
+pub const PART_OF_BIRTHDAY: &str = "Birthday (in part)";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,19 +23,38 @@ pub struct Details {
     pub member: MemberId,
     /// As it was typed.
     pub phone: Option<String>,
-    pub birthday: Option<Date>,
+    pub birthday: Option<Birthday>,
     pub address: Option<String>,
     pub custom: BTreeMap<String, String>,
     /// The member's id in each system that they were imported from.
     pub source_ids: BTreeMap<String, String>,
+    /// Digests of what imports have given them, by which the next one knows a later edit.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub imported: BTreeMap<String, String>,
 }
 
 impl Record for Details {
     const KIND: &'static str = "details";
     const TABLE: Table = Table::Private;
+    const MIGRATIONS: &'static [Migration] = &[Migration { to: 2, upgrade: Some(count_birth_year) }];
 
     fn id(&self) -> String {
         self.member.to_string()
+    }
+
+    fn format(&self) -> u32 {
+        let has_year_alone = matches!(self.birthday, Some(Birthday::Year(_)));
+        if has_year_alone || !self.imported.is_empty() { 2 } else { FIRST_FORMAT }
+    }
+}
+
+/// In format 1, an import kept a birth year as text.
+fn count_birth_year(details: &mut Value) {
+    let year = details["custom"][PART_OF_BIRTHDAY].clone();
+    let is_year = matches!(Birthday::deserialize(&year), Ok(Birthday::Year(1900..)));
+    if is_year && details["birthday"].is_null() {
+        details["custom"].as_object_mut().map(|custom| custom.remove(PART_OF_BIRTHDAY));
+        details["birthday"] = year;
     }
 }
 
@@ -79,7 +100,7 @@ impl Details {
         }
     }
 
-    pub(super) fn derive_groups<'a>(&self, member: &mut Member, groups: impl Iterator<Item = &'a Group>) {
+    pub fn derive_groups<'a>(&self, member: &mut Member, groups: impl Iterator<Item = &'a Group>) {
         for group in groups.filter(|group| group.birth_years.is_some()) {
             if self.fits(group) {
                 member.groups.insert(group.id.clone());
@@ -101,7 +122,7 @@ impl Details {
 
     /// Sets the two flags that are all the rest of the product learns of these fields.
     pub fn derive_flags(&self, member: &mut Member, today: Date, club_zone: &str) {
-        member.under_age = self.birthday.map(|born| today < born.saturating_add(AGE_OF_MAJORITY.years()));
+        member.under_age = self.birthday.map(|born| born.is_under_age(today));
         member.facts.set(self.textable_number(club_zone).map(|_| Textable(true)));
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use super::birthday::Birthday;
 use super::details::{Details, save_member};
 use super::member_save::MemberSave;
 use crate::base::error::At;
@@ -32,6 +33,8 @@ pub struct MemberForm {
     pub groups: BTreeSet<GroupId>,
     pub phone: String,
     pub birthday: Option<Date>,
+    /// For someone whose birthday is not known.
+    pub birth_year: Option<i16>,
     pub address: String,
     pub custom_names: Vec<String>,
     pub custom_values: Vec<String>,
@@ -48,7 +51,8 @@ impl MemberForm {
             waiver: member.waiver.map(|waiver| waiver.signed_on),
             groups: member.groups.iter().filter(by_hand).cloned().collect(),
             phone: details.phone.clone().unwrap_or_default(),
-            birthday: details.birthday,
+            birthday: details.birthday.and_then(Birthday::day),
+            birth_year: details.birthday.filter(|born| born.day().is_none()).map(Birthday::year),
             address: details.address.clone().unwrap_or_default(),
             custom_names: details.custom.keys().cloned().collect(),
             custom_values: details.custom.values().cloned().collect(),
@@ -61,6 +65,11 @@ impl MemberForm {
                 Error::invalid(format!("The birthday must lie between {EARLIEST_YEAR} and today.")).at("birthday")
             );
         }
+        if self.birth_year.is_some_and(|year| !(EARLIEST_YEAR..=today.year()).contains(&year)) {
+            let advice = format!("The year of birth must lie between {EARLIEST_YEAR} and {}.", today.year());
+            return Err(Error::invalid(advice).at("birth_year"));
+        }
+        let birthday = self.birthday.map(Birthday::Day).or(self.birth_year.map(Birthday::Year));
         // An import or a merge may have stored more than the form takes, and that must not block an edit.
         let stored = details.custom.values().chain(&details.address).map(|text| text.chars().count());
         let most = stored.fold(MAX_TEXT_LENGTH, usize::max);
@@ -83,7 +92,7 @@ impl MemberForm {
         }
         let phone = free_text("phone number", &self.phone, most).at("phone")?;
         let address = free_text("address", &self.address, most).at("address")?;
-        Ok(Details { phone, birthday: self.birthday, address, custom, ..details })
+        Ok(Details { phone, birthday, address, custom, ..details })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Members and their families.
 
+pub mod birthday;
 pub mod details;
 pub mod family_update;
 mod filter;

@@ -143,7 +143,7 @@ pub fn looks_like_date(cell: &str) -> bool {
     let date = split_time(cell).0;
     let numbers: Vec<&str> = date.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).take(4).collect();
     let is_year = |digits: &str| digits.parse().is_ok_and(|year: i16| (1900..2200).contains(&year));
-    let is_day = |digits: &str| digits.len() <= 2 && digits.parse().is_ok_and(|day: i8| (1..=31).contains(&day));
+    let is_day = |digits: &str| number_up_to(31, digits);
     let words = text::fold(date.get(..60).unwrap_or(date));
     let words = words.split(' ').filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic)).count();
     match numbers[..] {
@@ -155,6 +155,37 @@ pub fn looks_like_date(cell: &str) -> bool {
         }
         _ => spell(date).is_some(),
     }
+}
+
+/// The year of a cell that gives no day: `2013`, `03/2013`, `March 2013`.
+pub fn year_in(cell: &str) -> Option<i16> {
+    let year = |digits: &str| digits.parse().ok().filter(|year| digits.len() == 4 && (1900..2200).contains(year));
+    let is_month = |word: &str| number_up_to(12, word) || month_named(word).is_some();
+    match &words_of(cell.strip_suffix(".0").or(cell.strip_suffix(",0")).unwrap_or(cell))[..] {
+        [alone] => year(alone),
+        // 2,013 is how a spreadsheet shows the number.
+        [thousands, rest] if thousands.len() == 1 && rest.len() == 3 => year(&format!("{thousands}{rest}")),
+        [first, second] => year(first).filter(|_| is_month(second)).or(year(second).filter(|_| is_month(first))),
+        _ => None,
+    }
+}
+
+/// Whether a cell gives a day and a month but no year: `03/15`, `15 March`, `--03-15`, or Apple's `1604-03-15`.
+pub fn lacks_year(cell: &str) -> bool {
+    let is_day_of =
+        |day: &str, month: &str| number_up_to(31, day) && (number_up_to(12, month) || month_named(month).is_some());
+    let mut words = words_of(cell);
+    words.retain(|word| !["0000", "1604"].contains(&word.as_str()));
+    matches!(&words[..], [first, second] if is_day_of(first, second) || is_day_of(second, first))
+}
+
+fn words_of(cell: &str) -> Vec<String> {
+    let short = if cell.len() < 30 { text::fold(cell) } else { String::new() };
+    short.split(' ').map(str::to_owned).collect()
+}
+
+fn number_up_to(most: u8, digits: &str) -> bool {
+    digits.len() <= 2 && digits.parse().is_ok_and(|number| (1..=most).contains(&number))
 }
 
 /// The one month whose name starts so.

@@ -6,7 +6,7 @@ mod delimited;
 mod workbook;
 
 pub use amounts::{Amounts, DecimalMark, currency_in};
-pub use dates::{DateOrder, Dates, is_no_date, looks_like_date};
+pub use dates::{DateOrder, Dates, is_no_date, lacks_year, looks_like_date, year_in};
 pub use delimited::decode;
 
 use crate::base::text;
@@ -117,6 +117,16 @@ impl Row {
         (0..self.ends.len()).map(|column| self.get(column))
     }
 
+    /// The row with other cells in some columns.
+    pub fn replacing<'a>(&self, other: impl Fn(usize) -> Option<&'a str>) -> Self {
+        let mut row = Self::new(self.number);
+        for (column, cell) in self.cells().enumerate() {
+            row.text.push_str(other(column).unwrap_or(cell));
+            row.ends.push(row.text.len() as u32);
+        }
+        row
+    }
+
     fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells().filter(|cell| !cell.is_empty())
     }
@@ -168,7 +178,9 @@ fn find_header(rows: &[Row], known: Known) -> Option<(usize, Likeness)> {
     let widest = top.iter().map(words).max()?;
     let is_wide = |row: &Row| words(row) * 2 > widest;
     let found = |(position, row): (usize, &Row)| {
-        let found = row.filled().filter(|cell| cell.len() < 200 && known(&key(cell))).count();
+        // Under the wrong separator, several headings run together into what may be spelt like one.
+        let is_heading = |cell: &&str| cell.len() < 200 && !cell.contains([',', ';', '|', '\t']) && known(&key(cell));
+        let found = row.filled().filter(is_heading).count();
         let is_like_header = |above: &Row| {
             words(above) >= words(row).max(2) && !above.text.contains(|character: char| character.is_ascii_digit())
         };

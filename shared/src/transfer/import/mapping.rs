@@ -35,6 +35,8 @@ pub(super) enum Field {
     Groups,
     Family,
     Relatives,
+    YearGroups,
+    Version,
     Subscribed,
     Unsubscribed,
     Club,
@@ -193,6 +195,10 @@ impl Mapping {
     /// What each column is read as.
     pub fn labels(&self) -> impl Iterator<Item = &'static str> {
         self.fields.iter().map(|field| self.vocabulary.label(*field))
+    }
+
+    pub(super) fn field(&self, column: usize) -> Field {
+        self.fields[column]
     }
 
     /// Best first.

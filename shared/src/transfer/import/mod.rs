@@ -16,7 +16,8 @@ pub(super) use mapping::OWN_EXPORT;
 use mapping::Vocabulary;
 pub use mapping::{Mapping, Source};
 pub(super) use members::{
-    CUSTOM_PREFIX, FURTHER, SOURCES as MEMBER_SOURCES, merged_key, relatives_cell, split_source_key,
+    CUSTOM_PREFIX, FURTHER, SOURCES as MEMBER_SOURCES, merged_key, relatives_cell, split_source_key, version_cell,
+    year_groups_cells,
 };
 pub use question::{Choice, Options, Question, Topic};
 use report::Tally;

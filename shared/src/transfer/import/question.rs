@@ -106,7 +106,7 @@ impl Question {
         Self::new(Topic::Word { matter: matter.to_owned(), word: key.chars().take(WORD_LENGTH).collect() }, text)
     }
 
-    pub fn row(row: usize, matter: &str, text: impl Into<String>) -> Self {
+    pub(super) fn row(row: usize, matter: &str, text: impl Into<String>) -> Self {
         Self::new(Topic::Row { row, matter: matter.to_owned() }, text)
     }
 
@@ -126,7 +126,7 @@ impl Question {
         self
     }
 
-    pub fn assuming(self, value: impl Into<String>) -> Self {
+    pub(super) fn assuming(self, value: impl Into<String>) -> Self {
         Self { assumed: Some(value.into()), ..self }
     }
 

@@ -176,6 +176,11 @@ impl<'a> Tally<'a> {
         self.outcomes.update(format!("{row} updated {what}\n"));
     }
 
+    /// Something about a row that must be at the confirm as it was in the preview.
+    pub fn must_not_change(&mut self, row: usize, fact: &str) {
+        self.outcomes.update(format!("{row} relies on {fact}\n"));
+    }
+
     pub fn unchanged(&mut self, row: usize) {
         self.report.unchanged += 1;
         self.reading(row).outcome = Outcome::Unchanged;
@@ -196,7 +201,7 @@ impl<'a> Tally<'a> {
     fn refuse(&mut self, row: usize, reason: String) {
         let reading = self.reading(row);
         (reading.outcome, reading.changes) = (Outcome::Rejected, vec![reason.clone()]);
-        reading.questions.retain(|question| question.answer.is_some());
+        reading.questions.retain(|question| !question.is_open());
         self.report.rejected.push(Rejected { row, reason });
     }
 

@@ -16,7 +16,7 @@ use crate::engine::queue::{Next, Task, TaskRun};
 use crate::engine::rights::Rights;
 use crate::engine::{pipeline, queue};
 use crate::formats::sheet;
-use crate::platform::store::{Record, Stored, Table, Write};
+use crate::platform::store::{Migration, Record, Stored, Table, Write};
 use crate::transfer::scratch;
 use crate::{App, Error, Result};
 
@@ -56,6 +56,7 @@ pub enum Stage {
 impl Record for Upload {
     const KIND: &'static str = "upload";
     const TABLE: Table = Table::Private;
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         self.id.clone()

@@ -52,7 +52,7 @@ const MEANINGS: &[Meaning] = &[
         remarques commentaire sexe civilite lieudenaissance arme notas observaciones sexo lugardenacimiento arma"),
     Meaning(Person(Name), "Name", "name fullname membername fencername studentname playername athletename childname \
         childsname clientname participantname displayname fencer student player athlete child participant member \
-        vollstandigername teilnehmer mitglied kind nomcomplet nometprenom nom adherent membre enfant \
+        lastfirst vollstandigername namevorname teilnehmer mitglied kind nomcomplet nometprenom nom adherent membre enfant \
         nombrecompleto nombreyapellidos nombre alumno socio"),
     Meaning(Person(FirstName), "First name", "firstname first givenname given forename fname playerfirstname \
         childfirstname childsfirstname studentfirstname vorname rufname prenom prenoms nombredepila"),
@@ -105,6 +105,8 @@ const MEANINGS: &[Meaning] = &[
     Meaning(Parent(1, Email), "Parent 2 email", ""),
     Meaning(Parent(1, Phone), "Parent 2 phone", ""),
     Meaning(Relatives, "Relatives (our export)", "clubofficerelatives"),
+    Meaning(YearGroups, "Birth-year groups (our export)", "clubofficebirthyeargroups"),
+    Meaning(Version, "Version (our export)", "clubofficeversion"),
     Meaning(Subscribed, "Subscribed to emails", "subscribedtoemails subscribed newsletter emailoptin optin \
         marketingoptin marketingconsent emailconsent emailmarketingstatus infolettre boletin"),
     Meaning(Unsubscribed, "Unsubscribed", "unsubscribed unsubtime cleantime optout optedout emailoptout donotemail \

@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 
-use super::columns::{CUSTOM_PREFIX, GOOGLE, USA_FENCING};
-use super::{columns, family, words};
+use super::cells::{self, field_name, identifier};
+use super::columns::{GOOGLE, USA_FENCING};
+use super::ditto::Filled;
+use super::{columns, export, words};
 use crate::base::text;
 use crate::club::groups;
+use crate::club::members::birthday::Birthday;
+use crate::club::members::details::PART_OF_BIRTHDAY;
 use crate::club::members::member_save::MAX_NAME_LENGTH;
 use crate::club::roster::{FamilyLink, Status};
 use crate::formats::sheet;
 use crate::formats::sheet::{DateOrder, Dates, Row, Sheet, quoted};
-use crate::transfer::import::mapping::{Field, OWN_EXPORT, Part, read_cell, yes_or_no};
+use crate::transfer::import::mapping::{Field, OWN_EXPORT, Part, in_column, is_nothing, read_cell, yes_or_no};
 use crate::transfer::import::report::Tally;
-use crate::transfer::import::{Import, Mapping, Question};
+use crate::transfer::import::{Import, Mapping};
 use crate::{Error, Result};
 
 /// The private field that keeps the key by which a file ties a family.
@@ -25,6 +29,8 @@ const MAX_ID_LENGTH: usize = 100;
 /// Keeps a member's private record well within what the store takes.
 const MAX_ROW_LENGTH: usize = 20_000;
 
+type PrivateFields = Vec<(String, String)>;
+
 #[derive(Clone, Default)]
 pub(super) struct Contact {
     pub name: String,
@@ -32,43 +38,59 @@ pub(super) struct Contact {
     pub phone: Option<String>,
 }
 
+pub(super) struct Parent {
+    /// 1 or 2, as in the columns' labels.
+    pub number: u8,
+    pub contact: Contact,
+    /// The row whose parent a person has said this is.
+    pub same_as: Option<usize>,
+}
+
 #[derive(Default)]
 pub(super) struct MemberRow {
+    pub row: usize,
     pub contact: Contact,
     /// By the source's id.
     pub ids: BTreeMap<&'static str, String>,
     pub fencing_id: Option<String>,
-    pub birthday: Option<Date>,
+    pub birthday: Option<Birthday>,
+    pub age: Option<i16>,
     pub address: Option<String>,
     pub status: Option<Status>,
     pub plan: Option<String>,
     pub joined: Option<Date>,
     pub waiver: Option<Date>,
     pub groups: Vec<String>,
-    pub custom: Vec<(String, String)>,
+    /// Groups that our export says are kept by birth year.
+    pub year_groups: Vec<(String, (i16, i16))>,
+    pub custom: PrivateFields,
     pub unsubscribed: bool,
     pub family: Option<String>,
-    pub parents: Vec<Contact>,
+    pub parents: Vec<Parent>,
+    /// It says something of a parent, but not who they are.
+    pub has_unnamed_parent: bool,
     /// They name people by the ids in the file.
     pub relatives: Vec<FamilyLink>,
+    /// How the member stood when our export was made.
+    pub version: Option<String>,
 }
 
 pub(super) struct MemberRows<'a> {
     sheet: &'a Sheet,
     mapping: &'a Mapping,
     today: Date,
-    dates: BTreeMap<Field, Dates>,
+    /// By column.
+    dates: BTreeMap<usize, Dates>,
     id_columns: Vec<(usize, &'static str)>,
-    surname_first: bool,
 }
 
 impl<'a> MemberRows<'a> {
-    pub fn new(import: &'a Import, mapping: &'a Mapping, today: Date) -> Result<Self> {
+    pub fn new(import: &'a Import, mapping: &'a Mapping, today: Date) -> Self {
         let sheet = &*import.sheet;
         let order = import.options.date_order.or((*mapping.source == USA_FENCING).then_some(DateOrder::MonthFirst));
-        let dates = [Field::Birthday, Field::Joined, Field::Waiver]
-            .into_iter()
-            .filter_map(|field| Some((field, sheet.dates(mapping.column(field)?, order, today))));
+        let dated =
+            [Field::Birthday, Field::Joined, Field::Waiver].into_iter().flat_map(|field| mapping.columns(field));
+        let dates = dated.map(|column| (column, sheet.dates(column, order, today))).collect();
         // Sorted by heading, so that the order of two id columns does not matter.
         let mut id_columns: Vec<_> =
             mapping.columns(Field::SourceId).map(|at| (sheet::key(&sheet.header[at]), at)).collect();
@@ -76,199 +98,175 @@ impl<'a> MemberRows<'a> {
         let id_columns = (id_columns.iter())
             .map(|(key, column)| (*column, columns::source_named(key).unwrap_or(mapping.source).id))
             .chain(mapping.column(Field::OwnId).map(|column| (column, OWN_EXPORT.id)));
-        let names = || sheet.rows.iter().map(|row| mapping.cell(row, Field::Person(Part::Name)));
-        let inverted = names().filter(|name| given_name_first(name).is_some()).count();
-        Ok(Self {
-            sheet,
-            mapping,
-            today,
-            dates: dates.collect(),
-            id_columns: id_columns.collect(),
-            surname_first: *mapping.source != OWN_EXPORT && inverted * 2 > names().count(),
-        })
+        Self { sheet, mapping, today, dates, id_columns: id_columns.collect() }
     }
 
-    pub fn read(&self, row: &Row, tally: &mut Tally) -> Result<MemberRow> {
+    pub fn read(&self, filled: &Filled, tally: &mut Tally) -> Result<MemberRow> {
+        let row = &*filled.row;
         self.sheet.check(row)?;
         if row.cells().map(|cell| cell.chars().count()).sum::<usize>() > MAX_ROW_LENGTH {
             return Err(Error::invalid("The row holds more than 20,000 characters. Shorten its longest cell."));
         }
-        let at = (self.sheet, self.mapping, row);
+        let (at, cell) = ((self.sheet, self.mapping, row), |field| self.mapping.cell(row, field));
         let mut custom = self.custom(row);
         let contact = self.contact(row, Field::Person, &mut custom)?;
         if contact.name.is_empty() {
             return Err(Error::invalid("The row has no name."));
         }
-        let mut parents = Vec::new();
-        for slot in 0..2 {
-            match self.contact(row, |part| Field::Parent(slot, part), &mut custom)? {
-                parent if !parent.name.is_empty() || parent.email.is_some() => parents.push(parent),
-                parent => custom.extend(parent.phone.map(|phone| (format!("Parent {} phone", slot + 1), phone))),
-            }
-        }
-        let born = self.mapping.cell(row, Field::Birthday);
-        // Google writes --03-25 where it has no year, and some lists give only the year.
-        let is_partial = born.starts_with("--") || born.len() == 4 && born.parse::<u16>().is_ok();
-        custom.extend(is_partial.then(|| ("Birthday (in part)".to_owned(), born.to_owned())));
-        let family = read_cell(at, Field::Family, |cell| text::line("family", cell, 200))?;
+        let family = read_cell(at, Field::Family, |cell| cells::id(cell, 200))?;
         custom.extend(family.clone().map(|family| (FAMILY_FIELD.to_owned(), family)));
-        let archived =
-            ask_yes_or_no(self.mapping.cell(row, Field::Archived), "archived", "Archived", tally) == Some(true);
         let address: Vec<&str> =
-            (0..6).map(|part| self.mapping.cell(row, Field::Address(part))).filter(|part| !part.is_empty()).collect();
-        let mut ids = BTreeMap::new();
-        for &(column, source) in self.id_columns.iter().filter(|(column, _)| !row.get(*column).is_empty()) {
-            ids.entry(source).or_insert(identifier(row.get(column), MAX_ID_LENGTH)?);
-        }
-        Ok(MemberRow {
+            (0..6).map(|part| cell(Field::Address(part))).filter(|part| !part.is_empty()).collect();
+        let mut entry = MemberRow {
+            row: row.number,
             contact,
-            ids,
-            fencing_id: read_cell(at, Field::FencingId, |cell| identifier(cell, 30))?,
-            birthday: if is_partial { None } else { self.past_date(row, Field::Birthday)? },
+            ids: self.ids(row)?,
+            fencing_id: read_cell(at, Field::FencingId, |cell| cells::id(cell, 30))?,
+            birthday: self.birthday(row, &mut custom)?,
+            age: self.age(row, &mut custom),
             address: (!address.is_empty()).then(|| address.join(", ")),
-            status: if archived {
-                Some(Status::Inactive)
-            } else {
-                status(self.mapping.cell(row, Field::Status), tally)
-            },
             plan: read_cell(at, Field::Plan, |cell| text::line("membership type", cell, 80))?,
             joined: self.date(row, Field::Joined)?,
-            waiver: self.past_date(row, Field::Waiver)?,
+            waiver: self.date(row, Field::Waiver)?,
             groups: self.groups(row)?,
+            year_groups: read_cell(at, Field::YearGroups, export::read_year_groups)?.unwrap_or_default(),
             custom,
-            unsubscribed: self.is_unsubscribed(row, tally),
             family,
-            parents,
-            relatives: read_cell(at, Field::Relatives, family::read_relatives)?.unwrap_or_default(),
-        })
+            relatives: read_cell(at, Field::Relatives, export::read_relatives)?.unwrap_or_default(),
+            version: read_cell(at, Field::Version, |cell| Ok(cell.to_owned()))?,
+            ..MemberRow::default()
+        };
+        self.add_parents(filled, &mut entry)?;
+        // Last, so that nobody is asked about a word in a row that is rejected anyway.
+        let is_archived = words::ask_yes_or_no(cell(Field::Archived), "archived", "Archived", tally) == Some(true);
+        entry.status = if is_archived { Some(Status::Inactive) } else { words::ask_status(cell(Field::Status), tally) };
+        entry.unsubscribed = self.is_unsubscribed(row, tally);
+        Ok(entry)
     }
 
-    /// Addresses and numbers beyond the first go to `custom`.
-    fn contact(&self, row: &Row, whose: impl Fn(Part) -> Field, custom: &mut Vec<(String, String)>) -> Result<Contact> {
-        let mut first_of = |part, cell: &str| {
-            if *self.mapping.source == OWN_EXPORT {
-                return cell.to_owned();
+    fn ids(&self, row: &Row) -> Result<BTreeMap<&'static str, String>> {
+        let mut ids = BTreeMap::new();
+        for &(column, source) in self.id_columns.iter().filter(|(column, _)| !is_nothing(row.get(*column))) {
+            ids.entry(source).or_insert(cells::id(row.get(column), MAX_ID_LENGTH)?);
+        }
+        Ok(ids)
+    }
+
+    fn add_parents(&self, filled: &Filled, entry: &mut MemberRow) -> Result<()> {
+        for (slot, number) in [(0, 1), (1, 2)] {
+            let mut contact = self.contact(&filled.row, |part| Field::Parent(slot, part), &mut entry.custom)?;
+            if words::means_no_parent(&contact.name) {
+                continue;
             }
-            let separators: &[char] = if part == Part::Email { &[';', ',', '\n', ' '] } else { &[';', ',', '\n', '|'] };
-            let values = cell.split(":::").flat_map(|values| values.split(separators)).map(str::trim);
-            let mut values: Vec<&str> = values.filter(|value| !value.is_empty()).collect();
-            if values.is_empty() || part == Part::Email && values.iter().any(|value| !value.contains('@')) {
-                values = vec![cell];
+            if let Ok(email) = text::email(&contact.name) {
+                (contact.name, contact.email) = (String::new(), contact.email.or(Some(email)));
             }
-            if let (Some(column), 2..) = (self.mapping.column(whose(part)), values.len()) {
-                custom.push((format!("{}{FURTHER}", field_name(&self.sheet.header[column])), values[1..].join("; ")));
+            let is_kinship = words::is_kinship(&contact.name);
+            if is_kinship {
+                contact.name.clear();
             }
-            values[0].to_owned()
-        };
-        let at = (self.sheet, self.mapping, row);
-        let email = read_cell(at, whose(Part::Email), |cell| text::email(&first_of(Part::Email, cell)))?;
-        let phone = read_cell(at, whose(Part::Phone), |cell| identifier(&first_of(Part::Phone, cell), 60))?;
-        let name = self.mapping.name(row, whose);
-        let name = given_name_first(&name).filter(|_| self.surname_first).unwrap_or(name);
-        let name = if name.is_empty() { name } else { text::line("name", &name, MAX_NAME_LENGTH)? };
-        Ok(Contact { name, email, phone })
+            if contact.name.is_empty() && contact.email.is_none() {
+                entry.has_unnamed_parent |= is_kinship || contact.phone.is_some();
+                entry.custom.extend(contact.phone.map(|phone| (format!("Parent {number} phone"), phone)));
+                continue;
+            }
+            let is_their_name =
+                |field: &Field| [Part::Name, Part::FirstName].map(|part| Field::Parent(slot, part)).contains(field);
+            let copied = filled.copied.as_ref().filter(|(_, fields)| fields.iter().any(is_their_name));
+            entry.parents.push(Parent { number, contact, same_as: copied.map(|(row, _)| *row) });
+        }
+        Ok(())
+    }
+
+    fn contact(&self, row: &Row, whose: impl Fn(Part) -> Field, custom: &mut PrivateFields) -> Result<Contact> {
+        let email = self.best(row, whose(Part::Email), custom, text::email)?;
+        let phone = self.best(row, whose(Part::Phone), custom, |cell| identifier(cell, 60))?;
+        let name = self.mapping.name(row, &whose);
+        let is_one_cell =
+            *self.mapping.source != OWN_EXPORT && name == text::one_line(self.mapping.cell(row, whose(Part::Name)));
+        let name = cells::given_name_first(&name).filter(|_| is_one_cell).unwrap_or(name);
+        Ok(Contact { name: text::optional_line("name", &name, MAX_NAME_LENGTH)?.unwrap_or_default(), email, phone })
+    }
+
+    /// The first address or number in the best column that the row fills. All others go to `custom`.
+    fn best(
+        &self,
+        row: &Row,
+        field: Field,
+        custom: &mut PrivateFields,
+        read: impl Fn(&str) -> Result<String>,
+    ) -> Result<Option<String>> {
+        let (mut filled, header) = (self.mapping.filled(row, field), &self.sheet.header);
+        let Some((column, cell)) = filled.next() else { return Ok(None) };
+        custom.extend(filled.map(|(other, cell)| (field_name(header, other), cell.to_owned())));
+        let are_emails = matches!(field, Field::Person(Part::Email) | Field::Parent(_, Part::Email));
+        let values = if *self.mapping.source == OWN_EXPORT { vec![cell] } else { cells::several(cell, are_emails) };
+        if values.len() > 1 {
+            custom.push((format!("{}{FURTHER}", field_name(header, column)), values[1..].join("; ")));
+        }
+        read(values[0]).map(Some).map_err(|error| in_column(self.sheet, column, error))
+    }
+
+    /// A day without a year tells no age, so it is only kept as text.
+    fn birthday(&self, row: &Row, custom: &mut PrivateFields) -> Result<Option<Birthday>> {
+        for (column, cell) in self.mapping.filled(row, Field::Birthday) {
+            let born = match sheet::year_in(cell) {
+                Some(year) if year > self.today.year() => Err(in_the_future(cell)),
+                Some(year) => Ok(Birthday::Year(year)),
+                None if sheet::lacks_year(cell) => {
+                    custom.push((PART_OF_BIRTHDAY.to_owned(), cell.to_owned()));
+                    continue;
+                }
+                None => self.past_date(column, cell).map(Birthday::Day),
+            };
+            return born.map(Some).map_err(|error| in_column(self.sheet, column, error));
+        }
+        Ok(None)
+    }
+
+    fn age(&self, row: &Row, custom: &mut PrivateFields) -> Option<i16> {
+        let (column, cell) = self.mapping.filled(row, Field::Age).next()?;
+        custom.push((field_name(&self.sheet.header, column), cell.to_owned()));
+        words::age(cell)
     }
 
     /// One refusal among the columns is enough.
     fn is_unsubscribed(&self, row: &Row, tally: &mut Tally) -> bool {
         let mut is_off = false;
         for (_, cell) in self.mapping.filled(row, Field::Subscribed) {
-            let is_on =
-                words::subscription(cell).or_else(|| ask_yes_or_no(cell, "subscribed", "Subscribed to emails", tally));
-            is_off |= is_on == Some(false);
+            let asked = || words::ask_yes_or_no(cell, "subscribed", "Subscribed to emails", tally);
+            is_off |= words::subscription(cell).or_else(asked) == Some(false);
         }
         let says_left = |cell| words::subscription(cell) != Some(true) && yes_or_no(cell) != Some(false);
         is_off || self.mapping.filled(row, Field::Unsubscribed).any(|(_, cell)| says_left(cell))
     }
 
-    fn custom(&self, row: &Row) -> Vec<(String, String)> {
-        let filled = self.mapping.columns(Field::Custom).filter(|&column| !row.get(column).is_empty());
-        let named = |column: usize| match field_name(&self.sheet.header[column]) {
-            name if name.is_empty() => format!("Column {}", column + 1),
-            name => name,
-        };
-        filled.map(|column| (named(column), row.get(column).to_owned())).collect()
+    fn custom(&self, row: &Row) -> PrivateFields {
+        let is_filled = |column: &usize| !row.get(*column).is_empty() && !sheet::is_no_date(row.get(*column));
+        let filled = self.mapping.columns(Field::Custom).filter(is_filled);
+        filled.map(|column| (field_name(&self.sheet.header, column), row.get(column).to_owned())).collect()
     }
 
     fn date(&self, row: &Row, field: Field) -> Result<Option<Date>> {
-        let Some(dates) = self.dates.get(&field) else { return Ok(None) };
-        read_cell((self.sheet, self.mapping, row), field, |cell| dates.date(cell))
+        let Some(column) = self.mapping.column(field) else { return Ok(None) };
+        read_cell((self.sheet, self.mapping, row), field, |cell| match field {
+            Field::Joined => self.dates[&column].date(cell),
+            _ => self.past_date(column, cell),
+        })
     }
 
-    fn past_date(&self, row: &Row, field: Field) -> Result<Option<Date>> {
-        match self.date(row, field)? {
-            Some(date) if date > self.today => read_cell((self.sheet, self.mapping, row), field, |cell| {
-                Err(Error::invalid(format!("{} is in the future.", quoted(cell))))
-            }),
-            date => Ok(date),
-        }
+    fn past_date(&self, column: usize, cell: &str) -> Result<Date> {
+        Some(self.dates[&column].date(cell)?).filter(|date| *date <= self.today).ok_or_else(|| in_the_future(cell))
     }
 
     fn groups(&self, row: &Row) -> Result<Vec<String>> {
-        let names = self.mapping.columns(Field::Groups).flat_map(|column| split_list(row.get(column)));
+        let names = self.mapping.columns(Field::Groups).flat_map(|column| cells::split_list(row.get(column)));
         // Google marks its own lists with a star.
-        let names = names.filter(|name| !(name.starts_with("* ") && *self.mapping.source == GOOGLE));
+        let names = names.filter(|name| !(name.starts_with('*') && *self.mapping.source == GOOGLE));
         names.map(|name| text::line("group name", &name, groups::MAX_NAME_LENGTH)).collect()
     }
 }
 
-fn field_name(heading: &str) -> String {
-    let name = heading.strip_prefix(CUSTOM_PREFIX).unwrap_or(heading);
-    name.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect()
-}
-
-/// An id or a phone number, which a spreadsheet may have taken for a quantity.
-fn identifier(cell: &str, most_characters: usize) -> Result<String> {
-    if cell.contains("E+") && cell.replace(',', ".").parse::<f64>().is_ok() {
-        let advice = "Format the column as text in your spreadsheet, and type it again";
-        return Err(Error::invalid(format!("{} has lost digits. {advice}.", quoted(cell))));
-    }
-    let whole = cell.strip_suffix(".0").filter(|whole| whole.bytes().all(|byte| byte.is_ascii_digit()));
-    text::line("id or number", whole.unwrap_or(cell), most_characters)
-}
-
-/// "Maya Chen" for "Chen, Maya", but nothing for "Sam Hill, Jr".
-fn given_name_first(name: &str) -> Option<String> {
-    let (surname, given) = name.split_once(',')?;
-    (!given.contains(',') && !text::is_name_suffix(given)).then(|| format!("{} {}", given.trim(), surname.trim()))
-}
-
-/// The items of `Adults; Youth`, `a ::: b` or `"Foil, advanced","Youth"`.
-fn split_list(cell: &str) -> Vec<String> {
-    let (mut items, mut item, mut in_quotes) = (Vec::new(), String::new(), false);
-    let cell = cell.replace(" ::: ", ";");
-    let mut characters = cell.chars().peekable();
-    while let Some(character) = characters.next() {
-        match character {
-            '"' if in_quotes && characters.next_if_eq(&'"').is_some() => item.push('"'),
-            '"' if in_quotes || item.trim().is_empty() => in_quotes = !in_quotes,
-            ',' | ';' | '|' | '\n' if !in_quotes => items.push(std::mem::take(&mut item)),
-            _ => item.push(character),
-        }
-    }
-    items.push(item);
-    items.iter().filter(|item| item.contains(char::is_alphanumeric)).map(|item| item.trim().to_owned()).collect()
-}
-
-fn status(cell: &str, tally: &mut Tally) -> Option<Status> {
-    if cell.is_empty() {
-        return None;
-    }
-    words::status(cell).or_else(|| {
-        let question = Question::word("status", cell, format!("Which status is {}?", quoted(cell)));
-        let question = Status::ALL
-            .iter()
-            .fold(question, |question, status| question.choice(status.name(), text::capitalised(status.name())));
-        words::status(&tally.ask(question.choice("blank", "None: read it as a blank cell"))?)
-    })
-}
-
-fn ask_yes_or_no(cell: &str, matter: &str, label: &str, tally: &mut Tally) -> Option<bool> {
-    if cell.is_empty() {
-        return None;
-    }
-    yes_or_no(cell).or_else(|| {
-        let question = Question::word(matter, cell, format!("{label}: does {} mean yes or no?", quoted(cell)));
-        yes_or_no(&tally.ask(question.choice("yes", "Yes").choice("no", "No"))?)
-    })
+fn in_the_future(cell: &str) -> Error {
+    Error::invalid(format!("{} is in the future.", quoted(cell)))
 }

@@ -1,161 +1,214 @@
-//! The three ways in which a file ties families: parents' columns, a key that relatives share, and the links
-//! in our own export.
+//! Family links: making them, and those that a key shared by relatives or our own export calls for.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use jiff::civil::Date;
-
-use super::entry::{Contact, MemberRow};
-use super::people::{Clue, Found, People, Person};
+use super::Run;
+use super::ages::Place;
+use super::cells::last_word;
+use super::entry::MemberRow;
+use super::memory::Deed;
+use super::people::{Clue, Person};
 use crate::base::text;
+use crate::club::members::birthday::AGE_OF_MAJORITY;
 use crate::club::members::family_update::MAX_LINKS;
-use crate::club::roster::{FamilyLink, Member, Relationship, Roster};
-use crate::formats::sheet::quoted;
+use crate::club::roster::{FamilyLink, Relationship};
+use crate::transfer::import::Question;
 use crate::transfer::import::mapping::OWN_EXPORT;
-use crate::{Error, Result};
 
-/// A relative who is this much older than a minor is taken for their guardian, and not for a sibling.
-const GENERATION_YEARS: i16 = 18;
+/// How much older than a minor a relative must be to pass for a parent, and neither a sibling nor a grandparent.
+const PARENTS_LEAD: std::ops::RangeInclusive<i16> = 22..=55;
+/// A relative who is no more older than this is no parent.
+const SIBLINGS_LEAD: i16 = 14;
 
-impl Contact {
-    /// A parent of whom the file gives only the address goes by it.
-    pub fn name_or_email(&self) -> &str {
-        self.email.as_deref().filter(|_| self.name.is_empty()).unwrap_or(&self.name)
-    }
+/// What someone is to the others who share their family key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Guardian,
+    Minor,
+    OtherAdult,
+    /// A question is open.
+    Unknown,
 }
 
-/// One line a link: `mem_… parent, pays, gets mail: Wei Chen`.
-pub fn relatives_cell(member: &Member, roster: &Roster) -> String {
-    let line = |link: &FamilyLink| {
-        let (pays, gets_mail) =
-            (if link.pays { ", pays" } else { "" }, if link.gets_mail { ", gets mail" } else { "" });
-        format!("{} {}{pays}{gets_mail}: {}", link.person, link.relationship.name(), roster.name_of(&link.person))
-    };
-    member.family.iter().map(line).collect::<Vec<_>>().join("\n")
+struct Household<'e> {
+    key: String,
+    members: Vec<(usize, &'e MemberRow)>,
 }
 
-pub(super) fn read_relatives(cell: &str) -> Result<Vec<FamilyLink>> {
-    let link = |line: &str| {
-        let words: Vec<&str> = line.split(':').next()?.split([' ', ',']).filter(|word| !word.is_empty()).collect();
-        let relationship = Relationship::ALL.into_iter().find(|known| words.get(1) == Some(&known.name()))?;
-        let (pays, gets_mail) = (words.contains(&"pays"), words.contains(&"mail"));
-        Some(FamilyLink { person: words[0].into(), relationship, pays, gets_mail })
-    };
-    let unclear = |line| Error::invalid(format!("{} is not a relative as our export writes one.", quoted(line)));
-    cell.lines().map(|line| link(line).ok_or_else(|| unclear(line))).collect()
-}
-
-impl People {
-    /// Who a row's parent is, if they are known. A mistake here would send a child's mail to a stranger, so
-    /// a name alone is enough only where it hands nobody's mail to a new address.
-    pub fn find_parent(&self, child: usize, entry: &MemberRow, parent: &Contact, today: Date) -> Option<usize> {
-        let name = text::name_key(parent.name_or_email());
-        let is_them = |at: &usize| {
-            let member = &self.all[*at].member;
-            text::name_key(&member.name) == name || parent.name.is_empty() && member.email == parent.email
-        };
-        let relatives = self.all[child].member.family.iter().filter(|link| link.relationship != Relationship::Sibling);
-        if let Some(linked) = relatives.filter_map(|link| self.with_member_id(&link.person)).find(is_them) {
-            return Some(linked);
+impl Run<'_> {
+    /// Links two people, unless they are linked already, or were until a person parted them.
+    pub(super) fn link(&mut self, holder: usize, relative: usize, relationship: Relationship) {
+        let is_wanted = !self.is_settled(holder, relative);
+        let Ok([holder, relative]) = self.people.all.get_disjoint_mut([holder, relative]) else { return };
+        if is_wanted && holder.member.family.len().max(relative.member.family.len()) >= MAX_LINKS {
+            self.links_left_out += 1;
+            return;
         }
-        let own: Vec<Clue> = parent.clues().collect();
-        let possible =
-            |at: usize| at != child && !is_minor(&self.all[at], today) && self.all[at].member.family.len() < MAX_LINKS;
-        let by_household =
-            || self.find_named(parent.name_or_email(), &entry.household_clues().collect::<Vec<_>>(), &possible);
-        match self.find_named(parent.name_or_email(), &own, &possible) {
-            Found::ByClues(at) => Some(at),
-            Found::ByNameAlone(at) if self.all[at].member.family.is_empty() => Some(at),
-            by_name => match (by_household(), by_name) {
-                (Found::ByClues(at), _) => Some(at),
-                (Found::ByNameAlone(at), Found::ByNameAlone(same)) if at == same && own.is_empty() => Some(at),
-                _ => None,
-            },
+        holder.memory.note(Deed::Linked(&relative.member.id));
+        if is_wanted {
+            let (holder, relative) = (&mut holder.member, &mut relative.member);
+            let gets_mail = relationship.is_guardian();
+            let pays = gets_mail && holder.guardians().next().is_none() && *holder.payer() == holder.id;
+            holder.set_link(FamilyLink { person: relative.id.clone(), relationship, pays, gets_mail });
+            relative.mirror_link(&holder.id, relationship);
         }
     }
 
-    /// Links two people, unless they are linked already. Returns false if either has too many relatives.
-    pub fn link(&mut self, holder: usize, relative: usize, relationship: Relationship) -> bool {
-        let Ok([holder, relative]) = self.all.get_disjoint_mut([holder, relative]) else { return true };
-        let (holder, relative) = (&mut holder.member, &mut relative.member);
-        if holder.link_to(&relative.id).is_some() {
-            return true;
-        }
-        if holder.family.len().max(relative.family.len()) >= MAX_LINKS {
-            return false;
-        }
-        let gets_mail = relationship.is_guardian();
-        let pays = gets_mail && holder.guardians().next().is_none() && *holder.payer() == holder.id;
-        holder.set_link(FamilyLink { person: relative.id.clone(), relationship, pays, gets_mail });
-        relative.mirror_link(&holder.id, relationship);
-        true
+    fn is_settled(&self, one: usize, other: usize) -> bool {
+        let (one, other) = (&self.people.all[one], &self.people.all[other]);
+        one.member.link_to(&other.member.id).is_some()
+            || one.memory.has_done(Deed::Linked(&other.member.id))
+            || other.memory.has_done(Deed::Linked(&one.member.id))
     }
 
-    /// Sets the links that our export lists. Returns how many could not be made.
-    pub fn link_relatives(&mut self, holder: usize, links: &[FamilyLink]) -> usize {
-        let mut left_out = 0;
+    pub(super) fn children_of(&self, parent: usize) -> Vec<usize> {
+        let links =
+            self.people.all[parent].member.family.iter().filter(|link| link.relationship == Relationship::Child);
+        links.filter_map(|link| self.people.with_member_id(&link.person)).collect()
+    }
+
+    /// Makes the links that our export lists. One that the roster had stays as it is, unless the file `prevails`.
+    pub(super) fn link_relatives(&mut self, holder: usize, links: &[FamilyLink], prevails: bool) {
+        let id = self.people.all[holder].member.id.clone();
         for link in links {
-            match self.with_id(OWN_EXPORT.id, &link.person) {
-                Some((relative, _)) if relative != holder && self.link(holder, relative, link.relationship) => {
-                    let (person, id) = (self.all[relative].member.id.clone(), self.all[holder].member.id.clone());
-                    self.all[holder].member.set_link(FamilyLink { person, ..link.clone() });
-                    self.all[relative].member.mirror_link(&id, link.relationship);
-                }
-                _ => left_out += 1,
+            let Some((relative, _)) = self.people.with_id(OWN_EXPORT.id, &link.person).filter(|(at, _)| *at != holder)
+            else {
+                self.links_left_out += 1;
+                continue;
+            };
+            let person = self.people.all[relative].member.id.clone();
+            self.link(holder, relative, link.relationship);
+            let is_old = self.roster.member(&id).is_some_and(|member| member.link_to(&person).is_some());
+            if self.people.all[holder].member.link_to(&person).is_some() && (prevails || !is_old) {
+                self.people.all[holder].member.set_link(FamilyLink { person, ..link.clone() });
+                self.people.all[relative].member.mirror_link(&id, link.relationship);
             }
         }
-        left_out
     }
 
-    /// Links everyone who shares a family key. Returns how many people could not be linked.
-    pub fn link_households(&mut self, rows: &[(usize, MemberRow)], today: Date) -> usize {
-        let mut households = BTreeMap::<String, Vec<usize>>::new();
-        for (at, key) in rows.iter().filter_map(|(at, entry)| Some((*at, entry.family.as_ref()?))) {
-            households.entry(key.to_lowercase()).or_default().push(at);
-        }
-        // The head of a bundle may leave the key blank, since it is their own id or address.
-        for (at, entry) in rows.iter().filter(|(_, entry)| entry.family.is_none()) {
-            let key = entry.ids.values().chain(&entry.contact.email).find(|key| households.contains_key(*key));
-            if let Some(household) = key.and_then(|key| households.get_mut(key)) {
-                household.insert(0, *at);
-            }
-        }
-        let mut left_out = 0;
-        for (key, mut household) in households {
-            if household.len() > MAX_LINKS {
-                left_out += household.len();
+    /// Links everyone who shares a family key. Returns what that tells of their ages.
+    pub(super) fn link_households(&mut self, rows: &[(usize, MemberRow)]) -> HashMap<usize, Place> {
+        let mut places = HashMap::new();
+        for mut household in households(rows) {
+            if household.members.len() > MAX_LINKS {
+                self.links_left_out += household.members.len();
                 continue;
             }
-            let is_head = |person: &Person| {
-                let named = person.details.source_ids.values().chain(&person.member.email).any(|own| *own == key);
-                named && !is_minor(person, today)
-            };
-            household.sort_by_key(|&at| !is_head(&self.all[at]));
-            let head = household.first().copied().filter(|&at| is_head(&self.all[at]));
-            for (position, &one) in household.iter().enumerate() {
-                for &other in &household[position + 1..] {
-                    let guards = |adult: usize, child: usize| {
-                        let years = self.all[child].details.birthday.zip(self.all[adult].details.birthday);
-                        let elder = years.map(|(child, adult)| child.year() - adult.year() >= GENERATION_YEARS);
-                        is_minor(&self.all[child], today) && elder.unwrap_or(head == Some(adult))
-                    };
-                    let both_minors = is_minor(&self.all[one], today) && is_minor(&self.all[other], today);
-                    let (holder, relative, relationship) = match (guards(one, other), guards(other, one)) {
-                        (true, _) => (other, one, Relationship::Guardian),
-                        (_, true) => (one, other, Relationship::Guardian),
-                        _ if both_minors => (one, other, Relationship::Sibling),
-                        _ => (one, other, Relationship::Other),
-                    };
-                    left_out += usize::from(!self.link(holder, relative, relationship));
+            let head = self.head_of(&household);
+            // The first guardian pays.
+            household.members.sort_by_key(|(at, _)| Some(*at) != head);
+            let roles: Vec<(usize, Role)> =
+                household.members.iter().map(|&(at, entry)| (at, self.role_of(at, entry, &household, head))).collect();
+            for (position, &(one, role)) in roles.iter().enumerate() {
+                for &(other, others_role) in &roles[position + 1..] {
+                    match (role, others_role) {
+                        (Role::Unknown, _) | (_, Role::Unknown) => {}
+                        (Role::Guardian, Role::Minor) => self.link(other, one, Relationship::Guardian),
+                        (Role::Minor, Role::Guardian) => self.link(one, other, Relationship::Guardian),
+                        (Role::Minor, Role::Minor) => self.link(one, other, Relationship::Sibling),
+                        _ => self.link(one, other, Relationship::Other),
+                    }
                 }
             }
+            for &(at, role) in &roles {
+                let place = match role {
+                    Role::Minor => Place::Child,
+                    _ if roles.len() == 1 && head.is_none() => Place::Alone,
+                    _ => Place::Settled,
+                };
+                places.insert(at, place);
+            }
         }
-        left_out
+        places
+    }
+
+    /// The one adult whose own id or address the key is.
+    fn head_of(&self, household: &Household) -> Option<usize> {
+        let is_head = |person: &Person| {
+            person.details.source_ids.values().chain(&person.member.email).any(|own| *own == household.key)
+                && !person.is_minor(self.club.today())
+        };
+        let heads: Vec<usize> =
+            household.members.iter().map(|(at, _)| *at).filter(|at| is_head(&self.people.all[*at])).collect();
+        (heads.len() == 1).then(|| heads[0])
+    }
+
+    fn role_of(&mut self, at: usize, entry: &MemberRow, household: &Household, head: Option<usize>) -> Role {
+        let (all, today) = (&self.people.all, self.club.today());
+        if all[at].is_minor(today) {
+            return Role::Minor;
+        }
+        let others = || household.members.iter().map(|(other, _)| *other).filter(|other| *other != at);
+        let is_adult = |at: usize| match all[at].details.birthday {
+            Some(born) => !born.is_under_age(today),
+            None => head == Some(at) || !self.children_of(at).is_empty(),
+        };
+        let unlinked: Vec<usize> = others().filter(|other| !self.is_settled(at, *other)).collect();
+        let wards: Vec<usize> = unlinked.iter().copied().filter(|other| !is_adult(*other)).collect();
+        if unlinked.is_empty() || is_adult(at) && wards.is_empty() {
+            return Role::OtherAdult;
+        }
+        let lead = |elder: usize, younger: usize| {
+            Some(all[younger].details.birthday?.year() - all[elder].details.birthday?.year())
+        };
+        if head == Some(at) && wards.iter().all(|&ward| lead(at, ward).is_none_or(|lead| lead >= AGE_OF_MAJORITY)) {
+            return Role::Guardian;
+        }
+        let names = text::sample(unlinked.iter().map(|&other| &all[other].member.name), 4);
+        let age = if is_adult(at) { "" } else { " has no birthday and" };
+        let text = format!("{}{age} is in one family with {names}. What are they to its children?", entry.contact.name);
+        let mut question = Question::row(entry.row, "family", text)
+            .choice("guardian", "A parent or guardian")
+            .choice("adult", "An adult who is not their guardian");
+        let is_parent_of = |&ward: &usize| {
+            lead(at, ward).is_some_and(|lead| PARENTS_LEAD.contains(&lead))
+                && all[ward].member.guardians().next().is_none()
+                && lives_with(entry, &all[ward], &household.key)
+        };
+        let is_elder = |other: &usize| {
+            is_adult(*other) && wards.iter().any(|&ward| lead(*other, ward).is_none_or(|lead| lead > SIBLINGS_LEAD))
+        };
+        if !is_adult(at) {
+            question = question.choice("child", "One of the children");
+        } else if wards.iter().all(|&ward| lead(at, ward).is_some_and(|lead| lead <= SIBLINGS_LEAD)) {
+            question = question.assuming("adult");
+        } else if wards.iter().all(is_parent_of)
+            && others().filter(is_elder).count() < 2
+            && others().all(|other| lead(other, at).is_none_or(|lead| lead < AGE_OF_MAJORITY))
+        {
+            question = question.assuming("guardian");
+        }
+        match self.tally.ask(question).as_deref() {
+            Some("guardian") => Role::Guardian,
+            Some("child") => Role::Minor,
+            Some(_) => Role::OtherAdult,
+            None => Role::Unknown,
+        }
     }
 }
 
-fn is_minor(person: &Person, today: Date) -> bool {
-    let mut member = Member::default();
-    person.details.derive_flags(&mut member, today, "");
-    member.is_minor()
+/// A key that is only a surname may be two families', so it needs something else in common.
+fn lives_with(adult: &MemberRow, child: &Person, key: &str) -> bool {
+    let clues: Vec<Clue> = adult.household_clues().collect();
+    let addresses: Vec<Clue> = clues.iter().filter(|clue| matches!(clue, Clue::Address(_))).cloned().collect();
+    let is_surname = !key.contains(|character: char| character.is_ascii_digit() || character == '@')
+        && [&adult.contact.name, &child.member.name].iter().any(|name| text::name_key(key).contains(&last_word(name)));
+    child.shared_with(&clues) > 0 || !is_surname && !child.disagrees_with(&addresses)
+}
+
+fn households(rows: &[(usize, MemberRow)]) -> impl Iterator<Item = Household<'_>> {
+    let mut households = BTreeMap::<String, Vec<_>>::new();
+    for (at, entry) in rows {
+        if let Some(key) = &entry.family {
+            households.entry(key.to_lowercase()).or_default().push((*at, entry));
+        }
+    }
+    // The head of a bundle may leave the key blank, since it is their own id or address.
+    for (at, entry) in rows.iter().filter(|(_, entry)| entry.family.is_none()) {
+        let key = entry.ids.values().chain(&entry.contact.email).find(|key| households.contains_key(*key));
+        if let Some(household) = key.and_then(|key| households.get_mut(key)) {
+            household.push((*at, entry));
+        }
+    }
+    households.into_iter().map(|(key, members)| Household { key, members })
 }

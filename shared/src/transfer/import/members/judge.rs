@@ -49,7 +49,7 @@ fn of_unknown(column: &Column, mapping: &Mapping) -> Verdict {
 
     if column.hints_at(OF_BIRTH) && column.mostly(|cell| cell.contains(|c: char| c.is_ascii_digit())) {
         Verdict::MayBe(Birthday, "what may be birthdays")
-    } else if !has_birthdays && column.mostly(|cell| sheet::looks_like_date(cell) || words::year(cell).is_some()) {
+    } else if !has_birthdays && column.mostly(|cell| sheet::looks_like_date(cell) || sheet::year_in(cell).is_some()) {
         Verdict::MayBe(Birthday, "dates or years")
     } else if column.mostly(|cell| cell.contains('@')) && !(mapping.has(Person(Email)) && mapping.has(Parent(0, Email)))
     {

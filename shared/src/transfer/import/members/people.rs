@@ -1,7 +1,6 @@
-//! The roster as an import leaves it, and the finding of a row's person in it.
+//! The roster as an import leaves it, indexed by all that tells one person from another.
 //!
-//! A row is matched on an id, then on the federation number, then on its name with whatever else it says of
-//! the person. Every look-up is by hash and examines a bounded number of namesakes.
+//! Every look-up is by hash and examines a bounded number of namesakes.
 
 use std::collections::HashMap;
 use std::mem::discriminant;
@@ -9,12 +8,12 @@ use std::mem::discriminant;
 use jiff::civil::Date;
 
 use super::entry::{Contact, FAMILY_FIELD, MemberRow};
+use super::memory::{Memory, mark, name_mark};
 use crate::base::text;
+use crate::club::members::birthday::Birthday;
 use crate::club::members::details::Details;
 use crate::club::roster::Member;
-use crate::formats::sheet::quoted;
 use crate::transfer::import::mapping::OWN_EXPORT;
-use crate::{Error, Result};
 
 const NAMESAKES_EXAMINED: usize = 50;
 const MERGED: &str = " merged from ";
@@ -33,6 +32,7 @@ pub fn split_source_key(key: &str) -> (&str, Option<&str>) {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Clue {
     Birthday(Date),
+    BirthYear(i16),
     Email(String),
     Phone(String),
     Address(String),
@@ -42,22 +42,17 @@ pub(super) enum Clue {
 
 pub(super) struct Person {
     pub member: Member,
+    /// Without what [`Self::memory`] holds.
     pub details: Details,
+    pub memory: Memory,
+    /// How an answer names them. A new person's id differs from one preview to the next.
+    pub handle: String,
+    pub is_new: bool,
     /// The row that is about them.
     pub row: Option<usize>,
-    clues: Vec<Clue>,
-}
-
-pub(super) enum Found {
-    ById(usize),
-    ByClues(usize),
-    ByNameAlone(usize),
-    /// The row is of a duplicate that has since been merged into someone else.
-    Merged,
-    Nobody {
-        has_namesake: bool,
-    },
-    Several,
+    /// Their row has a parent's columns filled.
+    pub has_parents: bool,
+    pub clues: Vec<Clue>,
 }
 
 #[derive(Default)]
@@ -67,12 +62,34 @@ pub(super) struct People {
     /// With whether it is a merged duplicate's.
     by_source_id: HashMap<(String, String), (usize, bool)>,
     by_fencing_id: HashMap<String, usize>,
-    by_name: HashMap<(String, Option<Clue>), Vec<usize>>,
+    by_last_row: HashMap<String, usize>,
+    /// By the mark of a name, or of none.
+    by_name: HashMap<(Option<String>, Option<Clue>), Vec<usize>>,
+}
+
+impl Clue {
+    pub fn contradicts(&self, other: &Self) -> bool {
+        discriminant(self) == discriminant(other) && self != other
+    }
+
+    fn of_birth(birthday: Option<Birthday>) -> impl Iterator<Item = Self> {
+        let day = birthday.and_then(Birthday::day).map(Self::Birthday);
+        day.into_iter().chain(birthday.map(|born| Self::BirthYear(born.year())))
+    }
+
+    fn of_phone(phone: Option<&str>) -> Option<Self> {
+        phone.map(text::phone_key).filter(|digits| !digits.is_empty()).map(Self::Phone)
+    }
 }
 
 impl Contact {
     pub fn clues(&self) -> impl Iterator<Item = Clue> {
-        self.email.clone().map(Clue::Email).into_iter().chain(self.phone.as_deref().and_then(phone_clue))
+        self.email.clone().map(Clue::Email).into_iter().chain(Clue::of_phone(self.phone.as_deref()))
+    }
+
+    /// A parent of whom the file gives only the address goes by it.
+    pub fn name_or_email(&self) -> &str {
+        self.email.as_deref().filter(|_| self.name.is_empty()).unwrap_or(&self.name)
     }
 }
 
@@ -82,51 +99,96 @@ impl MemberRow {
         self.contact.clues().chain(self.address.as_deref().map(|address| Clue::Address(text::name_key(address))))
     }
 
+    pub fn family_clue(&self) -> Option<Clue> {
+        self.family.as_deref().map(|family| Clue::Family(text::name_key(family)))
+    }
+
     pub fn clues(&self) -> Vec<Clue> {
-        let guardians = self.parents.iter().map(|parent| Clue::Guardian(text::name_key(parent.name_or_email())));
-        let family = self.family.as_deref().map(|family| Clue::Family(text::name_key(family)));
-        self.household_clues().chain(self.birthday.map(Clue::Birthday)).chain(guardians).chain(family).collect()
+        let guardians =
+            self.parents.iter().map(|parent| Clue::Guardian(text::name_key(parent.contact.name_or_email())));
+        self.household_clues().chain(Clue::of_birth(self.birthday)).chain(guardians).chain(self.family_clue()).collect()
+    }
+
+    /// The same for a row that says the same of who it is about.
+    pub fn mark(&self) -> String {
+        let Contact { name, email, phone } = &self.contact;
+        let parents: Vec<&str> = self.parents.iter().map(|parent| parent.contact.name_or_email()).collect();
+        let ids = (&self.ids, &self.fencing_id);
+        mark(
+            &serde_json::json!([name, email, phone, self.birthday, self.address, self.family, parents, ids])
+                .to_string(),
+        )
     }
 }
 
-fn phone_clue(phone: &str) -> Option<Clue> {
-    let digits: String = text::phone_key(phone);
-    (!digits.is_empty()).then_some(Clue::Phone(digits))
+impl Person {
+    pub fn is_minor(&self, today: Date) -> bool {
+        self.details
+            .birthday
+            .map_or(self.has_parents || self.member.guardians().next().is_some(), |born| born.is_under_age(today))
+    }
+
+    /// Whether a clue of some kind is known of both, and none of that kind is the same.
+    pub fn disagrees_with(&self, clues: &[Clue]) -> bool {
+        clues.iter().any(|clue| !self.clues.contains(clue) && self.clues.iter().any(|own| own.contradicts(clue)))
+    }
+
+    pub fn shared_with(&self, clues: &[Clue]) -> usize {
+        clues.iter().filter(|clue| self.clues.contains(clue)).count()
+    }
 }
 
 impl People {
-    pub fn add(&mut self, member: Member, details: Option<Details>) -> usize {
-        let details = details.unwrap_or_else(|| Details { member: member.id.clone(), ..Details::default() });
-        self.by_member_id.insert(member.id.to_string(), self.all.len());
-        self.all.push(Person { member, details, row: None, clues: Vec::new() });
-        self.all.len() - 1
+    /// Without a handle, they are on the roster.
+    pub fn add(&mut self, member: Member, details: Option<Details>, handle: Option<String>) -> usize {
+        let mut details = details.unwrap_or_else(|| Details { member: member.id.clone(), ..Details::default() });
+        let (at, memory) = (self.all.len(), Memory(std::mem::take(&mut details.imported)));
+        self.by_member_id.insert(member.id.to_string(), at);
+        self.by_last_row.extend(memory.last_row().0.map(|row| (row.clone(), at)));
+        let (is_new, handle) = (handle.is_some(), handle.unwrap_or_else(|| member.id.to_string()));
+        self.all.push(Person {
+            member,
+            details,
+            memory,
+            handle,
+            is_new,
+            row: None,
+            has_parents: false,
+            clues: Vec::new(),
+        });
+        at
     }
 
     /// Makes a person findable by all that is now known of them, and by these further clues.
     pub fn index(&mut self, at: usize, more: impl IntoIterator<Item = Clue>) {
-        let Person { member, details, clues, .. } = &mut self.all[at];
+        let Person { member, details, memory, clues, .. } = &mut self.all[at];
         for (key, id) in &details.source_ids {
             let (source, duplicate) = split_source_key(key);
             self.by_source_id.insert((source.to_owned(), id.clone()), (at, duplicate.is_some()));
         }
         self.by_fencing_id.extend(member.usa_fencing_id.clone().map(|number| (number, at)));
+        let email = member.email.clone().map(Clue::Email);
         let known = [
-            details.birthday.map(Clue::Birthday),
-            member.email.clone().map(Clue::Email),
-            details.phone.as_deref().and_then(phone_clue),
+            email.clone(),
+            Clue::of_phone(details.phone.as_deref()),
             details.address.as_deref().map(|address| Clue::Address(text::name_key(address))),
             details.custom.get(FAMILY_FIELD).map(|family| Clue::Family(text::name_key(family))),
         ];
-        for clue in known.into_iter().flatten().chain(more) {
+        for clue in known.into_iter().flatten().chain(Clue::of_birth(details.birthday)).chain(more) {
             if !clues.contains(&clue) {
                 clues.push(clue);
             }
         }
-        let name = text::name_key(&member.name);
-        for clue in clues.iter().cloned().map(Some).chain([None]) {
-            let namesakes = self.by_name.entry((name.clone(), clue)).or_default();
-            if !namesakes.iter().rev().take(NAMESAKES_EXAMINED).any(|&other| other == at) {
-                namesakes.push(at);
+        let name = name_mark(&member.name);
+        let former_name = memory.last_row().1.filter(|former| **former != name).cloned();
+        let keys = [name]
+            .into_iter()
+            .chain(former_name)
+            .flat_map(|name| clues.iter().cloned().map(Some).chain([None]).map(move |clue| (Some(name.clone()), clue)));
+        for key in keys.chain(email.map(|email| (None, Some(email)))) {
+            let listed = self.by_name.entry(key).or_default();
+            if !listed.iter().rev().take(NAMESAKES_EXAMINED).any(|&other| other == at) {
+                listed.push(at);
             }
         }
     }
@@ -141,101 +203,45 @@ impl People {
         own.or_else(|| self.by_source_id.get(&(source.to_owned(), id.to_owned())).copied())
     }
 
-    pub fn find(&self, entry: &MemberRow) -> Result<Found> {
-        let own_id = entry.ids.get_key_value(OWN_EXPORT.id);
-        let by_id =
-            own_id.into_iter().chain(&entry.ids).find_map(|(source, id)| Some((*source, self.with_id(source, id)?)));
-        let holder = entry.fencing_id.as_ref().and_then(|number| {
-            self.by_fencing_id
-                .get(number)
-                .copied()
-                .filter(|&at| self.all[at].member.usa_fencing_id.as_ref() == Some(number))
-        });
-        let someone_elses = |what: &str, at: usize| {
-            let name = quoted(&self.all[at].member.name);
-            Err(Error::invalid(format!(
-                "The {what} belongs to {name}, who seems to be someone else. Correct or remove it."
-            )))
-        };
-        match (by_id, holder) {
-            (Some((_, (_, true))), _) => Ok(Found::Merged),
-            (Some((_, (at, _))), Some(holder)) if holder != at => someone_elses("USA Fencing id", holder),
-            // Two spreadsheets may each number their rows from 1.
-            (Some((source, (at, _))), _) if source != OWN_EXPORT.id && !self.all[at].could_be(entry) => {
-                someone_elses("id", at)
-            }
-            (Some((_, (at, _))), _) => Ok(Found::ById(at)),
-            (None, Some(at)) if !self.all[at].could_be(entry) => someone_elses("USA Fencing id", at),
-            (None, Some(at)) => Ok(Found::ByClues(at)),
-            (None, None) => {
-                Ok(self.find_named(&entry.contact.name, &entry.clues(), &|at| !self.all[at].cannot_be(entry)))
-            }
-        }
+    pub fn with_fencing_id(&self, number: &str) -> Option<usize> {
+        self.by_fencing_id
+            .get(number)
+            .copied()
+            .filter(|&at| self.all[at].member.usa_fencing_id.as_deref() == Some(number))
     }
 
-    /// The namesake who agrees with most clues; failing that, the only one who disagrees with none.
-    pub fn find_named(&self, name: &str, clues: &[Clue], possible: &dyn Fn(usize) -> bool) -> Found {
-        let name = text::name_key(name);
-        let namesakes = |clue: Option<Clue>| {
-            let all = self.by_name.get(&(name.clone(), clue)).map_or(&[][..], Vec::as_slice);
-            all.iter().rev().take(NAMESAKES_EXAMINED).copied()
-        };
-        if namesakes(None).next().is_none() {
-            return Found::Nobody { has_namesake: false };
-        }
-        let agreeing = clues.iter().flat_map(|clue| namesakes(Some(clue.clone()))).filter(|&at| possible(at));
-        let mut ranked: Vec<_> =
-            agreeing.map(|at| (clues.iter().filter(|clue| self.all[at].clues.contains(clue)).count(), at)).collect();
-        ranked.sort_unstable();
-        ranked.dedup();
-        match ranked[..] {
-            [.., (second, _), (best, _)] if second == best => Found::Several,
-            [.., (_, at)] => Found::ByClues(at),
-            [] => {
-                let same_kind = |own: &Clue| clues.iter().any(|clue| discriminant(clue) == discriminant(own));
-                let mut open = namesakes(None).filter(|&at| !self.all[at].clues.iter().any(same_kind) && possible(at));
-                match (open.next(), open.next()) {
-                    (Some(at), None) => Found::ByNameAlone(at),
-                    (Some(_), Some(_)) => Found::Several,
-                    (None, _) => Found::Nobody { has_namesake: true },
-                }
-            }
-        }
-    }
-}
-
-impl Person {
-    /// Whether a row with this person's id is plausibly theirs. A surname may change, or a birthday be
-    /// corrected, but not everything at once.
-    fn could_be(&self, entry: &MemberRow) -> bool {
-        let (ours, theirs) = (text::fold(&self.member.name), text::fold(&entry.contact.name));
-        let (born, born_in_row) = (self.details.birthday, entry.birthday);
-        if differ(born, born_in_row) {
-            return ours == theirs;
-        }
-        let shared = ours.split(' ').filter(|word| theirs.split(' ').any(|other| other == *word)).count();
-        let same_initial = ours.chars().next() == theirs.chars().next();
-        shared > 1 || shared == 1 && same_initial || born.is_some() && born == born_in_row
+    /// Whom an earlier import found this very row to be about.
+    pub fn with_last_row(&self, entry: &MemberRow) -> Option<usize> {
+        self.by_last_row.get(&entry.mark()).copied()
     }
 
-    /// Whether the row is surely of a namesake.
-    fn cannot_be(&self, entry: &MemberRow) -> bool {
-        let other_id = |(source, id): (&&str, &String)| {
-            *source != OWN_EXPORT.id
-                && differ(self.details.source_ids.get(*source).map(|id| unpadded(id)), Some(unpadded(id)))
-        };
-        differ(self.details.birthday, entry.birthday)
-            || differ(self.member.usa_fencing_id.as_ref(), entry.fencing_id.as_ref())
-            || entry.ids.iter().any(other_id)
-            || self.row.is_some() && entry.ids.contains_key(OWN_EXPORT.id)
+    pub fn with_email(&self, email: &str) -> Vec<usize> {
+        self.latest(&(None, Some(Clue::Email(email.to_owned())))).collect()
+    }
+
+    /// The latest of that name, and the latest who also have each clue, in the order in which they were added.
+    pub fn namesakes(&self, name: &str, clues: &[Clue]) -> Vec<usize> {
+        let name = Some(name_mark(name));
+        let keys = [None].into_iter().chain(clues.iter().cloned().map(Some));
+        let mut namesakes: Vec<usize> = keys.flat_map(|clue| self.latest(&(name.clone(), clue))).collect();
+        namesakes.sort_unstable();
+        namesakes.dedup();
+        namesakes
+    }
+
+    /// Those of them who have most of the clues, if any has one.
+    pub fn likeliest(&self, among: &[usize], clues: &[Clue]) -> Vec<usize> {
+        let shared = |at: &usize| self.all[*at].shared_with(clues);
+        let most = among.iter().map(shared).max().filter(|most| *most > 0);
+        among.iter().copied().filter(|at| Some(shared(at)) == most).collect()
+    }
+
+    fn latest(&self, key: &(Option<String>, Option<Clue>)) -> impl Iterator<Item = usize> + use<'_> {
+        self.by_name.get(key).into_iter().flatten().rev().take(NAMESAKES_EXAMINED).copied()
     }
 }
 
 /// Spreadsheets drop an id's leading zeros.
 pub(super) fn unpadded(id: &str) -> &str {
     id.trim_start_matches('0')
-}
-
-fn differ<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
-    one.is_some() && other.is_some() && one != other
 }

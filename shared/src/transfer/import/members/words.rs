@@ -2,7 +2,10 @@
 
 use crate::base::text;
 use crate::club::roster::Status;
-use crate::formats::sheet;
+use crate::formats::sheet::quoted;
+use crate::transfer::import::Question;
+use crate::transfer::import::mapping::yes_or_no;
+use crate::transfer::import::report::Tally;
 
 const STATUSES: [(Status, &str); 7] = [
     (
@@ -38,12 +41,61 @@ pub(super) fn subscription(cell: &str) -> Option<bool> {
     is_one_of(cell, ON).then_some(true).or_else(|| is_one_of(cell, OFF).then_some(false))
 }
 
-/// A year on its own, which a spreadsheet may have taken for a quantity.
-pub(super) fn year(cell: &str) -> Option<i16> {
-    cell.trim_end_matches(".0").parse().ok().filter(|year| (1900..2200).contains(year))
+/// `11`, `11.5`, `11 years`.
+pub(super) fn age(cell: &str) -> Option<i16> {
+    let mut words = cell.split([' ', '.', ',']);
+    words.next()?.parse().ok().filter(|age| (0..110).contains(age) && words.count() <= 1)
 }
 
-pub(super) fn age(cell: &str) -> Option<i16> {
-    let number = cell.split([' ', '.', ',']).next()?;
-    number.parse().ok().filter(|age| (0..110).contains(age) && !sheet::looks_like_date(cell))
+/// Whether a cell points to the one above it.
+pub(super) fn is_ditto(cell: &str) -> bool {
+    const WORDS: &str = "same sameasabove asabove seeabove above ditto dito idem wieoben sieheoben dto memequecidessus \
+        voircidessus commecidessus igual igualquearriba lomismo";
+    ["\"", "\"\"", "''", "”", "„", "〃", "^", "s.o.", "s. o.", "-\"-"].contains(&cell)
+        || !cell.is_empty() && cell.len() < 30 && is_one_of(cell, WORDS)
+}
+
+/// Whether a parent's name says that the member answers for themselves.
+pub(super) fn means_no_parent(name: &str) -> bool {
+    is_one_of(name, "self myself adult selbst volljahrig majeur majeure adulte adulto mayordeedad")
+}
+
+/// Whether a parent's name is only what a child calls them.
+pub(super) fn is_kinship(name: &str) -> bool {
+    const WORDS: &str = "mum mom mummy mommy mother dad daddy father parent parents guardian mumanddad momanddad mumdad \
+        momdad mama papa mutter vater eltern maman mere pere madre padre padres";
+    is_one_of(name, WORDS)
+}
+
+/// Whether a group's or a plan's name suggests children: `Youth foil`, `U12`.
+pub(super) fn is_for_children(label: &str) -> bool {
+    const WORDS: &str = "youth junior juniors child children kid kids minor cadet cadets jugend kind kinder schuler \
+        enfant enfants jeunes mineur nino ninos infantil juvenil menor";
+    let is_age_class =
+        |word: &str| word.strip_prefix(['u', 'y']).and_then(|age| age.parse::<u8>().ok()).is_some_and(|age| age <= 18);
+    label.len() < 40 && text::fold(label).split(' ').any(|word| is_age_class(word) || is_one_of(word, WORDS))
+}
+
+/// A word that is no known status is asked about.
+pub(super) fn ask_status(cell: &str, tally: &mut Tally) -> Option<Status> {
+    if cell.is_empty() {
+        return None;
+    }
+    status(cell).or_else(|| {
+        let mut question = Question::word("status", cell, format!("Which status is {}?", quoted(cell)));
+        for status in Status::ALL {
+            question = question.choice(status.name(), text::capitalised(status.name()));
+        }
+        status(&tally.ask(question.choice("blank", "None: read it as a blank cell"))?)
+    })
+}
+
+pub(super) fn ask_yes_or_no(cell: &str, matter: &str, label: &str, tally: &mut Tally) -> Option<bool> {
+    if cell.is_empty() {
+        return None;
+    }
+    yes_or_no(cell).or_else(|| {
+        let question = Question::word(matter, cell, format!("{label}: does {} mean yes or no?", quoted(cell)));
+        yes_or_no(&tally.ask(question.choice("yes", "Yes").choice("no", "No"))?)
+    })
 }
