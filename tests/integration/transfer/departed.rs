@@ -103,3 +103,20 @@ async fn a_restore_erases_a_contact_again() {
     assert_eq!(restored.repeated.unwrap().erased, 1);
     assert_eq!(traces(&world, &["Kenzo"]).await, [""; 0]);
 }
+
+#[tokio::test]
+async fn the_same_list_brings_nobody_back_and_says_so() {
+    let world = World::new().await;
+    erase_and_merge_after_a_backup(&world).await;
+    let club = Office::demo(&world);
+    let members = club.all::<Member>().await.len();
+    let child = "Name,Birthday,Parent name,Parent email\nNils Brandvold,2016-01-02,Ilse Brandvold,ilse@example.org";
+
+    for (list, added) in [(LIST, 0), (child, 1)] {
+        let report = club.import(list).await;
+
+        let mut doubts = report.rows.iter().flat_map(|row| &row.doubts);
+        assert!(doubts.any(|doubt| doubt == "Ilse Brandvold was erased, and is not added again."));
+        assert_eq!(club.all::<Member>().await.len(), members + added);
+    }
+}

@@ -3,6 +3,7 @@
 mod ages;
 mod cells;
 mod columns;
+mod departures;
 mod ditto;
 mod entry;
 mod export;
@@ -45,14 +46,20 @@ use crate::club::roster::{Group, Member, Roster, Status};
 use crate::engine::action::Reader;
 use crate::engine::pipeline::Plan;
 use crate::platform::store::{Range, Stored};
+use crate::transfer::departed::Departed;
 use crate::{Error, Result};
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, club: &Reader, plan: &mut Plan) -> Result<Report> {
     let mut tally = Tally::new(import, mapping);
     let entries = reading::entries(import, mapping, club, &mut tally)?;
-    let (roster, details, subscriptions) =
-        tokio::try_join!(club.roster(), club.list::<Details>(Range::all()), club.list::<Subscription>(Range::all()))?;
+    let (roster, details, subscriptions, departed) = tokio::try_join!(
+        club.roster(),
+        club.list::<Details>(Range::all()),
+        club.list::<Subscription>(Range::all()),
+        Departed::read(club)
+    )?;
     let mut run = Run::start(club, roster, details, mapping, tally);
+    run.departed = departed;
     let billed = subscriptions.iter().filter(|subscription| subscription.is_live(club.today()));
     run.billed.extend(billed.filter_map(|subscription| run.people.with_member_id(&subscription.member)));
     run.claimed = run.people.claimed_by(&entries);
@@ -84,6 +91,7 @@ struct Run<'a> {
     roster: &'a Roster,
     details: HashMap<MemberId, Stored<Details>>,
     people: People,
+    departed: Departed,
     /// By the keys of their names, as are the years that the file gives some.
     groups: HashMap<String, Group>,
     year_groups: HashMap<String, (i16, i16)>,
@@ -123,6 +131,7 @@ impl<'a> Run<'a> {
             roster,
             details,
             people,
+            departed: Departed::default(),
             groups,
             year_groups: HashMap::new(),
             usual_status,
@@ -139,10 +148,18 @@ impl<'a> Run<'a> {
         let found = self.people.find(entry)?;
         let has_id = matches!(found, Found::ById(_));
         if matches!(found, Found::Merged) {
+            self.tally.doubt(
+                entry.row,
+                format!("{} was merged into someone else, and is not added again.", entry.contact.name),
+            );
             self.tally.unchanged(entry.row);
         }
         let known = match self.people.settle(entry, found, &self.claimed, &mut self.tally) {
             Pick::Known(at) => Some(at),
+            Pick::New if self.is_departed(entry) => {
+                self.tally.unchanged(entry.row);
+                return Ok(None);
+            }
             Pick::New => None,
             Pick::Open => return Ok(None),
         };

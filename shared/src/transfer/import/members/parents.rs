@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Run;
 use super::cells::last_word;
+use super::departures::Fate;
 use super::entry::{MemberRow, Parent};
 use super::matching::{Pick, SAME};
 use super::memory::mark;
@@ -139,9 +140,13 @@ impl Run<'_> {
         let above = parent.same_as.and_then(|row| progress.found.get(&(row, parent.number)));
         match above.map_or_else(|| self.pick_parent(mention, progress), |at| Pick::Known(*at)) {
             Pick::Known(at) => Some(at),
-            Pick::New => {
-                Some(self.add_person(name, Status::Contact, format!("{}-of-{}", mention.matter(), entry.row), plan))
-            }
+            Pick::New => match self.fate_of_parent(entry.row, &mention.matter(), &parent.contact) {
+                Fate::Stranger => {
+                    Some(self.add_person(name, Status::Contact, format!("{}-of-{}", mention.matter(), entry.row), plan))
+                }
+                Fate::Merged(at) => Some(at).filter(|&at| at != mention.child),
+                Fate::LeftOut => None,
+            },
             Pick::Open => None,
         }
     }
