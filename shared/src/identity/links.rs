@@ -42,6 +42,9 @@ pub struct WaiverLink {
     pub tenant: String,
     pub member: MemberId,
     pub signer: MemberId,
+    /// Those for whom the same mail had a link, and to whom this one leads on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<MemberId>,
     /// Unix seconds. Any later signature spends the link.
     pub made: i64,
 }

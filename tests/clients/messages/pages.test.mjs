@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { assertUsable, launchBrowser } from "../support/browser.mjs";
+import { assertUsable, launchBrowser, signedIn } from "../support/browser.mjs";
 import { startServer } from "../support/server.mjs";
 
 let server;
@@ -40,6 +40,25 @@ test("a guardian signs the waiver", async () => {
 
   const { today } = await server.action("club_summary");
   assert.equal((await server.action("member_get", { member: "Leo Chen" })).waiver.signedOn, today);
+});
+
+test("an admin writes to a group and to someone picked, goes back from the preview, and reads the message", async () => {
+  const page = await signedIn(browser, server, "/dashboard/messages/new");
+  await page.getByLabel("Everyone in").selectOption({ label: "Group: Volunteers" });
+  await page.getByRole("searchbox", { name: "And these members" }).fill("leo ch");
+  await page.getByRole("checkbox", { name: "Leo Chen" }).first().check();
+  await page.getByLabel("Subject").fill("Thanks, {{first_name}}");
+  await page.getByRole("textbox", { name: "Message", exact: true }).fill("See you on Saturday.");
+  await page.getByRole("button", { name: "Preview" }).click();
+  await page.getByRole("button", { name: "Go back" }).click();
+  await page.getByRole("button", { name: "Preview" }).click();
+  await page.getByText("The first reads").waitFor();
+  await assertUsable(page);
+  await page.getByRole("button", { name: "Confirm" }).click();
+
+  await page.getByRole("heading", { level: 1, name: /^Thanks, \p{L}/u }).waitFor();
+  await page.getByRole("row", { name: /Wei Chen.*Leo Chen/ }).waitFor();
+  await assertUsable(page);
 });
 
 test("a member unsubscribes, and the admin sees it", async () => {

@@ -30,6 +30,18 @@ async function arriveAt(heading) {
   await assertUsable(page);
 }
 
+async function assertPrintsUnder(club) {
+  await page.evaluate(() => addEventListener("beforeprint", () => document.body.setAttribute("data-printed", "")));
+  await press("Print");
+  await page.locator("body[data-printed]").waitFor();
+  await page.emulateMedia({ media: "print" });
+  const printed = await page.locator("body").innerText();
+  assert.ok(printed.startsWith(club) || printed.includes(`\n${club}\n`), printed);
+  assert.ok(printed.includes("Left to pay") && !printed.includes("Club Office"), printed);
+  assert.equal(await page.getByRole("link").or(page.getByRole("button")).or(page.getByRole("textbox")).count(), 0);
+  await page.emulateMedia({ media: "screen" });
+}
+
 test("a treasurer records a check for an overdue invoice, and prints the payer's copy", async () => {
   const [overdue] = (await server.action("invoices_list", { status: "overdue" })).invoices;
   await page.goto(`${server.url}/dashboard/invoices?status=overdue`);
@@ -48,13 +60,18 @@ test("a treasurer records a check for an overdue invoice, and prints the payer's
     [[2000, "check"]],
   );
 
+  const { name: club } = await server.action("club_summary");
+  await assertPrintsUnder(club);
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await press("Copy the link");
+  await page.getByText("Copied.").waitFor();
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), new RegExp(`^${server.url}/pay/\\S+$`));
+
   await follow("Payer’s copy");
   await page.waitForURL(/\/pay\//);
   await arriveAt(overdue.number);
-  await page.emulateMedia({ media: "print" });
-  assert.equal(await page.getByRole("link").count(), 0);
-  assert.ok(await page.getByText("Left to pay").isVisible());
-  await page.emulateMedia({ media: "screen" });
+  await assertPrintsUnder(club);
   await follow("Your invoices");
   await arriveAt("Your invoices");
 });

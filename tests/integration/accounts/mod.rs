@@ -3,6 +3,7 @@ mod admins;
 mod assistant;
 pub mod browser;
 mod dashboard;
+mod every_change;
 mod forgery;
 mod groups;
 mod invitations;

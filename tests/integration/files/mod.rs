@@ -1,6 +1,8 @@
 mod pages;
 mod reading;
+mod report_pages;
 mod result_files;
+mod result_pages;
 mod results;
 mod same_event;
 mod saving;

@@ -16,7 +16,7 @@ pub struct Control {
     pub is_suggested: bool,
     pub is_marked_wrong: bool,
     value: String,
-    /// What it sends when it is ticked.
+    /// What it sends when it is ticked, or the first choice that is not blank.
     tick: Option<String>,
     max_length: Option<usize>,
     /// A picker's field for the ids.
@@ -49,13 +49,16 @@ pub fn controls(page: &Shown, button: &str) -> Vec<Control> {
     };
     let inputs = tags(&form.markup, "input").filter_map(|tag| control(tag, attribute(tag, "type")?));
     let others = ["textarea", "select"].into_iter().flat_map(|kind| {
-        elements(&form.markup, kind).into_iter().filter_map(move |(tag, _)| control(&tag, kind.to_owned()))
+        elements(&form.markup, kind).into_iter().filter_map(move |(tag, inside)| {
+            let tick = tags(&inside, "option").filter_map(|it| attribute(it, "value")).find(|value| !value.is_empty());
+            Some(Control { tick, ..control(&tag, kind.to_owned())? })
+        })
     });
     inputs.chain(others).filter(|control| control.kind != "hidden").collect()
 }
 
 impl Sample<'_> {
-    /// Fills in what must be, and alters the first text. `eagerly` also fills in texts, amounts and ticks that may
+    /// Fills in what must be, and alters the first text. `eagerly` also fills in texts, amounts, dates and ticks that may
     /// seem optional.
     pub fn typed_into(&self, controls: &[Control], eagerly: bool) -> Typed {
         let is_text = |control: &Control| ["text", "textarea", "numeric", "decimal"].contains(&control.kind.as_str());
@@ -63,7 +66,7 @@ impl Sample<'_> {
         let altered = controls.iter().position(|it| is_text(it) && (!has_picker || it.is_required));
         let wanted = controls.iter().enumerate().filter(|&(index, control)| {
             let is_needed = control.is_required || control.picks.is_some();
-            let may_be_needed = eagerly && (is_text(control) || control.kind == "checkbox");
+            let may_be_needed = eagerly && (is_text(control) || ["checkbox", "date"].contains(&control.kind.as_str()));
             Some(index) == altered || control.value.is_empty() && (is_needed || may_be_needed)
         });
         wanted.filter_map(|(_, it)| Some((it.picks.as_ref().unwrap_or(&it.name).clone(), self.good(it)?))).collect()
@@ -81,7 +84,7 @@ impl Sample<'_> {
             "time" => "18:00".to_owned(),
             "datetime-local" => "2027-03-09T18:00".to_owned(),
             "numeric" | "number" | "decimal" => (1 + self.number % 7).to_string(),
-            "checkbox" => control.tick.clone()?,
+            "checkbox" | "select" => control.tick.clone()?,
             "text" | "textarea" => format!("Sample {} “é” & <b>", self.number),
             _ => return None,
         })

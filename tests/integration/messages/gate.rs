@@ -32,7 +32,7 @@ async fn a_parent_of_two_gets_one_mail_that_names_both() {
 }
 
 #[tokio::test]
-async fn a_guardian_is_always_included_and_so_is_a_relative_who_gets_the_mail() {
+async fn an_only_guardian_is_always_included_and_so_is_a_relative_who_gets_the_mail() {
     let world = World::new().await;
     world.change("member_save", json!({ "member": "Maya Chen", "email": "maya@demo.example" })).await;
     let links = json!([

@@ -3,8 +3,10 @@
 mod delivery;
 mod feedback;
 mod gate;
+mod guardians;
 mod large;
 mod merge_fields;
+mod pages;
 pub mod people;
 mod senders;
 mod stopping;

@@ -106,3 +106,34 @@ async fn a_link_signs_only_the_text_that_was_read_and_only_while_it_is_valid() {
 
     assert_eq!(world.member("Maya Chen").await["waiver"], before);
 }
+
+#[tokio::test]
+async fn a_spent_link_shows_the_text_that_was_signed() {
+    let world = World::new().await;
+    let link = signing_link(&world, "Maya Chen").await;
+    sign(&world, &link).await;
+
+    world.apply(&PublishWaiver { text: "Other words".into() }).await;
+
+    let page = Browser::new(&world, URL).get(&link).await;
+    page.says(200, "Signed on 1 Mar 2027").says(200, "Version 1, as it was signed Fence at your own <risk>");
+    assert!(!page.words().contains("Other words") && !page.words().contains("Still to sign"));
+}
+
+#[tokio::test]
+async fn a_signed_link_leads_on_to_the_next_child_for_no_longer_than_it_lasts() {
+    let world = World::new().await;
+    world.apply(&PublishWaiver { text: "Words".into() }).await;
+    world.change(REQUEST, json!({ "member_ids": ids(&world, &["Maya Chen", "Leo Chen"]).await })).await;
+    let (first, browser) = (link_in(&delivered(&world).await[0], "waiver"), Browser::new(&world, URL));
+    sign(&world, &first).await;
+    world.advance(SignedDuration::from_hours(24 * 29));
+
+    let next = browser.get(&first).await.link("Sign for Leo Chen");
+    let done = browser.submit(browser.get(&next).await.says(200, "guardian of Leo Chen"), SIGN, &SIGNED).await;
+
+    assert!(!done.says(200, "Signed on 30 Mar 2027").words().contains("Still to sign"));
+    assert_eq!(world.member("Leo Chen").await["waiver"]["signedOn"], "2027-03-30");
+    world.advance(SignedDuration::from_hours(24));
+    browser.get(&next).await.says(404, "no longer works");
+}

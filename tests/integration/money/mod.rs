@@ -3,10 +3,12 @@ mod cards;
 mod costs;
 mod fake_stripe;
 mod invoicing;
+mod membership_pages;
 mod pages;
 mod paying;
 mod people;
 mod properties;
+mod refunding;
 
 use serde_json::{Value, json};
 use shared::club::money::plan_save::PlanSave;

@@ -21,7 +21,7 @@ async fn an_admin_adds_a_plan_and_puts_a_member_on_it() {
 
     let plan = browser.get(&added.link("Adults")).await;
     let asked = browser.submit(&plan, "Put on this plan", &[("member", "zoe muller")]).await;
-    browser.submit(asked.says(200, "Raises 1 invoice now"), "Confirm", &[]).await.says(200, "Zoë Müller active");
+    browser.submit(asked.says(200, "Raises 1 invoice now"), "Confirm", &[]).await.says(200, "Zoë Müller Adults active");
     browser.submit(&plan, "Save", &[("name", "Seniors")]).await.says(200, "Seniors $1,250.50 a month 1");
     assert_eq!(due_and_credit(&world, "Zoë Müller").await, (125_050, 0));
 }

@@ -91,7 +91,11 @@ fn change(random: &mut Rng, members: &[String], invoices: &[Invoice], payments: 
         (6..9, _, Some(payment)) => {
             let (cents, still_owed) =
                 (random.i64(1..=payment.cents), [None, Some(true), Some(false)][random.usize(..3)]);
-            ("payment_refund", json!({ "payment": payment.id, "amount_cents": cents, "still_owed": still_owed }))
+            let aim = payment.shares.first().filter(|_| cents % 2 == 0);
+            let (invoice, cents) = (aim.map(|share| &share.invoice), aim.map_or(cents, |share| cents.min(share.cents)));
+            let refund =
+                json!({ "payment": payment.id, "invoice": invoice, "amount_cents": cents, "still_owed": still_owed });
+            ("payment_refund", refund)
         }
         _ => (
             "invoices_create",

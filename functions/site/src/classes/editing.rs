@@ -76,7 +76,7 @@ impl Fields {
 
     /// `None` for a single session.
     fn repeat(&self) -> shared::Result<Option<Repeat>> {
-        let unreadable = |_| Error::invalid("Write each date to skip as a date, such as 2027-03-30.");
+        let unreadable = |_| Error::invalid("Write each date to skip as a date, such as 2027-03-30.").at("skip");
         let skip = self.skip.iter().filter(|date| !date.is_empty()).map(|date| date.parse().map_err(unreadable));
         let skip = skip.collect::<shared::Result<Vec<Date>>>()?;
         if self.days.is_empty() && self.until.is_none() {

@@ -11,6 +11,7 @@ use shared::engine::action::{Page as Paging, Reader};
 
 use super::{SCHEDULE, bookings, editing, path_of, seats};
 use crate::members::member_path;
+use crate::messages::write_button;
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Namesakes, Offset, Page, Query, Result};
 
@@ -91,6 +92,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(at): Qu
     };
     let door = |text| ui::link_button(text, &admin.url(&format!("{path}/door")));
     let actions = html! {
+        (write_button(&admin, "Write to those booked", &[("session", &session.id())]).quiet())
         @if is_on {
             (ui::link_button("Change or cancel", &admin.url(&format!("{path}/edit"))).quiet())
             @if session.date() <= club.today() { (door("Check in")) }

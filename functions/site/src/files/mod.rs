@@ -14,7 +14,7 @@ use crate::members::member_path;
 use crate::shell::ClubAdmin;
 use crate::shell::ui::{self, Tone};
 
-const PATH: &str = "/dashboard/files";
+pub(crate) const PATH: &str = "/dashboard/files";
 
 pub(crate) fn routes() -> Router<Site> {
     Router::new()

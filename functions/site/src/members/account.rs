@@ -46,7 +46,13 @@ pub(super) async fn card(admin: &ClubAdmin, member: &Member, roster: &Roster) ->
             (status_badge(invoice.status, invoice.overdue_days))
             span.hint { (amount(club, invoice.due_cents)) " left to pay · " (invoice.description) }
         } } } }
-        div.actions { (page("Invoices", "/dashboard/invoices", "member", &member.id)) }
+        div.actions {
+            (page("Invoices", "/dashboard/invoices", "member", &member.id))
+            (page("New invoice", "/dashboard/invoices/new", "member", &member.id))
+            (page("Record a payment", "/dashboard/invoices/payments/new", "payer", &member.id))
+            (page("Pay link", "/dashboard/invoices/pay-links", "member", &member.id))
+            (page("Change, pause or end the plan", "/dashboard/memberships/change", "member", &member.id))
+        }
     };
     Ok(ui::card("Plan and balance", body))
 }

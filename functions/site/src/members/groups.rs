@@ -16,6 +16,7 @@ use shared::club::members::Who;
 use shared::club::roster::Group;
 
 use super::{GROUPS, MEMBERS, PAGE_SIZE, member_link, page_at, status_badge};
+use crate::messages::write_button;
 use crate::shell::{ClubAdmin, Form, Namesakes, NoFields, Page, Result, Step, picked, ui};
 
 #[derive(Default, Deserialize)]
@@ -131,7 +132,9 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Pag
     };
     let page =
         admin.page(&group.name, body).lead(format!("{} · {}", text::count(paged.total, "member"), how_kept(group)));
-    Ok(page
-        .back("Groups", &admin.url(GROUPS))
-        .actions(form("/delete", html! { (ui::button("Delete group").quiet().danger()) })))
+    let actions = html! {
+        (write_button(&admin, "Write to them", &[("group", &group.id)]).quiet())
+        (form("/delete", html! { (ui::button("Delete group").quiet().danger()) }))
+    };
+    Ok(page.back("Groups", &admin.url(GROUPS)).actions(actions))
 }

@@ -9,6 +9,7 @@ use shared::club::roster::Status;
 use shared::club::summary::Need;
 
 use super::{GROUPS, MEMBERS, PAGE_SIZE, member_link, page_at, status_badge, status_options};
+use crate::messages::write_button;
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Namesakes, Page, Query, Result};
 
@@ -63,7 +64,13 @@ pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Resu
         (ui::table(&["Member", "Status", "Groups", "Last check-in", "Attention"], rows).empty("No member fits that search."))
         (ui::pager(&admin.here(), paged, PAGE_SIZE))
     };
+    let terms =
+        ["query", "group", "status", "needs"].map(|name| (name, admin.visit.parameter(name).unwrap_or_default()));
+    let terms = terms.each_ref().map(|(name, value)| (*name, value.as_str()));
     let actions = html! {
+        @if paged.total > 0 && terms.iter().any(|(_, value)| !value.is_empty()) {
+            (write_button(&admin, "Write to them", &terms).quiet())
+        }
         (ui::link_button("Groups", &admin.url(GROUPS)).quiet())
         (ui::link_button("Add a member", &admin.url("/dashboard/members/new")))
     };

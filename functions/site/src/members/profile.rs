@@ -6,6 +6,7 @@ use shared::club::members::details::Details;
 use shared::club::roster::{Member, Roster};
 
 use super::{GROUPS, MEMBERS, account, existing, family, member_path, records, status_badge};
+use crate::messages::write_button;
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Page, Person, Result, with_query};
 
@@ -47,7 +48,13 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Pag
         @if is_admin { " " (ui::badge(Tone::Info, "Admin")) }
         @if member.is_minor() { " " (ui::badge(Tone::Neutral, "Minor")) }
     };
-    Ok(admin.page(&member.name, body).lead(badges).back("Members", &admin.url(MEMBERS)).actions(button("Edit", "edit")))
+    let chosen = [("member", id.as_str())];
+    let actions = html! {
+        (write_button(admin, "Write a message", &chosen).quiet())
+        (ui::link_button("Ask for a waiver", &admin.url(&with_query("/dashboard/messages/waivers", &chosen))).quiet())
+        (button("Edit", "edit"))
+    };
+    Ok(admin.page(&member.name, body).lead(badges).back("Members", &admin.url(MEMBERS)).actions(actions))
 }
 
 fn membership(admin: &ClubAdmin, member: &Member, roster: &Roster) -> Markup {

@@ -101,7 +101,7 @@ pub(super) async fn files(admin: &ClubAdmin, member: &Member) -> Result<Markup> 
         let added = html! { (ui::time(file.added, admin.reader.zone())) " · " (file.readable_size()) };
         line(admin.link(&format!("/dashboard/files/{}", file.id), &file.name), added)
     });
-    Ok(card(admin, "Files", &Vec::from_iter(lines), "No file is about them.", None))
+    Ok(card(admin, "Files", &Vec::from_iter(lines), "No file is about them.", Some((crate::files::PATH, member))))
 }
 
 pub(super) async fn results(admin: &ClubAdmin, member: &Member) -> Result<Markup> {
@@ -112,7 +112,7 @@ pub(super) async fn results(admin: &ClubAdmin, member: &Member) -> Result<Markup
         };
         line(place, html! { (ui::date(result.date)) " · " (result.tournament) })
     });
-    Ok(card(admin, "Results", &Vec::from_iter(lines), "None is recorded.", None))
+    Ok(card(admin, "Results", &Vec::from_iter(lines), "None is recorded.", Some((crate::results::PATH, member))))
 }
 
 pub(super) async fn changes(admin: &ClubAdmin, member: &Member) -> Result<Markup> {

@@ -7,7 +7,7 @@ use shared::club::messages::admin::{SetOptOut, Stopped};
 use shared::club::messages::{Channel, Stop, admin};
 use shared::engine::action;
 
-use super::deliveries;
+use super::tabs;
 use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result, ui};
 
 pub const PATH: &str = "/dashboard/messages/opt-outs";
@@ -32,13 +32,14 @@ pub async fn list(admin: ClubAdmin, Query(Offset { offset }): Query<Offset>) -> 
         (ui::button("Record opt-out"))
     };
     let body = html! {
+        (tabs(&admin))
         (ui::card("Record an opt-out", admin.form(PATH, fields)))
         (ui::table(&["Who", "Address", "Why", "Since", ""], stopped.iter().map(|stopped| cells(&admin, stopped)))
             .empty("Nobody has opted out."))
         (ui::pager(&admin.url(PATH), paged, ROWS))
     };
     let lead = "An opt-out holds for everyone who shares the address. Lift one only if they ask you to.";
-    Ok(admin.page("Opt-outs", body).lead(lead).back("Messages", &admin.url(deliveries::PATH)))
+    Ok(admin.page("Opt-outs", body).lead(lead))
 }
 
 fn cells(admin: &ClubAdmin, Stopped { members, channel, stop, at }: &Stopped<'_>) -> [Markup; 5] {

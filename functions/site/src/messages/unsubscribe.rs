@@ -1,31 +1,25 @@
 //! One-click unsubscribe (RFC 8058). Mail scanners follow links, so a GET only asks.
 
-use axum::extract::Path;
+use axum::response::Response;
 use maud::html;
 use shared::club::messages::UnsubscribeLink;
 
-use crate::shell::{Page, Result, Visit, ui};
+use crate::shell::{Holder, Page, ui};
 
-pub async fn ask(visit: Visit, Path(token): Path<String>) -> Result<Page> {
-    let (_, club) = open(&visit, &token).await?;
+pub async fn ask(holder: Holder<UnsubscribeLink>) -> Page {
+    let club = &holder.club.tenant().name;
     let body = html! {
         p { "Stop getting news and offers from " (club) "? You will still hear about your own classes and payments." }
-        (visit.form(visit.uri.path(), html! { (ui::button("Unsubscribe")) }))
+        (holder.visit.form(&holder.path, html! { (ui::button("Unsubscribe")) }))
     };
-    Ok(visit.page("Unsubscribe", body))
+    holder.page("Unsubscribe", body)
 }
 
 /// Mailbox providers post from their own servers, with no cookie and a body of either form encoding, and must
 /// get no redirect. So the link alone is the proof.
-pub async fn confirm(visit: Visit, Path(token): Path<String>) -> Result<Page> {
-    let (link, club) = open(&visit, &token).await?;
-    link.follow(&visit.site.app).await?;
+pub async fn confirm(holder: Holder<UnsubscribeLink>) -> Response {
+    let club = &holder.club.tenant().name;
     let body = html! { p { "You will get no more news or offers from " (club) ". To get them again, tell the club." } };
-    Ok(visit.page("You are unsubscribed", body))
-}
-
-/// The link, and its club's name.
-async fn open(visit: &Visit, token: &str) -> Result<(UnsubscribeLink, String)> {
-    let (link, holder) = visit.open_link(token).await?;
-    Ok((link, holder.tenant().name.clone()))
+    let followed = holder.link.follow(&holder.visit.site.app).await;
+    holder.answer(followed.map(|_| holder.page("You are unsubscribed", body)))
 }

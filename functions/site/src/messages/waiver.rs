@@ -53,7 +53,8 @@ pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page
             }))
         }
     };
-    Ok(admin.page("Waiver", body).lead("What members, or a minor's guardians, sign when your assistant asks them to."))
+    let page = admin.page("Waiver", body).lead("What members, or a minor’s guardians, sign when you ask them to.");
+    Ok(page.actions(ui::link_button("Ask for waivers", &admin.url(super::waiver_request::PATH)).quiet()))
 }
 
 async fn signatures(admin: &ClubAdmin, member: &Member) -> Result<Markup> {

@@ -6,10 +6,9 @@ use maud::html;
 use serde::Deserialize;
 use shared::club::money::invoice_adjust::{How, InvoiceAdjust};
 use shared::club::money::ledger::finding;
-use shared::identity::links::PayLink;
 
 use super::parts::{amount_field, document, reason_field, typed_cents};
-use super::{INVOICES, payments};
+use super::{INVOICES, pay_links, payments, refunds};
 use crate::shell::{ClubAdmin, Form, Page, Result, ui};
 
 #[derive(Default, Deserialize)]
@@ -35,30 +34,36 @@ pub async fn adjust(admin: ClubAdmin, Path(id): Path<String>, form: Form<Adjustm
 pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
     let club = &admin.reader;
     let (roster, invoice) = tokio::try_join!(club.roster(), finding::invoice(club, &id))?;
-    let link = PayLink { tenant: club.tenant().id.clone(), payer: invoice.payer.clone() };
-    let signer = &admin.visit.site.services.signer;
     let (paid, pay_url) =
-        tokio::try_join!(finding::payments_of(club, &invoice), signer.url(&club.config().url, &link))?;
+        tokio::try_join!(finding::payments_of(club, &invoice), pay_links::url(&admin, &invoice.payer))?;
     let adjustment = html! {
         (amount_field(club, "Amount to take off"))
-        (reason_field())
+        (reason_field().hint("The payer sees it on the invoice."))
         div.actions { (ui::button("Credit").quiet()) (ui::button("Void the invoice").sends("void", "true").danger()) }
     };
     let body = html! {
+        p.letterhead { (club.tenant().name) }
         (document(club, roster, &invoice, &paid))
-        @if !paid.is_empty() { (ui::card("Payments", payments::table_of(&admin, roster, &paid))) }
-        div.grid {
+        @if !paid.is_empty() {
+            section.card.unprinted {
+                h2 { "Payments" }
+                (payments::table_of(&admin, roster, &paid))
+                (refunds::buttons_for(&admin, &invoice, &paid))
+            }
+        }
+        div.grid.unprinted {
             @if invoice.is_open() { (ui::card("Record a payment", payments::form_for(&admin, &invoice))) }
             @if invoice.charged_cents() > 0 {
                 (ui::card("Credit or void", admin.form(&format!("{INVOICES}/{}/adjust", invoice.id), adjustment)))
             }
+            @if roster.member(&invoice.payer).is_some() {
+                (ui::card("Pay link", html! {
+                    (pay_links::offer(&admin, roster, &invoice.payer, &pay_url))
+                    p { a href={ (pay_url) "/" (invoice.id) } { "Payer’s copy of this invoice" } }
+                }))
+            }
         }
     };
     let page = admin.page(format!("Invoice {}", invoice.number), body).back("Invoices", &admin.url(INVOICES));
-    Ok(match roster.member(&invoice.payer) {
-        Some(_) => {
-            page.actions(ui::link_button("Payer’s copy, to print", &format!("{pay_url}/{}", invoice.id)).quiet())
-        }
-        None => page,
-    })
+    Ok(page.actions(ui::print_button()))
 }

@@ -4,8 +4,6 @@ use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Render, html};
 use serde::Deserialize;
-use shared::Error;
-use shared::club::groups;
 use shared::club::members::{Match, Who};
 use shared::club::money::MAX_TEXT_LENGTH;
 use shared::club::money::invoices_create::InvoicesCreate;
@@ -13,8 +11,9 @@ use shared::club::money::invoices_list::{InvoicesList, StatusFilter};
 use shared::engine::action::{Lookup, Page as Rows, WindowInput};
 
 use super::parts::{PAGE_SIZE, amount_field, money, status_badge, typed_cents};
-use super::{INVOICES, PAYMENTS};
-use crate::shell::{ClubAdmin, Form, Page, Query, Result, picked, ui};
+use super::{INVOICES, PAYMENTS, tabs};
+use crate::audience::{self, Audience};
+use crate::shell::{ClubAdmin, Form, Page, Query, Result, ui};
 
 const NEW: &str = "/dashboard/invoices/new";
 const STATUSES: [(&str, &str); 6] = [
@@ -87,6 +86,7 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
         (ui::button("Search").quiet())
     };
     let body = html! {
+        (tabs(&admin))
         (admin.search_form(INVOICES, fields))
         div.stats {
             (ui::stat("Invoiced", money(club, found.totals.amount_cents - found.totals.credited_cents)))
@@ -109,7 +109,6 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
         }
     };
     let actions = html! {
-        (ui::link_button("Payments", &admin.url(PAYMENTS)).quiet())
         (ui::link_button("Record a payment", &admin.url(&format!("{PAYMENTS}/new"))).quiet())
         (ui::link_button("New invoice", &admin.url(NEW)))
     };
@@ -119,22 +118,14 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Draft {
-    member: Vec<String>,
-    group: Option<String>,
     description: String,
     amount: String,
     split: bool,
     due: Option<Date>,
 }
 
-pub async fn create(admin: ClubAdmin, form: Form<Draft>) -> Result<Response> {
-    let who = match &form.group {
-        None => Who::ids(picked(admin.reader.roster().await?, "member", &form.member)?.iter().map(|it| it.id.clone())),
-        Some(group) if form.member.is_empty() => {
-            Who { member_ids: None, filter: Some(Match { groups: vec![group.clone()], ..Match::default() }) }
-        }
-        Some(_) => return Err(Error::invalid("Choose members or a group, but not both.").at("group").into()),
-    };
+pub async fn create(admin: ClubAdmin, audience: Form<Audience>, form: Form<Draft>) -> Result<Response> {
+    let who = audience.who(&admin.reader).await?;
     let cents = Some(typed_cents(&admin.reader, &form.amount, 1)?);
     let (amount_cents, split_cents) = if form.split { (None, cents) } else { (cents, None) };
     let change =
@@ -143,12 +134,8 @@ pub async fn create(admin: ClubAdmin, form: Form<Draft>) -> Result<Response> {
 }
 
 pub async fn new(admin: ClubAdmin) -> Result<Page> {
-    let groups = groups::by_name(admin.reader.roster().await?).into_iter();
-    let mut groups: Vec<(&str, &str)> = groups.map(|group| (group.id.as_str(), group.name.as_str())).collect();
-    groups.insert(0, ("", "None"));
     let fields = html! {
-        (admin.picker("Members", "member").several())
-        (ui::select("Or everyone in a group", "group", groups).argument("match"))
+        (audience::fields(&admin).await?)
         (ui::field("Description", "description").max_length(MAX_TEXT_LENGTH).required())
         div.row {
             (amount_field(&admin.reader, "Amount").required())

@@ -22,7 +22,7 @@ pub fn amount_field(club: &Reader, label: &str) -> Field {
 }
 
 pub fn reason_field() -> Field {
-    ui::field("Reason", "reason").max_length(MAX_TEXT_LENGTH).hint("The payer sees it on the invoice.")
+    ui::field("Reason", "reason").max_length(MAX_TEXT_LENGTH)
 }
 
 /// An amount as it was typed, in minor units.
@@ -68,8 +68,7 @@ pub fn document(club: &Reader, roster: &Roster, invoice: &Invoice, payments: &[P
     let mut payments = Vec::from_iter(payments);
     payments.sort_by_key(|payment| &payment.id);
     for payment in payments {
-        let shares = payment.shares.iter().filter(|share| share.invoice == invoice.id);
-        let cents: i64 = shares.map(|share| share.cents).sum();
+        let cents = payment.cents_on(&invoice.id);
         if cents > 0 {
             let what = html! { "Payment (" (payment.method.name()) ")" @if payment.refunded_cents() > 0 { ", after refunds" } };
             rows.push([ui::date(payment.date), what, money(club, -cents)]);

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use shared::Error;
 use shared::club::money::ledger::{Invoice, Payment, RefundStatus, finding};
 use shared::club::money::payment_record::{HandMethod, PaymentRecord};
-use shared::club::money::payment_refund::PaymentRefund;
 use shared::club::money::payments_list::{PaymentView, PaymentsList};
 use shared::club::money::{MAX_TEXT_LENGTH, amount};
 use shared::club::roster::Roster;
@@ -16,10 +15,10 @@ use shared::engine::action::Lookup;
 use shared::formats::table::decimal;
 
 use super::invoices::Filters;
-use super::parts::{PAGE_SIZE, amount_field, money, reason_field, typed_cents};
-use super::{INVOICES, PAYMENTS};
+use super::parts::{PAGE_SIZE, amount_field, money, typed_cents};
+use super::{INVOICES, PAYMENTS, refunds, tabs};
 use crate::shell::ui::{self, Tone};
-use crate::shell::{ClubAdmin, Form, Page, Query, Result};
+use crate::shell::{ClubAdmin, Form, Page, Person, Query, Result};
 
 const NEW: &str = "/dashboard/invoices/payments/new";
 const METHODS: [(&str, &str); 4] = [("check", "Check"), ("cash", "Cash"), ("transfer", "Transfer"), ("other", "Other")];
@@ -30,6 +29,7 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
     let found = lookup.run(club).await?;
     let fields = html! { (filters.fields(&admin).await?) (ui::button("Search").quiet()) };
     let body = html! {
+        (tabs(&admin))
         (admin.search_form(PAYMENTS, fields))
         div.stats {
             (ui::stat("Received", money(club, found.totals.amount_cents)))
@@ -38,7 +38,7 @@ pub async fn list(admin: ClubAdmin, Query(filters): Query<Filters>) -> Result<Pa
         section.card { (table(&admin, &found.payments)) (ui::pager(&admin.here(), found.page, PAGE_SIZE)) }
     };
     let lead = html! { @if let Some(window) = found.window { "Received since " (ui::date(window.from)) "." } };
-    let page = admin.page("Payments", body).lead(lead).back("Invoices", &admin.url(INVOICES));
+    let page = admin.page("Payments", body).lead(lead);
     Ok(page.actions(ui::link_button("Record a payment", &admin.url(NEW))))
 }
 
@@ -88,11 +88,14 @@ pub struct Receipt {
     date: Option<Date>,
 }
 
-pub async fn new(admin: ClubAdmin) -> Page {
-    let payer = admin.picker("Payer", "payer");
+pub async fn new(admin: ClubAdmin) -> Result<Page> {
+    let roster = admin.reader.roster().await?;
+    let member = admin.visit.parameter("payer").map(|given| roster.find_member(&given)).transpose()?;
+    let payer = member.and_then(|member| roster.member(member.payer()));
+    let payer = admin.picker("Payer", "payer").chosen(payer.map(|payer| Person::member(payer, roster)));
     let payer = payer.hint("The money goes to their open invoices, oldest first. The rest becomes their credit.");
     let body = html! { section.card.narrow { (receipt_form(&admin, payer.render(), "")) } };
-    admin.page("Record a payment", body).back("Invoices", &admin.url(INVOICES))
+    Ok(admin.page("Record a payment", body).back("Invoices", &admin.url(INVOICES)))
 }
 
 pub async fn record(admin: ClubAdmin, form: Form<Receipt>) -> Result<Response> {
@@ -124,32 +127,12 @@ fn receipt_form(admin: &ClubAdmin, whose: Markup, amount: &str) -> Markup {
             (ui::select("Method", "method", METHODS))
         }
         div.row {
-            (ui::field("Reference", "reference").max_length(MAX_TEXT_LENGTH))
+            (ui::field("Reference", "reference").max_length(MAX_TEXT_LENGTH).hint("Such as the check’s number."))
             (ui::field("Received", "date").kind("date").suggest(admin.reader.today()))
         }
         div.actions { (ui::button("Record")) }
     };
     admin.form(NEW, fields)
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Repayment {
-    amount: String,
-    reason: Option<String>,
-    still_owed: bool,
-    record_only: bool,
-}
-
-pub async fn refund(admin: ClubAdmin, Path(id): Path<String>, form: Form<Repayment>) -> Result<Response> {
-    let change = PaymentRefund {
-        payment: id,
-        amount_cents: Some(typed_cents(&admin.reader, &form.amount, 1)?),
-        reason: form.reason.clone(),
-        still_owed: form.still_owed.then_some(true),
-        record_only: form.record_only,
-    };
-    admin.confirm_then(&form, &change, admin.visit.uri.path(), "Refund recorded.").await
 }
 
 pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
@@ -168,7 +151,7 @@ pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
         ("Pays", shares),
         ("Left as credit", money(club, payment.credit_cents())),
     ];
-    let refunds = payment.refunds.iter().map(|refund| {
+    let made = payment.refunds.iter().map(|refund| {
         let status =
             html! { (refund_badge(refund.status)) @if let Some(code) = &refund.failure { " " span.muted { (code) } } };
         [
@@ -178,26 +161,13 @@ pub async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
             money(club, refund.cents),
         ]
     });
-    let fields = html! {
-        (ui::premise("Refunded so far", "refunded", &amount(club, payment.refunded_cents())))
-        (amount_field(club, "Amount").required()
-            .hint(format!("Up to {}.", amount(club, payment.refundable_cents()))))
-        (reason_field())
-        (ui::checkbox("The money is still owed", "still_owed", "true", false)
-            .hint("For a bounced check, or a payment recorded by mistake. Otherwise the invoice is credited."))
-        @if payment.payment_intent.is_some() {
-            (ui::checkbox("Send nothing to the card", "record_only", "true", false)
-                .hint("For a chargeback, or a refund in cash. Refunds made in Stripe record themselves."))
-        }
-        div.actions { (ui::button("Refund")) }
-    };
     let body = html! {
         div.grid {
-            (ui::card("Details", ui::facts(facts)))
-            @if payment.refundable_cents() > 0 { (ui::card("Refund", admin.form(&format!("{PAYMENTS}/{}", payment.id), fields))) }
+            div.stack { (ui::card("Details", ui::facts(facts))) (refunds::bounce_card(&admin, &payment)) }
+            (refunds::card(&admin, &payment).await?)
         }
         @if !payment.refunds.is_empty() {
-            (ui::card("Refunds", ui::table(&["Date", "Reason", "Status", "Amount"], refunds).numeric(&[3])))
+            (ui::card("Refunds", ui::table(&["Date", "Reason", "Status", "Amount"], made).numeric(&[3])))
         }
     };
     let title = format!("Payment of {}", amount(club, payment.cents));

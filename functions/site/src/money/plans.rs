@@ -13,9 +13,8 @@ use shared::club::money::subscriptions_list::SubscriptionsList;
 use shared::engine::action::{Lookup, Page as Rows};
 use shared::formats::table::decimal;
 
-use super::PLANS;
 use super::parts::{PAGE_SIZE, amount_field, typed_cents};
-use crate::members::member_path;
+use super::{PLANS, membership_changes, memberships, tabs};
 use crate::shell::ui::{self, Tone};
 use crate::shell::{ClubAdmin, Form, Offset, Page, Query, Result, picked};
 
@@ -84,6 +83,7 @@ pub async fn list(admin: ClubAdmin) -> Result<Page> {
         div.actions { (ui::button("Add plan")) }
     };
     let body = html! {
+        (tabs(&admin))
         (ui::card("", ui::table(&["Plan", "Price", "Members"], rows).numeric(&[2]).empty("No plans yet.")))
         section.card.narrow { h2 { "New plan" } (admin.form(PLANS, fields)) }
     };
@@ -110,10 +110,6 @@ pub async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Offset { offse
         (ui::field("Starts", "starts").kind("date").suggest(club.today()))
         div.actions { (ui::button("Put on this plan").quiet()) }
     };
-    let rows = found.subscriptions.iter().map(|row| {
-        let name = admin.link(&member_path(&row.member_id), &row.name);
-        [name, row.status.name().render(), ui::date(row.starts), row.next_invoice.map(ui::date).unwrap_or_default()]
-    });
     let body = html! {
         div.grid {
             (ui::card("Edit", admin.form(&path, fields)))
@@ -121,11 +117,12 @@ pub async fn show(admin: ClubAdmin, Path(id): Path<String>, Query(Offset { offse
         }
         section.card {
             h2 { "Members" }
-            (ui::table(&["Member", "Status", "Since", "Next invoice"], rows).empty("No one is on this plan."))
+            (memberships::table(&admin, &found.subscriptions).empty("No one is on this plan."))
             (ui::pager(&admin.url(&path), found.page, PAGE_SIZE))
         }
     };
-    Ok(admin.page(&plan.name, body).lead(plan.terms(club)).back("Plans", &admin.url(PLANS)))
+    let page = admin.page(&plan.name, body).lead(plan.terms(club)).back("Plans", &admin.url(PLANS));
+    Ok(page.actions(membership_changes::buttons(&admin, &[("plan", &plan.id)])))
 }
 
 fn name_and_price(admin: &ClubAdmin, name: &str, price: &str) -> Markup {

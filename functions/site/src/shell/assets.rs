@@ -14,10 +14,15 @@ const STYLES: &str = concat!(
     include_str!("../../assets/base.css"),
     include_str!("../../assets/layout.css"),
     include_str!("../../assets/components.css"),
+    include_str!("../../assets/papers.css"),
     include_str!("../../assets/navigation.css"),
     include_str!("../../assets/schedule.css"),
 );
-const SCRIPT: &str = concat!(include_str!("../../assets/site.js"), include_str!("../../assets/door.js"));
+const SCRIPT: &str = concat!(
+    include_str!("../../assets/site.js"),
+    include_str!("../../assets/door.js"),
+    include_str!("../../assets/papers.js")
+);
 pub(super) const ICON: &str = include_str!("../../assets/icon.svg");
 
 pub(super) static STYLES_URL: LazyLock<String> = LazyLock::new(|| versioned("/assets/site.css", STYLES));

@@ -47,16 +47,19 @@ impl IntoResponse for Failure {
             }
             Self::Error(error) => error,
         };
-        let title = match error.kind {
-            Kind::NotFound | Kind::UnknownAction => "Not found",
-            Kind::Forbidden | Kind::Unauthenticated | Kind::ApprovalRequired => "Not allowed",
-            Kind::RateLimited { .. } => "Too many requests",
-            Kind::Internal => "Something went wrong",
-            _ => "That did not work",
-        };
         let body =
             html! { p.muted { "Use your browser’s Back button, or go to " a href="/" { "the start page" } "." } };
-        Page::public(title, body).error(&error).into_response()
+        Page::public(title_of(&error), body).error(&error).into_response()
+    }
+}
+
+pub(super) fn title_of(error: &Error) -> &'static str {
+    match error.kind {
+        Kind::NotFound | Kind::UnknownAction => "Not found",
+        Kind::Forbidden | Kind::Unauthenticated | Kind::ApprovalRequired => "Not allowed",
+        Kind::RateLimited { .. } => "Too many requests",
+        Kind::Internal => "Something went wrong",
+        _ => "That did not work",
     }
 }
 

@@ -22,7 +22,7 @@ const CLUB: Menu = Menu {
         ("Schedule", &["/schedule"]),
         ("Money", &["/invoices", "/memberships"]),
         ("Messages", &["/messages"]),
-        ("Files", &["/files"]),
+        ("Reports", &["/reports", "/results", "/files"]),
         ("Approvals", &["/approvals"]),
         ("Activity", &["/activity"]),
     ],
@@ -72,8 +72,10 @@ pub(super) fn of(admin: &TenantAdmin) -> Navigation {
     let home = admin.visit.home();
     let menu = if tenant.kind == TenantKind::Club { CLUB } else { ORGANISATION };
     let below_home = admin.visit.uri.path().strip_prefix(home);
-    let is_here =
-        |path: &&str| below_home.is_some_and(|here| here == *path || !path.is_empty() && here.starts_with(path));
+    let is_here = |path: &&str| {
+        let rest = below_home.and_then(|here| here.strip_prefix(*path));
+        rest.is_some_and(|rest| rest.is_empty() || !path.is_empty() && rest.starts_with('/'))
+    };
     let is_current = |(_, paths): &Link| paths.iter().any(is_here);
     let list = |links: &[Link]| {
         html! { ul { @for link @ (text, paths) in links {

@@ -25,6 +25,9 @@ pub struct Page {
     back: Option<Markup>,
     notice: Option<Markup>,
     navigation: Option<Navigation>,
+    /// Stands in place of our name.
+    club: Option<String>,
+    has_script: bool,
     is_wide: bool,
     error: Option<Error>,
     redraw: Option<Arc<Redraw>>,
@@ -35,7 +38,8 @@ impl Page {
     /// A narrow page without navigation. The title is its `h1`.
     pub fn public(title: impl Into<String>, body: Markup) -> Self {
         let (lead, actions, back, notice, navigation, is_wide, error, redraw, headers) = Default::default();
-        Self { title: title.into(), body, lead, actions, back, notice, navigation, is_wide, error, redraw, headers }
+        let (title, club, has_script) = (title.into(), None, false);
+        Self { title, body, lead, actions, back, notice, navigation, club, has_script, is_wide, error, redraw, headers }
     }
 
     /// A line under the title.
@@ -56,6 +60,19 @@ impl Page {
     /// Gives a public page room for a table or a long text.
     pub fn wide(self) -> Self {
         Self { is_wide: true, ..self }
+    }
+
+    /// For members and parents. The name is empty if a dead link does not say whose it was.
+    pub(super) fn of_club(self, name: &str) -> Self {
+        Self { club: Some(name.to_owned()), ..self }
+    }
+
+    /// Lets a public page run the site's script. Call it after [`Self::forms_lead_elsewhere`].
+    pub fn with_script(mut self) -> Self {
+        let policy = self.headers.remove(header::CONTENT_SECURITY_POLICY).unwrap_or_else(|| content_policy(""));
+        let widened = HeaderValue::try_from([policy.as_bytes(), b"; script-src 'self'"].concat());
+        self.headers.insert(header::CONTENT_SECURITY_POLICY, widened.unwrap_or(policy));
+        Self { has_script: true, ..self }
     }
 
     /// Shows what went wrong, and answers with that error's status. A form's handler just returns its error.
@@ -88,7 +105,7 @@ impl Page {
     pub(super) fn within(mut self, navigation: Navigation) -> Self {
         let policy = content_policy("; script-src 'self'; connect-src 'self'");
         self.headers.insert(header::CONTENT_SECURITY_POLICY, policy);
-        Self { navigation: Some(navigation), ..self }
+        Self { navigation: Some(navigation), has_script: true, ..self }
     }
 
     fn content(&self) -> Markup {
@@ -116,22 +133,30 @@ impl IntoResponse for Page {
             self.error = self.error.or_else(|| redraw.unexplained(&self.body));
             self.headers.remove(header::REFRESH);
         }
-        let owner = self.navigation.as_ref().map_or(PRODUCT, |navigation| &navigation.tenant_name);
+        let tenant = self.navigation.as_ref().map(|navigation| &navigation.tenant_name);
+        let owner = tenant.or(self.club.as_ref()).map_or(PRODUCT, String::as_str);
         let document = html! {
             (DOCTYPE)
             html lang="en" {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.title) " · " (owner) }
+                    title { (self.title) @if !owner.is_empty() { " · " (owner) } }
                     link rel="stylesheet" href=(*assets::STYLES_URL);
                     link rel="icon" href=(*assets::ICON_URL);
-                    @if self.navigation.is_some() { script type="module" src=(*assets::SCRIPT_URL) {} }
+                    @if self.has_script { script type="module" src=(*assets::SCRIPT_URL) {} }
                 }
                 @if let Some(navigation) = &self.navigation {
                     body.office { a.skip href="#content" { "Skip to content" } (navigation.markup) (self.content()) }
                 } @else {
-                    body.public { header.brand { (brand()) } (self.content()) }
+                    body.public {
+                        @match self.club.as_deref() {
+                            None => header.brand { (brand()) },
+                            Some("") => {},
+                            Some(club) => header.brand { (club) },
+                        }
+                        (self.content())
+                    }
                 }
             }
         };

@@ -51,6 +51,13 @@ impl TenantAdmin {
         let nobody = chosen.is_some().then(|| "Anyone".to_owned());
         Picker { nobody, ..self.picker("Member", "member").chosen(chosen).hint("") }
     }
+
+    /// [`Self::member_filter`], for the member whom the page's address names.
+    pub async fn filter_by(&self, given: Option<&str>) -> shared::Result<Picker> {
+        let roster = self.reader.roster().await?;
+        let member = given.map(|given| roster.find_member(given)).transpose()?;
+        Ok(self.member_filter(member.map(|member| Person::member(member, roster))))
+    }
 }
 
 impl Picker {

@@ -78,7 +78,7 @@ impl Visit {
         response
     }
 
-    /// What a mailed link says, and its holder.
+    /// What a mailed link says, and its holder. Pages for members take a [`super::Holder`].
     pub async fn open_link<L: Grants>(&self, token: &str) -> shared::Result<(L, Principal)> {
         links::open(&self.site.app, &self.site.services.signer, token).await
     }

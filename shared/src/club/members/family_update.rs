@@ -89,13 +89,21 @@ impl Change for FamilyUpdate {
 impl Link {
     fn plan(&self, member: &Stored<Member>, person: &Stored<Member>, plan: &mut Plan) -> Result<()> {
         let old = member.link_to(&person.id);
+        let becomes_guardian = self.relationship.is_guardian() && old.is_none_or(|old| !old.relationship.is_guardian());
         let link = FamilyLink {
             person: person.id.clone(),
             relationship: self.relationship,
             pays: self.pays.or(old.map(|old| old.pays)).unwrap_or(false),
-            gets_mail: self.gets_mail.or(old.map(|old| old.gets_mail)).unwrap_or(self.relationship.is_guardian()),
+            gets_mail: self.gets_mail.unwrap_or(becomes_guardian || old.is_some_and(|old| old.gets_mail)),
         };
-        let duties = [(link.pays, ", pays"), (link.gets_mail, ", gets their mail")];
+        let duties = [
+            (link.pays, ", pays"),
+            (link.gets_mail, ", gets their mail"),
+            (
+                !link.gets_mail && link.relationship.is_guardian() && member.under_age != Some(false),
+                ", gets their mail only when no other guardian can",
+            ),
+        ];
         let duties: String = duties.iter().filter(|(has, _)| *has).map(|(_, duty)| *duty).collect();
         plan.detail(format!("{}: {}{duties}", person.name, link.relationship.name()));
         plan.touch(&person.id);

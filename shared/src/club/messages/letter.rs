@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::opt_outs::UnsubscribeLink;
 use super::record::MessageCopy;
 use super::routing::{Role, Route};
-use super::{Channel, Field, Message, Purpose};
+use super::{Channel, Field, Message, Purpose, Template};
 use crate::Result;
 use crate::base::currency;
 use crate::base::id::MemberId;
@@ -14,6 +14,11 @@ use crate::club::roster::{Member, Roster};
 use crate::engine::action::Reader;
 use crate::identity::links::{PayLink, WaiverLink};
 use crate::platform::signer::Signer;
+
+const PAY_LINK: &str = "[pay link]";
+const SIGNING_LINK: &str = "[signing link]";
+/// How many other waivers a signing link leads on to. Each makes it longer.
+const MOST_OTHERS: usize = 8;
 
 pub(super) struct Letter<'a> {
     pub club: &'a Reader,
@@ -51,6 +56,7 @@ impl<'a> Letter<'a> {
             to: ids(self.readers()),
             lines: about.iter().filter_map(|id| Some((id.clone(), self.lines.get(id)?.clone()))).collect(),
             about,
+            balance_cents: self.message.has(Field::Balance).then(|| self.due_cents()),
             ..MessageCopy::default()
         }
     }
@@ -72,14 +78,18 @@ impl<'a> Letter<'a> {
         distinct(self.about().into_iter().map(payer))
     }
 
-    pub fn balance(&self) -> String {
+    fn due_cents(&self) -> i64 {
         let due = self.payers().into_iter().filter_map(Balance::of).map(|balance| balance.due_cents);
-        currency::format(due.fold(0, i64::saturating_add), &self.club.tenant().currency)
+        due.fold(0, i64::saturating_add)
+    }
+
+    pub fn balance(&self) -> String {
+        currency::format(self.due_cents(), &self.club.tenant().currency)
     }
 
     pub fn placeholders(&self) -> Links {
         let unsubscribe = (self.message.purpose == Purpose::Marketing).then(|| "[unsubscribe link]".to_owned());
-        Links { pay: "[pay link]".to_owned(), waiver: "[signing link]".to_owned(), unsubscribe }
+        Links { pay: PAY_LINK.to_owned(), waiver: SIGNING_LINK.to_owned(), unsubscribe }
     }
 
     pub async fn links(&self, signer: &Signer) -> Result<Links> {
@@ -97,11 +107,15 @@ impl<'a> Letter<'a> {
         }
         if self.message.has(Field::WaiverLink) {
             let mut seen = HashSet::new();
-            for route in self.routes.iter().filter(|route| seen.insert(&route.about.id)) {
+            let routes = Vec::from_iter(self.routes.iter().filter(|route| seen.insert(&route.about.id)));
+            for route in &routes {
+                let others =
+                    routes.iter().filter(|it| it.person.id == route.person.id && it.about.id != route.about.id);
                 let link = WaiverLink {
                     tenant: tenant(),
                     member: route.about.id.clone(),
                     signer: route.person.id.clone(),
+                    others: others.take(MOST_OTHERS).map(|other| other.about.id.clone()).collect(),
                     made: self.club.now().as_second(),
                 };
                 waivers.push(format!("{}: {}", route.about.name, signer.url(origin, &link).await?));
@@ -143,7 +157,7 @@ impl<'a> Letter<'a> {
     fn value(&self, field: Field, links: &Links) -> String {
         match field {
             Field::Name => names(&self.readers()),
-            Field::FirstName => listed(self.readers().iter().filter_map(|reader| reader.name.split(' ').next())),
+            Field::FirstName => first_names(self.readers().iter().map(|reader| reader.name.as_str())),
             Field::Members => names(&self.about()),
             Field::Club => self.club.tenant().name.clone(),
             Field::Balance => self.balance(),
@@ -155,6 +169,31 @@ impl<'a> Letter<'a> {
             }
         }
     }
+}
+
+impl MessageCopy {
+    /// The words as this copy had them, with today's names and without its links.
+    pub fn recall(&self, template: &Template, club: &Reader, roster: &Roster) -> String {
+        let readers = || self.to.iter().map(|id| roster.name_of(id));
+        template.fill(|field| match field {
+            Field::Name => listed(readers()),
+            Field::FirstName => first_names(readers()),
+            Field::Members => listed(self.about.iter().map(|id| roster.name_of(id))),
+            Field::Club => club.tenant().name.clone(),
+            Field::Balance => match self.balance_cents {
+                Some(cents) => currency::format(cents, &club.tenant().currency),
+                None => "[balance]".to_owned(),
+            },
+            Field::PayLink => PAY_LINK.to_owned(),
+            Field::WaiverLink => SIGNING_LINK.to_owned(),
+            Field::Lines => Vec::from_iter(self.about.iter().filter_map(|id| self.lines.get(id)).cloned()).join("\n"),
+        })
+    }
+}
+
+fn first_names<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    // What stands in for someone who was erased is in brackets, and stays whole.
+    listed(names.filter_map(|name| if name.starts_with('(') { Some(name) } else { name.split(' ').next() }))
 }
 
 pub(super) fn names(members: &[&Member]) -> String {

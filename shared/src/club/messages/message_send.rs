@@ -9,7 +9,8 @@ use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::{Error, Result};
 
-const SUBJECT_CHARACTERS: usize = 200;
+pub const SUBJECT_CHARACTERS: usize = 200;
+pub const BODY_CHARACTERS: usize = 10_000;
 /// Leaves room for names and links within the 1,600 bytes that SNS takes.
 const TEXT_BYTES: usize = 800;
 
@@ -23,7 +24,7 @@ pub struct MessageSend {
     pub subject: Option<String>,
     /// Plain text. Merge fields: {{name}} and {{first_name}} (the reader), {{members}} (those it is about),
     /// {{club}}, {{balance}}, {{pay_link}}.
-    #[schemars(length(max = 10000))]
+    #[schemars(length(max = BODY_CHARACTERS))]
     pub body: String,
     /// service (the default) is about a member's own classes, dues or safety. News and offers are marketing,
     /// which adds an unsubscribe link.
@@ -34,7 +35,7 @@ impl Change for MessageSend {
     const ABOUT: About = About::new("message_send", "Send a message", Risk::Messages, Permission::Message)
         .description(
             "Emails or texts members, one copy for each address. Choose the members it is about: a minor's \
-             guardians are always included. With {{balance}} or {{pay_link}} it goes to each member's payer. \
+             guardians get it too. With {{balance}} or {{pay_link}} it goes to each member's payer. \
              Opt-outs are held back. It cannot be undone; messages_list shows the delivery.",
         )
         .example(
@@ -66,6 +67,10 @@ impl MessageSend {
         let body = self.body.trim();
         if body.is_empty() {
             return Err(Error::invalid("The body is empty. Write the message there.").at("body"));
+        }
+        if body.chars().count() > BODY_CHARACTERS {
+            let problem = format!("A message holds at most {BODY_CHARACTERS} characters. Shorten it.");
+            return Err(Error::invalid(problem).at("body"));
         }
         let subject = match (channel, self.subject.as_deref().filter(|subject| !subject.trim().is_empty())) {
             (Channel::Email, Some(subject)) => text::line("subject", subject, SUBJECT_CHARACTERS)

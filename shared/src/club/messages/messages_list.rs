@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::opt_outs::Address;
 use super::record::{Batch, Mailing, MessageCopy};
-use super::{Channel, Field, Purpose, Status, Template};
+use super::{Channel, Purpose, Status};
 use crate::base::id::{MemberId, MessageId};
 use crate::base::text;
 use crate::base::words::Part;
@@ -56,6 +56,7 @@ pub struct Delivery {
     pub at: String,
     pub channel: Channel,
     pub purpose: Purpose,
+    /// With its merge fields filled.
     pub subject: String,
     pub member_id: Option<MemberId>,
     pub to: String,
@@ -114,7 +115,7 @@ impl Lookup for MessagesList {
 }
 
 impl MessagesList {
-    async fn mailings(&self, club: &Reader) -> Result<(Window, Vec<Stored<Mailing>>)> {
+    pub(super) async fn mailings(&self, club: &Reader) -> Result<(Window, Vec<Stored<Mailing>>)> {
         if let Some(id) = &self.message {
             let unknown = || {
                 Error::not_found(Part::either(
@@ -159,15 +160,12 @@ impl Delivery {
         let names = |ids: &[MemberId]| text::sample(ids.iter().map(|id| roster.name_of(id)), NAMES_SHOWN);
         let mut readers = copy.to.iter().filter_map(|id| roster.member(id));
         let at_address = readers.find(|reader| Address::of(&club.tenant().id, reader, Channel::Email) == copy.address);
-        let title = if message.subject == Template::default() { &message.body } else { &message.subject };
-        let title =
-            title.fill(|field| if field == Field::Club { club.tenant().name.clone() } else { field.to_string() });
         Self {
             id: mailing.id.clone(),
             at: club.local(mailing.at),
             channel: message.channel,
             purpose: message.purpose,
-            subject: title.chars().take(SUBJECT_SHOWN).collect(),
+            subject: copy.recall(message.title(), club, roster).chars().take(SUBJECT_SHOWN).collect(),
             member_id: copy.to.first().cloned(),
             to: names(&copy.to),
             email: at_address.and_then(|reader| reader.email.clone()),

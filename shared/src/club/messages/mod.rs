@@ -13,6 +13,7 @@ mod pace;
 mod parcel;
 mod record;
 mod routing;
+mod sent;
 mod standing;
 mod template;
 pub mod transfer;
@@ -21,6 +22,7 @@ pub use feedback::SesEvent;
 pub use gate::{Gate, Told};
 pub use opt_outs::{Address, Stop, UnsubscribeLink};
 pub use record::{Channel, Message, Purpose, Status};
+pub use sent::Sent;
 pub use standing::{MailStanding, daily_cap};
 pub use template::{Field, Template};
 

@@ -70,6 +70,11 @@ impl Message {
         Self { channel: Channel::Email, purpose: Purpose::Service, subject, body }
     }
 
+    /// What names it in a list. A text may have no subject.
+    pub(super) fn title(&self) -> &Template {
+        if self.subject == Template::default() { &self.body } else { &self.subject }
+    }
+
     pub(super) fn has(&self, field: Field) -> bool {
         self.subject.has(field) || self.body.has(field)
     }
@@ -145,7 +150,8 @@ impl Record for Batch {
     }
 
     fn format(&self) -> u32 {
-        if self.copies.iter().any(|copy| copy.reason == Some(Reason::Restored)) { 2 } else { FIRST_FORMAT }
+        let is_newer = |copy: &MessageCopy| copy.reason == Some(Reason::Restored) || copy.balance_cents.is_some();
+        if self.copies.iter().any(is_newer) { 2 } else { FIRST_FORMAT }
     }
 }
 
@@ -161,6 +167,9 @@ pub(super) struct MessageCopy {
     /// What fills `{{lines}}`, by the member that it is about.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub lines: BTreeMap<MemberId, String>,
+    /// What filled `{{balance}}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balance_cents: Option<i64>,
     pub status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,

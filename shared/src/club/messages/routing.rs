@@ -2,13 +2,15 @@
 
 use super::opt_outs::{Address, OptOuts};
 use super::record::Reason;
-use super::{Channel, Field, MailStanding, Message};
+use super::{Channel, Field, MailStanding, Message, Purpose};
 use crate::club::roster::{Member, Roster};
 use crate::engine::action::Reader;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Guardian,
+    /// A guardian who is not marked to get the child's mail, and so gets it only if no other does.
+    Standby,
     Minor,
     Adult,
 }
@@ -37,7 +39,7 @@ impl<'a> Router<'a> {
         Self { club, roster, message, for_payers: message.shows_money(), for_signers: message.has(Field::WaiverLink) }
     }
 
-    /// Everyone who would get it if nothing held it back. Guardians come first.
+    /// Everyone who might get it. Guardians come first.
     pub fn readers(&self, about: &'a Member) -> Vec<Route<'a>> {
         let find = |id: &str| self.roster.member(id).map(|entry| &entry.value);
         let addressee = if self.for_payers { find(about.payer()).unwrap_or(about) } else { about };
@@ -47,7 +49,7 @@ impl<'a> Router<'a> {
         for link in &addressee.family {
             let Some(person) = find(&link.person) else { continue };
             if is_minor && link.relationship.is_guardian() {
-                guardians.push((person, Role::Guardian));
+                guardians.push((person, if link.gets_mail { Role::Guardian } else { Role::Standby }));
             } else if link.gets_mail && !self.for_signers && !person.is_minor() {
                 relatives.push((person, Role::Adult));
             }
@@ -67,6 +69,7 @@ impl<'a> Router<'a> {
         for route in &mut routes {
             route.held = route.address.as_ref().and_then(|address| opt_outs.against(address, self.message.purpose));
         }
+        settle_standbys(&mut routes, self.message.purpose);
         let unguarded = lack_of_guardian(&routes);
         let halted = self.halt(standing);
         for route in routes.iter_mut().filter(|route| route.held.is_none()) {
@@ -94,11 +97,34 @@ impl<'a> Router<'a> {
     }
 }
 
+impl Route<'_> {
+    fn is_open(&self) -> bool {
+        self.address.is_some() && self.held.is_none()
+    }
+}
+
+/// Drops the guardians on standby, or calls them up. News and offers are not worth overruling the family's wish for.
+fn settle_standbys(routes: &mut Vec<Route<'_>>, purpose: Purpose) {
+    let covers = |route: &Route<'_>| route.role == Role::Guardian && (route.is_open() || purpose == Purpose::Marketing);
+    if !routes.iter().any(covers) {
+        routes.iter_mut().filter(|route| route.role == Role::Standby).for_each(|route| route.role = Role::Guardian);
+        return;
+    }
+    let addresses =
+        |role| Vec::from_iter(routes.iter().filter(|it| it.role == role).filter_map(|it| it.address.clone()));
+    let (wanted, unwanted) = (addresses(Role::Guardian), addresses(Role::Standby));
+    routes.retain(|route| match (route.role, &route.address) {
+        (Role::Standby, _) => false,
+        // A child's record often holds a parent's address.
+        (Role::Minor, Some(address)) => wanted.contains(address) || !unwanted.contains(address),
+        _ => true,
+    });
+}
+
 fn lack_of_guardian(routes: &[Route<'_>]) -> Option<Reason> {
     let mut guardians = routes.iter().filter(|route| route.role == Role::Guardian).peekable();
     if guardians.peek().is_none() {
         return routes.iter().any(|route| route.role == Role::Minor).then_some(Reason::NoGuardian);
     }
-    let reached = guardians.any(|route| route.address.is_some() && route.held.is_none());
-    (!reached).then_some(Reason::GuardianUnreachable)
+    (!guardians.any(Route::is_open)).then_some(Reason::GuardianUnreachable)
 }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ledger::{Books, NewRefund, Payment, RefundStatus};
+use super::ledger::{Books, NewRefund, Number, Payment, RefundStatus, Share};
 use super::payments_list::PaymentView;
 use super::stripe::{Connection, SendRefund};
 use super::{MAX_CENTS, MAX_TEXT_LENGTH, amount, remark, stripe};
@@ -17,11 +17,13 @@ const MAX_REFUNDS: usize = 50;
 pub struct PaymentRefund {
     /// An id from payments_list.
     pub payment: String,
-    /// All that is left of the payment unless given.
+    /// Take it all off this invoice: a number or id.
+    pub invoice: Option<String>,
+    /// All that is left unless given.
     // A sum that came out as 0 must never refund everything.
     #[schemars(range(min = 1, max = MAX_CENTS), extend("x-keeps-zero" = true))]
     pub amount_cents: Option<i64>,
-    /// The payer sees it on the invoice.
+    /// The payer sees it on any credit note.
     #[schemars(length(max = MAX_TEXT_LENGTH))]
     pub reason: Option<String>,
     /// True makes the invoices due again: for a bounced check, or a payment recorded by mistake.
@@ -55,7 +57,8 @@ impl Change for PaymentRefund {
             tokio::try_join!(Books::open_at_payment(club, &self.payment), Connection::of(club))?;
         let roster = club.roster().await?;
         let payer = &payment.payer;
-        let cents = self.cents(club, &payment)?;
+        let share = self.share(&payment)?;
+        let cents = self.cents(club, &payment, share)?;
         let through_stripe = payment.payment_intent.is_some() && connection.is_some() && !self.record_only;
         let money = amount(club, cents);
         let to = mention(payer, roster.name_of(payer));
@@ -65,7 +68,10 @@ impl Change for PaymentRefund {
             plan.note("Stripe sends the money back. The payment shows the refund as pending, then done or failed.");
         } else {
             plan.summary(format!("Record a refund of {money} to {to}"));
-            plan.note("This only records a refund made elsewhere. No money is sent.");
+            plan.note(match self.still_owed {
+                Some(true) => "This only takes the money off the books, as for a bounced check. No money is sent.",
+                _ => "This only records a refund made elsewhere. No money is sent.",
+            });
         }
         let paid = amount(club, payment.cents);
         let left = amount(club, payment.refundable_cents() - cents);
@@ -74,7 +80,8 @@ impl Change for PaymentRefund {
             plan.note(format!("Reason: {reason}"));
         }
         let status = if through_stripe { RefundStatus::Pending } else { RefundStatus::Done };
-        let new = NewRefund { cents, reason, status, stripe_id: None, still_owed: self.still_owed };
+        let invoice = share.map(|share| share.invoice.clone());
+        let new = NewRefund { cents, reason, status, stripe_id: None, still_owed: self.still_owed, invoice };
         let refund = books.refund(payer, &payment.id, new).await?;
         if through_stripe {
             plan.enqueue(&SendRefund { payment: payment.id.clone(), refund: refund.id })?;
@@ -90,21 +97,35 @@ impl Change for PaymentRefund {
 }
 
 impl PaymentRefund {
-    fn cents(&self, club: &Reader, payment: &Payment) -> Result<i64> {
-        let left = payment.refundable_cents();
+    /// One of the payment's shares in the invoice that is aimed at.
+    fn share<'a>(&self, payment: &'a Payment) -> Result<Option<&'a Share>> {
+        let Some(given) = self.invoice.as_deref().map(str::trim) else { return Ok(None) };
+        let number = Number::parse(given);
+        let share = payment.shares.iter().find(|share| share.invoice == given || Some(share.number) == number);
+        let elsewhere = || {
+            Error::invalid("None of that payment is on that invoice.")
+                .advise("payments_list shows which invoices it pays.", "Choose one that it pays.")
+                .at("invoice")
+        };
+        share.map(Some).ok_or_else(elsewhere)
+    }
+
+    fn cents(&self, club: &Reader, payment: &Payment, share: Option<&Share>) -> Result<i64> {
+        let left = share.map_or(payment.refundable_cents(), |share| payment.cents_on(&share.invoice));
         match self.amount_cents.unwrap_or(left) {
             _ if left == 0 => Err(Error::blocked("That payment is already refunded in full.")
                 .advise("See payments_list.", "")
                 .at("payment")),
             cents if !(1..=left).contains(&cents) => {
-                let problem = format!("Only {} of that payment is left to refund.", amount(club, left));
+                let place = share.map_or("left to refund".to_owned(), |share| format!("on {}", share.number));
+                let problem = format!("Only {} of that payment is {place}.", amount(club, left));
                 Err(Error::invalid(problem)
                     .advise(format!("Give amount_cents from 1 to {left}."), "Give an amount up to that.")
                     .at("amount_cents"))
             }
-            cents if cents < left && payment.refunds.len() >= MAX_REFUNDS => {
+            cents if cents < payment.refundable_cents() && payment.refunds.len() >= MAX_REFUNDS => {
                 Err(Error::blocked(format!("A payment can have {MAX_REFUNDS} partial refunds."))
-                    .advise("Leave out amount_cents to refund the rest.", "Refund all that is left.")
+                    .advise("Leave out amount_cents and invoice to refund the rest.", "Refund all that is left.")
                     .at("amount_cents"))
             }
             cents => Ok(cents),

@@ -18,6 +18,9 @@ use crate::formats::sheet::DateOrder;
 use crate::platform::store::Range;
 use crate::{Error, Result};
 
+pub const MAX_PLACE: u32 = 9998;
+pub const MAX_RATING_LENGTH: usize = 20;
+
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct ResultsRecord {
     /// Needed unless the file has it, like event and date.
@@ -44,10 +47,10 @@ pub struct ResultRow {
     pub member_id: Option<String>,
     pub name: Option<String>,
     pub usa_fencing_id: Option<String>,
-    #[schemars(range(min = 1, max = 9998))]
+    #[schemars(range(min = 1, max = MAX_PLACE))]
     pub place: u32,
     /// A rating earned, such as D2027.
-    #[schemars(length(max = 20))]
+    #[schemars(length(max = MAX_RATING_LENGTH))]
     pub rating: Option<String>,
 }
 
@@ -108,7 +111,7 @@ impl ResultsRecord {
             }
             _ => return Err(Error::invalid("Give the results as rows or as a file, one of the two.")),
         };
-        let Found::File(file) = files::find(club, given).await? else {
+        let Found::File(file) = files::find(club, given).await.map_err(|error| error.at("file"))? else {
             return Err(
                 Error::forbidden("That file is not shared. Share it on the Files page.").needs_page("/dashboard/files")
             );

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,7 @@ use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::engine::rights::{People, Private, Rights};
 use crate::identity::links::{Grants, WaiverLink};
+use crate::platform::signer::Link;
 use crate::platform::store::{Range, Record, Table};
 use crate::{Error, Result};
 
@@ -25,7 +27,8 @@ impl Grants for WaiverLink {
     }
 
     fn rights(&self) -> Rights {
-        let people = People::Only([self.member.to_string(), self.signer.to_string()].into());
+        let named = [&self.member, &self.signer].into_iter().chain(&self.others);
+        let people = People::Only(named.map(MemberId::to_string).collect());
         Rights { private: Private::Kinds(&[Signature::KIND]), ..Rights::of_link(people, [Permission::Sign]) }
     }
 }
@@ -61,6 +64,7 @@ impl Signature {
 pub struct Signing<'a> {
     pub member: &'a Listed,
     pub signer: &'a Listed,
+    /// The version that was signed, or else the current one.
     pub waiver: WaiverText,
     /// The signature that spent the link.
     pub signed: Option<Signature>,
@@ -69,18 +73,41 @@ pub struct Signing<'a> {
 impl WaiverLink {
     /// Fails unless the signer may still sign for the member.
     pub async fn open<'a>(&self, club: &'a Reader) -> Result<Signing<'a>> {
-        let (roster, waiver, mut last) = tokio::try_join!(
-            club.roster(),
-            WaiverText::current(club),
-            club.list::<Signature>(Signature::range(&self.member).limit(1))
-        )?;
-        let signed = last.pop().map(|last| last.value).filter(|last| last.at.as_second() >= self.made);
+        let (roster, mut waiver, signed) =
+            tokio::try_join!(club.roster(), WaiverText::current(club), self.signature(club))?;
+        if let Some(signed) = signed.as_ref().filter(|it| waiver.as_ref().is_some_and(|now| now.version != it.version))
+        {
+            waiver = WaiverText::of_version(club, signed.version).await?;
+        }
+        // A link that another led on to lasts no longer than the one that was mailed.
+        let is_live = club.now().as_second() < self.made + Self::LIFETIME.as_secs() && !club.tenant().suspended;
         match (roster.member(&self.member), roster.member(&self.signer), waiver) {
-            (Some(member), Some(signer), Some(waiver)) if may_sign(signer, member) && !club.tenant().suspended => {
+            (Some(member), Some(signer), Some(waiver)) if is_live && may_sign(signer, member) => {
                 Ok(Signing { member, signer, waiver, signed })
             }
             _ => Err(Error::not_found("This link no longer works. Ask the club for a new one.")),
         }
+    }
+
+    /// Those of the others for whom the signer has yet to sign, each with their own link.
+    pub async fn remaining<'a>(&self, club: &'a Reader) -> Result<Vec<(&'a Listed, Self)>> {
+        let links = Vec::from_iter(self.others.iter().map(|member| {
+            let others = self.others.iter().chain([&self.member]).filter(|other| *other != member);
+            Self { member: member.clone(), others: others.cloned().collect(), ..self.clone() }
+        }));
+        let signatures = try_join_all(links.iter().map(|link| link.signature(club)));
+        let (roster, signatures) = tokio::try_join!(club.roster(), signatures)?;
+        let unsigned = links.into_iter().zip(signatures).filter(|(_, signature)| signature.is_none());
+        let open = unsigned.filter_map(|(link, _)| {
+            let member = roster.member(&link.member)?;
+            may_sign(roster.member(&link.signer)?, member).then_some((member, link))
+        });
+        Ok(open.collect())
+    }
+
+    async fn signature(&self, club: &Reader) -> Result<Option<Signature>> {
+        let last = club.list::<Signature>(Signature::range(&self.member).limit(1)).await?.pop();
+        Ok(last.map(|last| last.value).filter(|last| last.at.as_second() >= self.made))
     }
 }
 

@@ -21,7 +21,7 @@ impl Record for WaiverText {
     const KIND: &'static str = "waiver-text";
 
     fn id(&self) -> String {
-        format!("{:06}", self.version)
+        Self::id_of(self.version)
     }
 }
 
@@ -30,6 +30,14 @@ impl WaiverText {
     pub async fn latest(club: &Reader, versions: usize) -> Result<Vec<Self>> {
         let stored = club.list::<Self>(Range::all().descending().limit(versions)).await?;
         Ok(stored.into_iter().map(|stored| stored.value).collect())
+    }
+
+    fn id_of(version: u32) -> String {
+        format!("{version:06}")
+    }
+
+    pub(super) async fn of_version(club: &Reader, version: u32) -> Result<Option<Self>> {
+        Ok(club.get::<Self>(&Self::id_of(version)).await?.map(|stored| stored.value))
     }
 
     pub async fn current(club: &Reader) -> Result<Option<Self>> {

@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use axum::extract::FromRequestParts;
+use axum::http::Uri;
 use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -83,9 +84,14 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
-        let query = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
-        let unreadable = |_| Error::invalid("Part of this link or search is missing or mistyped.");
-        Ok(Self(query.typed().map_err(unreadable)?))
+        Ok(Self::of(&parts.uri)?)
+    }
+}
+
+impl<T: DeserializeOwned> Query<T> {
+    pub fn of(uri: &Uri) -> shared::Result<Self> {
+        let query = Fields::parse(uri.query().unwrap_or_default().as_bytes());
+        query.typed().map(Self).map_err(|_| Error::invalid("Part of this link or search is missing or mistyped."))
     }
 }
 

@@ -118,7 +118,7 @@ impl InvoiceStatus {
 
 impl Number {
     /// Reads `INV-1001`, `inv 1001`, `#1001` or `1001`.
-    pub(super) fn parse(given: &str) -> Option<Self> {
+    pub(crate) fn parse(given: &str) -> Option<Self> {
         given.to_lowercase().trim_start_matches("inv").trim_start_matches(['-', ' ', '#']).parse().ok().map(Self)
     }
 }

@@ -78,6 +78,11 @@ impl Payment {
         self.cents - self.refunded_cents()
     }
 
+    /// How much of it stands on this invoice.
+    pub fn cents_on(&self, invoice: &InvoiceId) -> i64 {
+        self.shares.iter().filter(|share| share.invoice == *invoice).map(|share| share.cents).sum()
+    }
+
     /// What is neither refunded nor paying an invoice.
     pub fn credit_cents(&self) -> i64 {
         self.refundable_cents() - self.shares.iter().map(|share| share.cents).sum::<i64>()

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::{
     Books, CreditNote, EntryKind, Invoice, LedgerEntry, Line, Method, Number, PayerAccount, Payment, Refund,
-    RefundStatus, ids,
+    RefundStatus, Share, ids,
 };
 use crate::base::id::{Id, InvoiceId, MemberId, PaymentId, PlanId};
 use crate::{Error, Result};
@@ -39,6 +39,8 @@ pub struct NewRefund {
     /// Whether the invoices that lose the money are due again, or are credited. If unsaid, those that the money
     /// was paid for are credited, and those that it reached as leftover credit are due again.
     pub still_owed: Option<bool>,
+    /// All the money comes off this invoice, which is credited unless it is still owed.
+    pub invoice: Option<InvoiceId>,
 }
 
 impl Books<'_> {
@@ -105,24 +107,29 @@ impl Books<'_> {
     /// Gives money back: from the payer's credit first, and then from the invoices that the payment paid.
     pub async fn refund(&mut self, payer: &MemberId, id: &PaymentId, new: NewRefund) -> Result<Refund> {
         let payment = self.account(payer)?.payment(id)?.clone();
-        if !(1..=payment.refundable_cents()).contains(&new.cents) {
+        let most = new.invoice.as_ref().map_or(payment.refundable_cents(), |invoice| payment.cents_on(invoice));
+        if !(1..=most).contains(&new.cents) {
             return Err(Error::internal("a refund would exceed its payment"));
         }
         let mut wanted = new.cents - payment.credit_cents();
         // Credit from other payments will fill this much of the gap, so it needs no credit note.
         let mut covered = self.account(payer)?.credit_cents() - payment.credit_cents();
+        if new.invoice.is_some() {
+            (wanted, covered) = (new.cents, 0);
+        }
         if wanted > 0 {
             self.fetch(payer, &Vec::from_iter(payment.shares.iter().map(|share| share.invoice.clone())), &[]).await?;
         }
         while wanted > 0 {
             let account = &mut self.draft_mut(payer)?.account;
             let shares = &account.payment(id)?.shares;
-            let share = shares.iter().rposition(|share| share.from_credit).unwrap_or(shares.len() - 1);
+            let goes_first = |share: &Share| new.invoice.as_ref().map_or(share.from_credit, |it| *it == share.invoice);
+            let share = shares.iter().rposition(goes_first).unwrap_or(shares.len() - 1);
             let taken = account.take_back(id, share, wanted)?;
             wanted -= taken.cents;
             let uncovered = (taken.cents - covered).max(0);
             covered -= taken.cents - uncovered;
-            if uncovered > 0 && !new.still_owed.unwrap_or(taken.from_credit) {
+            if uncovered > 0 && !new.still_owed.unwrap_or(taken.from_credit && new.invoice.is_none()) {
                 let note = CreditNote { date: self.date(), cents: uncovered, reason: new.reason.clone(), voids: false };
                 self.add_credit_note(payer, &taken.invoice, note)?;
             }

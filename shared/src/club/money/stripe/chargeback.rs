@@ -36,6 +36,7 @@ impl Change for Chargeback {
                     status: RefundStatus::Done,
                     stripe_id: Some(dispute.id.clone()),
                     still_owed: Some(true),
+                    invoice: None,
                 };
                 ("Record", books.refund(payer, id, new).await?.cents)
             }

@@ -129,7 +129,8 @@ impl Change for Reconcile {
             if !so_far.refunds.iter().any(|ours| theirs.is(ours)) && (1..=so_far.refundable_cents()).contains(&cents) {
                 let reason = Some("Refunded in Stripe".to_owned());
                 let stripe_id = Some(theirs.id.clone());
-                let new = NewRefund { cents, reason, status: theirs.status(), stripe_id, still_owed: None };
+                let new =
+                    NewRefund { cents, reason, status: theirs.status(), stripe_id, still_owed: None, invoice: None };
                 changed.push(books.refund(payer, id, new).await?);
                 plan.moves_money(cents);
             }
