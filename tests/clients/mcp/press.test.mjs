@@ -58,7 +58,10 @@ test("where the host drops _meta, the card leads to the approval page, which sho
 
   const page = await signIn(`${server.url}/dashboard/approvals`);
   await assertUsable(page);
-  await page.getByRole("row", { name: /Waiting/ }).getByRole("link").click();
+  await page
+    .getByRole("row", { name: /Waiting/ })
+    .getByRole("link")
+    .click();
   await page.waitForURL(seen.links[0]);
   assert.match(await page.getByRole("listitem").filter({ hasText: "a mask" }).innerText(), /a mask\.\nAnd a glove/);
   await assertUsable(page);

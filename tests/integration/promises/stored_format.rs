@@ -65,6 +65,13 @@ async fn answers(world: &World, supporter_token: &str) -> Value {
     answers
 }
 
+/// The one answer that has changed on purpose: the count of members leaves out contacts.
+fn without_contacts(answers: &mut Value) {
+    let counts = &mut answers["club_summary"]["counts"];
+    let by_status = counts["byStatus"].as_object().unwrap().iter().filter(|(status, _)| *status != "contact");
+    counts["members"] = by_status.map(|(_, count)| count.as_u64().unwrap()).sum::<u64>().into();
+}
+
 /// A later release may add fields.
 fn assert_within(old: &Value, new: &Value, path: &str) {
     match (old, new) {
@@ -93,10 +100,8 @@ async fn every_format_opens_and_answers_as_it_did() {
         let mut fixture: Fixture =
             serde_json::from_reader(std::io::BufReader::new(archive.by_name(ENTRY).unwrap())).unwrap();
         let mut world = open(&fixture).await;
-        // The first release counted contacts as members.
-        let counts = &mut fixture.answers["club_summary"]["counts"];
-        let by_status = counts["byStatus"].as_object().unwrap().iter().filter(|(status, _)| *status != "contact");
-        counts["members"] = by_status.map(|(_, count)| count.as_u64().unwrap()).sum::<u64>().into();
+        without_contacts(&mut fixture.answers);
+        fixture.in_use.iter_mut().for_each(|in_use| without_contacts(&mut in_use.answers_of_backup));
 
         assert_within(&fixture.answers, &answers(&world, &fixture.supporter_token).await, "");
 
