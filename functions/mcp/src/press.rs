@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use shared::engine::action::{Action, Reply};
 use shared::engine::pipeline::press;
 use shared::engine::principal::Presumed;
-use shared::{App, Result};
+use shared::{App, Error, Result};
 
 use crate::{card, tools};
 
@@ -13,6 +13,8 @@ const TOKEN: &str = "confirm_token";
 /// In a result's `_meta`: the token, a dot and the card's secret. The card confirms with that.
 const PRESSED_TOKEN: &str = "fencing-office/pressedToken";
 const QUESTION: &str = "confirm";
+const DECLINED: &str =
+    "The person answered no, so this change is declined. Nothing was changed. Do not try it again unless they ask.";
 
 /// One call of a tool.
 pub struct Call<'a> {
@@ -38,9 +40,13 @@ impl Call<'_> {
         }
         if let Some(token) = answer.request_state.as_deref().filter(|_| self.takes_questions()) {
             let principal = caller.proved().await?;
-            if !answer.is_yes() {
+            let Some(is_yes) = answer.word() else {
                 let previewed = press::unanswered(app, &principal, action.about.name, token).await?;
                 return Ok(self.result(Reply { data: serde_json::to_value(previewed)?, attachment: None }, None));
+            };
+            if !is_yes {
+                press::decline(app, &principal, token).await?;
+                return Err(Error::blocked(DECLINED));
             }
             press::by_answer(app, &principal, token).await?;
             arguments[TOKEN] = token.into();
@@ -91,9 +97,9 @@ impl Call<'_> {
 
 impl Answer {
     /// Apps that run unattended accept a form empty, or decline it unseen. Neither is the person's word.
-    fn is_yes(&self) -> bool {
-        let response = self.responses.as_ref().and_then(|responses| responses.get(QUESTION));
-        response.is_some_and(|response| response["action"] == "accept" && response["content"]["approve"] == true)
+    fn word(&self) -> Option<bool> {
+        let response = self.responses.as_ref()?.get(QUESTION)?;
+        response["content"]["approve"].as_bool().filter(|_| response["action"] == "accept")
     }
 }
 

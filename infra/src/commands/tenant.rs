@@ -89,20 +89,7 @@ impl TenantCommand {
             Self::Restore { file, replace, common } => {
                 let (app, services) = common.target.open().await?;
                 let contents = backup::restore(&app, &services, &file, replace).await?;
-                let admins = contents.admins.iter().map(|admin| {
-                    let advice = if admin.can_sign_in {
-                        "can sign in"
-                    } else {
-                        "has no account here; use `club-office tenant invite`"
-                    };
-                    format!("\n  {}: {advice}", admin.email.as_deref().unwrap_or("(unknown)"))
-                });
-                let said = format!(
-                    "Restored {}.{} Keys and apps must be connected again. Review its admins:",
-                    sizes(&contents),
-                    contents.repeated.as_ref().map(repeats).unwrap_or_default()
-                );
-                common.output.print(&json!(contents), &(said + &admins.collect::<String>()))
+                common.output.print(&json!(contents), &restored(&contents))
             }
         }
     }
@@ -149,6 +136,30 @@ async fn end_job(One { slug, common }: One) -> Result<()> {
         ),
     };
     common.output.print(&json!({ "slug": slug, "ended": ended }), &said)
+}
+
+fn restored(contents: &Contents) -> String {
+    let admins = contents.admins.iter().map(|admin| {
+        let advice = match (admin.can_sign_in, contents.suspended) {
+            (true, false) => "can sign in",
+            (true, true) => "has an account, and must wait until it is resumed",
+            (false, _) => "has no account here; use `club-office tenant invite`",
+        };
+        format!("\n  {}: {advice}", admin.email.as_deref().unwrap_or("(unknown)"))
+    });
+    let suspension = contents.suspended.then(|| {
+        format!(
+            " It is suspended, as it was in the backup. To open it, run `club-office tenant resume {}`.",
+            contents.slug
+        )
+    });
+    format!(
+        "Restored {}.{}{} Keys and apps must be connected again. Review its admins:{}",
+        sizes(contents),
+        suspension.unwrap_or_default(),
+        contents.repeated.as_ref().map(repeats).unwrap_or_default(),
+        admins.collect::<String>()
+    )
 }
 
 fn repeats(Repeated { erased, merged, to_do }: &Repeated) -> String {

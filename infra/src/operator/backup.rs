@@ -58,6 +58,8 @@ pub struct Contents {
     pub slug: String,
     pub records: usize,
     pub files: usize,
+    /// If so, nobody can sign in or connect until it is resumed.
+    pub suspended: bool,
     pub admins: Vec<AdminToReview>,
     /// How far a large change had come that could not be finished first.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -220,6 +222,14 @@ impl Manifest {
         };
         let admins = self.tenant.admins.iter().map(|admin| review(&admin.account)).collect();
         let unfinished = self.tenant.state.job.map(|job| job.progress());
-        Ok(Contents { slug: self.tenant.slug, records, files, admins, unfinished, repeated: None })
+        Ok(Contents {
+            slug: self.tenant.slug,
+            records,
+            files,
+            suspended: self.tenant.suspended,
+            admins,
+            unfinished,
+            repeated: None,
+        })
     }
 }

@@ -18,7 +18,12 @@ impl Clock {
 
     /// The time in whole seconds, which is all that records and replies carry.
     pub fn now(&self) -> Timestamp {
+        self.now_and_microsecond().0
+    }
+
+    /// With how far that second has run, to put what happens within it in order.
+    pub fn now_and_microsecond(&self) -> (Timestamp, i32) {
         let exact = (self.0)();
-        Timestamp::from_second(exact.as_second()).unwrap_or(exact)
+        (Timestamp::from_second(exact.as_second()).unwrap_or(exact), exact.subsec_microsecond())
     }
 }

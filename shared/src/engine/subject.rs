@@ -37,7 +37,8 @@ pub struct Subject {
     pub leave: Option<AboutPerson>,
     pub merge: Option<AboutTwo>,
     pub erase: Option<AboutPerson>,
-    /// Brings what it derives into line with the records that an undo puts back.
+    /// Brings what it derives into line with the records that an undo puts back, and refuses an undo that would
+    /// break one of its rules.
     pub after_undo: Option<AboutPlan>,
 }
 

@@ -162,6 +162,17 @@ impl Tenant {
         Ok(())
     }
 
+    /// For whoever opens a mailed link. It outlasts a suspension, and a new one would not help.
+    pub fn check_open_to_links(&self) -> Result<()> {
+        if self.suspended {
+            return Err(Error::blocked(format!(
+                "{} is suspended on this service for now. Keep this link, and try it again later.",
+                self.name
+            )));
+        }
+        Ok(())
+    }
+
     /// The write that frees the slug.
     pub fn unlisting(&self, app: &App) -> Write {
         app.store.partition(DIRECTORY).discard::<Listing>(&self.slug)

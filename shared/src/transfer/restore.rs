@@ -15,6 +15,7 @@ use super::scratch;
 use crate::club::messages;
 use crate::club::roster::Roster;
 use crate::engine::action::Reader;
+use crate::engine::pipeline::activity::Activity;
 use crate::engine::pipeline::{self, FinishJob, Planner};
 use crate::engine::principal::Principal;
 use crate::engine::queue;
@@ -76,6 +77,11 @@ pub async fn erased_ids(app: &App, tenant: &str) -> Result<BTreeSet<String>> {
 /// For a tenant that has just been restored and opened.
 pub async fn settle(app: &App, tenant: &str) -> Result<Repeated> {
     let (records, aside, now) = (app.store.partition(tenant), aside(app, tenant), app.clock.now());
+    let operator = Principal::operator(app, tenant).await?;
+    let summary = "Restore from a backup, which ends all keys and app connections".to_owned();
+    let entry = Activity::aside(app, operator.tenant(), operator.actor(), "tenant_restore", summary)?;
+    let _its_id_is_new = app.store.commit(&[entry]).await?;
+
     // It may hold uploads, exports and unfinished work, without the tasks that see to them.
     let mut writes = vec![
         scratch::tidy_at(app, tenant, now + scratch::LIFETIME)?,

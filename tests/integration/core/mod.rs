@@ -21,5 +21,6 @@ mod rules;
 mod stuck;
 mod subjects;
 mod undo;
+mod undo_rules;
 mod waiting;
 mod wording;

@@ -61,6 +61,8 @@ async fn restoring_over_a_club_needs_replace_and_warm_functions_follow() {
     world.call("club_summary", json!({})).await.problem(401, "unauthorized");
     world.club.keys.read = new_read_key(&world, &world.club.id).await;
     assert_eq!(world.lookup("members_search", json!({})).await["total"], 30);
+    let logged = world.lookup("activity_list", json!({ "action": "tenant_restore" })).await;
+    assert_eq!([&logged["total"], &logged["entries"][0]["via"]], [&json!(1), &json!("operator")]);
     assert_eq!(world.admin_browser().await.get("/dashboard/members").await.status, 200);
 }
 

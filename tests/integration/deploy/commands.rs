@@ -62,6 +62,13 @@ async fn a_club_is_created_used_suspended_backed_up_deleted_and_restored() {
     assert!(run("key list --club oak").await.unwrap_err().contains("no club or organisation \"oak\""));
     run("tenant restore oak.zip").await.unwrap();
     assert_eq!(summary(&run("key create --club oak --name Again").await.unwrap()).await["name"], "Oak");
+
+    run("tenant suspend oak").await.unwrap();
+    run("tenant backup oak suspended.zip").await.unwrap();
+    let mut restore = tokio::process::Command::new(binary("club-office"));
+    restore.args("tenant restore suspended.zip --replace --data .".split(' ')).current_dir(data.path());
+    let said = String::from_utf8(restore.output().await.unwrap().stdout).unwrap();
+    assert!(said.contains("It is suspended") && said.contains("tenant resume oak"), "{said}");
 }
 
 #[tokio::test]

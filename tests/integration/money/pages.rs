@@ -68,6 +68,18 @@ async fn a_year_typed_short_reaches_no_ledger() {
 }
 
 #[tokio::test]
+async fn a_pay_link_waits_out_a_suspension() {
+    let world = World::new().await;
+    let (browser, link) = (Browser::new(&world, URL), pay_link(&world, "Wei Chen").await);
+
+    world.edit_club(|club| club.suspended = true).await;
+    browser.get(&link).await.says(409, "suspended on this service for now. Keep this link");
+
+    world.edit_club(|club| club.suspended = false).await;
+    assert_eq!(browser.get(&link).await.status, 200);
+}
+
+#[tokio::test]
 async fn a_pay_link_opens_its_payers_invoices_and_no_others() {
     let world = World::new().await;
     let (own, other) = (invoice(&world, "Maya Chen", 20_000).await, invoice(&world, "Zoë Müller", 777).await);

@@ -1,5 +1,6 @@
 //! Who is offered which way to press, and who needs none.
 
+use jiff::SignedDuration;
 use serde_json::{Value, json};
 use shared::engine::action::Risk;
 
@@ -50,7 +51,7 @@ async fn one_cards_secret_confirms_no_other_preview() {
 }
 
 #[tokio::test]
-async fn only_an_explicit_yes_counts_and_any_other_answer_leads_to_the_page() {
+async fn only_an_explicit_yes_counts_and_an_answer_that_is_neither_leads_to_the_page() {
     let app = Connected::to(World::new().await).await;
     let call = json!({ "name": "message_send", "arguments": letter() });
     let asked = app.modern(questions(), call.clone()).await;
@@ -66,7 +67,8 @@ async fn only_an_explicit_yes_counts_and_any_other_answer_leads_to_the_page() {
     for response in [
         json!({ "action": "accept" }),
         json!({ "action": "accept", "content": {} }),
-        json!({ "action": "accept", "content": { "approve": false } }),
+        json!({ "action": "decline" }),
+        json!({ "action": "cancel", "content": { "approve": false } }),
         json!({ "action": "accept", "content": { "approve": "true" } }),
         json!({ "action": "cancel" }),
         json!({ "action": "decline", "content": { "approve": true } }),
@@ -160,4 +162,73 @@ async fn where_the_club_demands_its_page_nothing_else_will_do() {
     });
     assert_eq!(app.modern(questions(), forced).await["isError"], true);
     assert_eq!(sent(world).await, 0);
+}
+
+#[tokio::test]
+async fn an_explicit_no_declines_the_request_for_good() {
+    let app = Connected::to(World::new().await).await;
+    let no = json!({ "action": "accept", "content": { "approve": false } });
+    let mut call = app.answering("message_send", &letter(), no).await;
+
+    let declined = app.modern(questions(), call.clone()).await;
+
+    assert!(declined["content"][0]["text"].as_str().unwrap().contains("answered no"), "{declined}");
+    call["inputResponses"]["confirm"] = yes();
+    let refused = app.modern(questions(), call).await;
+    assert!(refused["content"][0]["text"].as_str().unwrap().contains("declined"), "{refused}");
+    assert_eq!(sent(app.world()).await, 0);
+    assert!(newest_entries(app.world()).await.contains("Decline the request from Club Stats"));
+    app.world()
+        .admin_browser()
+        .await
+        .get("/dashboard/approvals")
+        .await
+        .says(200, "Nothing is waiting")
+        .says(200, "Declined");
+}
+
+#[tokio::test]
+async fn the_log_says_who_approved_a_change_and_how() {
+    let app = Connected::to(World::new().await).await;
+    let world = app.world();
+    let newest = async || {
+        world.lookup("activity_list", json!({ "action": "message_send" })).await["entries"][0]["approval"].take()
+    };
+
+    app.modern(questions(), app.answering("message_send", &letter(), yes()).await).await;
+    assert_eq!(newest().await, "Approved by Alex Rivera in answer to the app's question");
+
+    app.shake_hands(cards()).await;
+    let pressed = app.mcp().tool("message_send", letter()).await["_meta"][CARD_KEY].take();
+    app.mcp().data("message_send", with_token(&letter(), &pressed)).await;
+    assert_eq!(newest().await, "Approved by Alex Rivera on the app's card");
+
+    let previewed = app.mcp().data("message_send", letter()).await;
+    app.flow.answer(previewed["approvalUrl"].as_str().unwrap(), "Approve").await;
+    app.mcp().data("message_send", with_token(&letter(), &previewed["confirm_token"])).await;
+    assert_eq!(newest().await, "Approved by Alex Rivera on the approval page");
+
+    let admin = world.admin_browser().await;
+    admin.press(CONNECTIONS, "Let it run unattended", &[]).await;
+    assert!(confirms_by_token(&app.mcp(), "message_send", letter()).await);
+    assert_eq!(newest().await, Value::Null);
+    admin.get("/dashboard/activity").await.says(200, "Approved by Alex Rivera on the approval page");
+}
+
+#[tokio::test]
+async fn switches_within_one_second_are_logged_in_their_order() {
+    let app = Connected::to(World::new().await).await;
+    let world = app.world();
+    let admin = world.admin_browser().await;
+    for button in ["Let it run unattended", "Make it ask"].repeat(5) {
+        world.advance(SignedDuration::from_millis(3));
+        admin.press(CONNECTIONS, button, &[]).await;
+    }
+
+    let log = world.lookup("activity_list", json!({ "action": "app_unattended" })).await;
+
+    let entries = log["entries"].as_array().unwrap();
+    let verbs = entries.iter().map(|entry| entry["summary"].as_str().unwrap().split(' ').next().unwrap());
+    assert_eq!(Vec::from_iter(verbs), ["Make", "Let"].repeat(5));
+    assert_eq!(entries[0]["at"], entries[9]["at"]);
 }

@@ -53,7 +53,7 @@ pub(super) async fn show(user: SignedIn, Path((tenant, id)): Path<(String, Strin
     if let Some(decider) = &request.decided_by {
         let what = if fate == Fate::Declined { "Declined by" } else { "Approved by" };
         facts.push((what, html! { (name_of(decider, roster)) }));
-    } else if request.pressed {
+    } else if request.pressed.is_some() {
         facts.push(("Approved", html! { "In the app" }));
     }
     let open_until = if let Fate::Waiting { until } | Fate::Approved { until } = fate { Some(until) } else { None };

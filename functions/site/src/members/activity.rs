@@ -107,6 +107,7 @@ fn by_whom(view: &EntryView, entry: &Activity, addresses: &BTreeMap<String, Stri
             (Via::Key | Via::App, _) => {
                 (view.app) " " (ui::badge(Tone::Info, if view.via == Via::Key { "Key" } else { "App" }))
                 @if let Some(person) = person { span.hint { "for " (person) } }
+                @if let Some(approval) = &view.approval { " " span.hint { (approval) } }
             },
             (_, Some(person)) => { (person) span.hint { "on this site" } },
             (_, None) => { (view.app) },

@@ -95,7 +95,8 @@ impl<'a> Payer<'a> {
     async fn of(holder: &'a Holder<PayLink>) -> Result<Self> {
         let club = &holder.club;
         let (roster, connection) = tokio::try_join!(club.roster(), Connection::of(club))?;
-        if club.tenant().suspended || roster.member(&holder.link.payer).is_none() {
+        club.tenant().check_open_to_links()?;
+        if roster.member(&holder.link.payer).is_none() {
             return Err(Error::not_found("This link no longer works. Ask the club for a new one."));
         }
         Ok(Self { holder, takes_cards: connection.is_some() })

@@ -54,6 +54,9 @@ pub struct EntryView {
     pub via: Via,
     /// The key or app that made it.
     pub app: String,
+    /// Who agreed to it, and how.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<String>,
     pub member_count: usize,
     /// A few of their names.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -124,6 +127,7 @@ impl EntryView {
             actor: admin_of(entry).map(|id| roster.name_of(id).to_owned()),
             via: entry.actor.via,
             app: entry.actor.name.clone(),
+            approval: entry.agreement.as_ref().map(|agreement| agreement.in_words(|id| roster.name_of(id).to_owned())),
             member_count: entry.people_count,
             members: members.iter().take(NAMES_SHOWN).map(|member| member.name.clone()).collect(),
             changes,

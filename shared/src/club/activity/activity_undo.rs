@@ -5,10 +5,11 @@ use futures_util::future::OptionFuture;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::changes;
 use super::obstacles::Obstacles;
 use super::reversal::{Reversal, Reverser, record_id};
 use crate::base::words::Part;
-use crate::club::roster::{Group, Member, Roster};
+use crate::club::roster::{Member, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::activity::Activity;
 use crate::engine::pipeline::journal::{Edit, Journal};
@@ -55,7 +56,11 @@ impl Change for ActivityUndo {
         let leaves_mail = entry.risks.contains(&Risk::Messages) && edits.iter().any(|edit| edit.is_final);
         edits.retain(|edit| !edit.is_final);
         if edits.is_empty() {
-            return Err(Error::blocked("That change left nothing that can be put back. Sent messages stay sent."));
+            return Err(Error::blocked(if leaves_mail {
+                "That change only sent messages, and they stay sent."
+            } else {
+                "That change altered nothing, so there is nothing to undo."
+            }));
         }
 
         let log = OptionFuture::from(needs_the_log(roster, &entry, &edits).then(|| entry.later_ones(club)));
@@ -77,7 +82,6 @@ impl Change for ActivityUndo {
                     plan.replace(write, present.and_then(|item| item.document.as_deref()).map(str::to_owned));
                     plan.must_not_change(&edit.write.key.sort);
                     records_restored += 1;
-                    refuse_second_group_of_a_name(plan, roster, &edit.write.key)?;
                 }
             }
         }
@@ -90,7 +94,7 @@ impl Change for ActivityUndo {
                 .advise("Call activity_list to see by whom.", "The activity log says by whom."));
         }
         for after_undo in club.subjects().filter_map(|subject| subject.after_undo) {
-            after_undo(club, plan).await?;
+            after_undo(club, plan).await.map_err(|error| error.within("That cannot be undone. "))?;
         }
 
         plan.summary(format!(
@@ -100,9 +104,9 @@ impl Change for ActivityUndo {
         if leaves_mail {
             plan.note("Messages that the change sent stay sent, and no one is told of this undo");
         }
-        for person in &people {
-            plan.touch(person);
-            roster.member(person).into_iter().for_each(|member| plan.detail(&member.name));
+        people.iter().for_each(|person| plan.touch(person));
+        for line in changes::of_undo(club, plan, &people).await? {
+            plan.detail(line);
         }
         entry.risks.iter().for_each(|&risk| plan.risk(risk));
         let is_entry = |id: &&String| id.starts_with(Activity::ID_PREFIX);
@@ -142,19 +146,6 @@ async fn current_items(club: &Reader, roster: &Roster, edits: &[Edit]) -> Result
         items.extend(roster.item(key));
     }
     Ok(items.into_iter().map(|item| (item.key.clone(), item)).collect())
-}
-
-fn refuse_second_group_of_a_name(plan: &Plan, roster: &Roster, key: &Key) -> Result<()> {
-    let Some(group) = key.id_as::<Group>().map(|id| plan.planned::<Group>(id)).transpose()?.flatten() else {
-        return Ok(());
-    };
-    match roster.find_group(&group.name) {
-        Ok(other) if other.id != group.id => Err(Error::blocked(format!(
-            "There is now another group called \"{}\". Rename or delete it first.",
-            other.name
-        ))),
-        _ => Ok(()),
-    }
 }
 
 /// Whether the undo would remove a record, or the change was about something that may have been deleted since.

@@ -19,7 +19,7 @@ pub const SUBJECT: Subject = Subject {
         vec![
             Shape::of::<Activity>()
                 .called("activity log")
-                .people(&["people.*", "actor.admin.member"])
+                .people(&["people.*", "actor.admin.member", "agreement.by.member"])
                 .texts(&["summary"]),
             Shape::of::<Audience>().people(&["people.*"]),
         ]

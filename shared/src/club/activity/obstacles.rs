@@ -118,7 +118,12 @@ impl Obstacles<'_> {
         if obstacles.len() > SHOWN {
             words = words.then(format!(" and {} more", obstacles.len() - SHOWN));
         }
-        words.then(". Undo those first, newest first, or make the change by hand.")
+        let lasting = obstacles.iter().filter(|later| later.no_undo.is_some()).count();
+        words.then(match (lasting, obstacles.len()) {
+            (0, _) => ". Undo those first, newest first, or make the change by hand.",
+            (_, 1) => ". That has no undo, so make the change by hand.",
+            _ => ". Not all of those can be undone, so make the change by hand.",
+        })
     }
 }
 

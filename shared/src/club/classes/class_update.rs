@@ -273,23 +273,30 @@ fn former(sessions: &[Session], new: &str, value: impl Fn(&Session) -> Option<St
     old.map(|old| format!(" (was {old})")).unwrap_or_default()
 }
 
-/// Check-ins belong to a day, so a session leaves its day only before anyone has come.
 fn check_move(club: &Reader, session: &Session, new: &Setting, todays: &[Stored<CheckinRegister>]) -> Result<()> {
     let date = new.start.date();
-    let id = Some(session.id());
     if date == session.date() {
         return Ok(());
     }
     if date < club.today() {
         return Err(Error::invalid(format!("{} has passed. Give a start from today on.", dates::day(date))).at("start"));
     }
+    check_may_leave_its_day(club, session, todays).at("start")
+}
+
+/// Check-ins belong to a day, so a session leaves its day only before anyone has come.
+pub(super) fn check_may_leave_its_day(
+    club: &Reader,
+    session: &Session,
+    todays: &[Stored<CheckinRegister>],
+) -> Result<()> {
+    let id = Some(session.id());
     let attended = todays.iter().any(|register| register.session == id && !register.arrivals.is_empty());
     if attended || session.date() < club.today() {
         let label = session.label();
         let why = if attended { "has check-ins" } else { "has passed" };
         return Err(Error::blocked(format!("{label} {why}, so its day cannot change."))
-            .advise("Add a session with class_create.", "Add a new session instead.")
-            .at("start"));
+            .advise("Add a session with class_create.", "Add a new session instead."));
     }
     Ok(())
 }

@@ -24,6 +24,7 @@ mod seats;
 pub mod times;
 mod timetable;
 pub mod transfer;
+mod undo;
 mod view;
 pub mod walk_in;
 
@@ -66,7 +67,7 @@ pub const SUBJECT: Subject = Subject {
     leave: Some(|club, plan, member| Box::pin(transfer::leave(club, plan, member))),
     merge: Some(|club, plan, from, into| Box::pin(transfer::merge(club, plan, from, into))),
     erase: Some(|club, plan, member| Box::pin(transfer::erase(club, plan, member))),
-    after_undo: None,
+    after_undo: Some(|club, plan| Box::pin(undo::check(club, plan))),
 };
 
 pub const MAX_MINUTES: u16 = 24 * 60;

@@ -5,7 +5,7 @@ use super::{MAX_GROUPS, MAX_NAME_LENGTH};
 use crate::base::error::At;
 use crate::base::id::GroupId;
 use crate::base::text;
-use crate::club::roster::Group;
+use crate::club::roster::{Group, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::{Error, Result};
@@ -53,10 +53,8 @@ impl Change for GroupSave {
                 plan.summary(format!("Leave the group {} as it is: it already exists", existing.name));
                 existing.value.clone()
             }
-            (None, None) if roster.groups().len() >= MAX_GROUPS => {
-                return Err(Error::blocked(format!("A club can have {MAX_GROUPS} groups. Delete one first.")));
-            }
             (None, None) => {
+                check_room_for(1, roster)?;
                 plan.summary(format!("Create the group {name}"));
                 Group { id: plan.new_id(), name, birth_years: None }
             }
@@ -66,4 +64,11 @@ impl Change for GroupSave {
         plan.save(before, &group)?;
         Ok(Saved { id: group.id, name: group.name, created: before.is_none() })
     }
+}
+
+pub(super) fn check_room_for(more: usize, roster: &Roster) -> Result<()> {
+    if more > 0 && roster.groups().len() + more > MAX_GROUPS {
+        return Err(Error::blocked(format!("A club can have {MAX_GROUPS} groups. Delete one first.")));
+    }
+    Ok(())
 }

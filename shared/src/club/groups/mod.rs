@@ -7,6 +7,7 @@ pub mod group_remove_members;
 pub mod group_save;
 pub mod groups_list;
 mod moving;
+mod undo;
 
 use std::collections::HashMap;
 
@@ -37,7 +38,7 @@ pub const SUBJECT: Subject = Subject {
     leave: None,
     merge: None,
     erase: None,
-    after_undo: None,
+    after_undo: Some(|club, plan| Box::pin(undo::check(club, plan))),
 };
 
 pub const MAX_GROUPS: usize = 500;

@@ -81,7 +81,7 @@ impl Change for MemberSave {
             }
         }
         if new.usa_fencing_id != old.usa_fencing_id {
-            refuse_shared_number(&new, roster)?;
+            refuse_shared_number(&new, roster.members().map(|other| &other.value)).at("usa_fencing_id")?;
         }
         if new.name != old.name {
             warn_of_look_alikes(&new, roster, plan);
@@ -149,13 +149,11 @@ fn fields(member: &Member) -> [(&'static str, Option<String>); 5] {
 }
 
 /// Results and imports find people by this number.
-fn refuse_shared_number(member: &Member, roster: &Roster) -> Result<()> {
-    let holder =
-        roster.members().find(|other| other.usa_fencing_id.is_some() && other.usa_fencing_id == member.usa_fencing_id);
+pub(super) fn refuse_shared_number<'a>(member: &Member, mut others: impl Iterator<Item = &'a Member>) -> Result<()> {
+    let holder = others.find(|other| other.usa_fencing_id.is_some() && other.usa_fencing_id == member.usa_fencing_id);
     holder.map_or(Ok(()), |holder| {
         let who = Part::either(format!("Member {}", holder.id), &holder.name);
-        Err(Error::blocked(words![who, " already has that USA Fencing id. Check the number, or edit that member."])
-            .at("usa_fencing_id"))
+        Err(Error::blocked(words![who, " already has that USA Fencing id. Check the number, or edit that member."]))
     })
 }
 

@@ -9,6 +9,7 @@ pub mod member_get;
 pub mod member_save;
 pub mod members_search;
 mod refresh;
+mod undo;
 mod view;
 mod who;
 
@@ -49,5 +50,5 @@ pub const SUBJECT: Subject = Subject {
     leave: None,
     merge: None,
     erase: None,
-    after_undo: Some(|club, plan| Box::pin(refresh::after_undo(club, plan))),
+    after_undo: Some(|club, plan| Box::pin(undo::follow(club, plan))),
 };

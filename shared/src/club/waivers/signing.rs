@@ -73,6 +73,7 @@ pub struct Signing<'a> {
 impl WaiverLink {
     /// Fails unless the signer may still sign for the member.
     pub async fn open<'a>(&self, club: &'a Reader) -> Result<Signing<'a>> {
+        club.tenant().check_open_to_links()?;
         let (roster, mut waiver, signed) =
             tokio::try_join!(club.roster(), WaiverText::current(club), self.signature(club))?;
         if let Some(signed) = signed.as_ref().filter(|it| waiver.as_ref().is_some_and(|now| now.version != it.version))
@@ -80,7 +81,7 @@ impl WaiverLink {
             waiver = WaiverText::of_version(club, signed.version).await?;
         }
         // A link that another led on to lasts no longer than the one that was mailed.
-        let is_live = club.now().as_second() < self.made + Self::LIFETIME.as_secs() && !club.tenant().suspended;
+        let is_live = club.now().as_second() < self.made + Self::LIFETIME.as_secs();
         match (roster.member(&self.member), roster.member(&self.signer), waiver) {
             (Some(member), Some(signer), Some(waiver)) if is_live && may_sign(signer, member) => {
                 Ok(Signing { member, signer, waiver, signed })

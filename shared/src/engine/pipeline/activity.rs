@@ -10,9 +10,9 @@ use super::{Plan, mention};
 use crate::base::id;
 use crate::engine::action::{Reader, Risk};
 use crate::engine::principal::Actor;
-use crate::engine::tenant::Tenant;
+use crate::engine::tenant::{Admin, Tenant};
 use crate::formats::table::{ExportTable, optional};
-use crate::platform::store::{Partition, Range, Record, Stored, Write};
+use crate::platform::store::{FIRST_FORMAT, Migration, Partition, Range, Record, Stored, Write};
 use crate::{App, Result};
 
 /// A larger audience is stored beside its entry, so that listing entries stays cheap.
@@ -38,13 +38,49 @@ pub struct Activity {
     pub private: bool,
     /// Writes of a large change that found their record altered, and left it.
     pub skipped: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agreement: Option<Agreement>,
+}
+
+/// The yes that a change waited for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Agreement {
+    /// In an app, this is the admin who connected it.
+    pub by: Admin,
+    pub way: Way,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Way {
+    Card,
+    Question,
+    Page,
+}
+
+impl Agreement {
+    /// "Approved by Alex Rivera on the app's card".
+    pub fn in_words(&self, name_of: impl Fn(&str) -> String) -> String {
+        let who = self.by.member.as_deref().map_or_else(|| "an admin".to_owned(), name_of);
+        let how = match self.way {
+            Way::Card => "on the app's card",
+            Way::Question => "in answer to the app's question",
+            Way::Page => "on the approval page",
+        };
+        format!("Approved by {who} {how}")
+    }
 }
 
 impl Record for Activity {
     const KIND: &'static str = "activity";
+    const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
         self.id.clone()
+    }
+
+    fn format(&self) -> u32 {
+        if self.agreement.is_some() { 2 } else { FIRST_FORMAT }
     }
 }
 
@@ -68,8 +104,10 @@ impl Activity {
 
     pub(super) fn of(plan: &Plan, actor: &Actor, private: bool) -> Self {
         let few = plan.people.len() <= PEOPLE_IN_ENTRY;
+        // A `z` here marks what came after the commit.
+        let tail = id::random("")[..4].replace('z', "y");
         Self {
-            id: format!("{}{:011x}{}", id_prefix(plan.now), plan.head.state.revision, &id::random("")[..4]),
+            id: format!("{}{:011x}{tail}", id_prefix(plan.now), plan.head.state.revision),
             at: plan.now,
             action: plan.about.name.to_owned(),
             actor: actor.clone(),
@@ -82,15 +120,17 @@ impl Activity {
             no_undo: plan.no_undo.clone(),
             private,
             skipped: 0,
+            agreement: None,
         }
     }
 
     /// The write that logs what is done outside a plan, such as revoking a key, which must not wait its turn. It goes
-    /// in the transaction that does it, and sorts after the tenant's last commit.
+    /// in the transaction that does it, and sorts after the tenant's last commit, and by the microsecond among its like.
     pub(crate) fn aside(app: &App, tenant: &Tenant, actor: &Actor, action: &str, summary: String) -> Result<Write> {
-        let at = app.clock.now();
+        let (at, microsecond) = app.clock.now_and_microsecond();
+        let revision = tenant.state.revision.saturating_sub(1);
         let entry = Self {
-            id: format!("{}{:011x}z{}", id_prefix(at), tenant.state.revision.saturating_sub(1), &id::random("")[..8]),
+            id: format!("{}{revision:011x}z{microsecond:05x}{}", id_prefix(at), &id::random("")[..6]),
             at,
             action: action.to_owned(),
             actor: actor.clone(),
@@ -100,9 +140,10 @@ impl Activity {
             subjects: BTreeSet::new(),
             risks: BTreeSet::new(),
             amount_cents: 0,
-            no_undo: Some("Approvals, and changes to keys and apps, have no undo.".to_owned()),
+            no_undo: Some("Approvals, restores, and changes to keys and apps, have no undo.".to_owned()),
             private: false,
             skipped: 0,
+            agreement: None,
         };
         app.store.partition(&tenant.id).save(None, &entry)
     }
@@ -157,9 +198,14 @@ impl Activity {
                 entry.actor.name.clone(),
                 admin,
                 summary,
+                optional(entry.agreement.as_ref().map(|agreement| agreement.in_words(&name_of))),
             ]
         });
-        Ok(ExportTable::new("activity", ["Activity ID", "Time", "Action", "Through", "Admin", "Summary"], rows))
+        Ok(ExportTable::new(
+            "activity",
+            ["Activity ID", "Time", "Action", "Through", "Admin", "Summary", "Approval"],
+            rows,
+        ))
     }
 
     /// The entries of these seconds and those between.

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::activity::Activity;
+use super::activity::{Activity, Agreement, Way};
 use super::rules::WaitsFor;
 use super::token::{self, Pending, Spent};
 use super::{Plan, Preview, mention};
@@ -33,9 +33,9 @@ pub struct Approval {
     pub(super) waits_for: WaitsFor,
     /// Of the secret that only the card was given.
     pub(super) card: Option<Digest>,
-    /// Whether the person agreed in the app, on the card or to its question.
-    pub pressed: bool,
-    /// Who last answered on the site.
+    /// How the person agreed in the app, if they did.
+    pub pressed: Option<Way>,
+    /// Who last answered on the site, or said no in the app.
     pub decided_by: Option<Admin>,
 }
 
@@ -86,7 +86,7 @@ impl Approval {
             summary: mention::without_names(&plan.summary),
             waits_for,
             card: None,
-            pressed: false,
+            pressed: None,
             decided_by: None,
         }
     }
@@ -96,13 +96,18 @@ impl Approval {
         format!("/approvals/{tenant}/{}", self.id())
     }
 
+    pub(super) fn agreement(&self) -> Option<Agreement> {
+        let on_page = self.decided_by.clone().map(|by| Agreement { by, way: Way::Page });
+        on_page.or_else(|| Some(Agreement { by: self.actor.admin.clone()?, way: self.pressed? }))
+    }
+
     fn fate(&self, pending: Option<&Pending>) -> Fate {
         let Some(pending) = pending else { return Fate::Expired };
         match pending.spent {
             Some(Spent::OnActivity(_)) => Fate::Done,
             Some(Spent::OnTest) => Fate::Rehearsed,
             Some(Spent::Declined) => Fate::Declined,
-            None if pending.approved || self.pressed => Fate::Approved { until: pending.expires },
+            None if pending.approved || self.pressed.is_some() => Fate::Approved { until: pending.expires },
             None => Fate::Waiting { until: pending.expires },
         }
     }
@@ -123,19 +128,25 @@ pub async fn list(app: &App, admin: &Principal) -> Result<Vec<(Approval, Fate)>>
 }
 
 pub async fn find(app: &App, admin: &Principal, id: &str) -> Result<(Approval, Fate)> {
-    let (approval, pending) = read(app, admin, id).await?;
+    let (approval, pending) = read(app, tenant_of(admin)?, id).await?;
     let fate = approval.fate(pending.as_deref());
     Ok((approval.value, fate))
 }
 
 /// Answers a request and logs the answer, unless it is past answering. Its [`Fate`] says which.
 pub async fn decide(app: &App, admin: &Principal, id: &str, decision: Decision) -> Result<()> {
-    let records = &app.store.partition(tenant_of(admin)?);
+    tenant_of(admin)?;
+    record(app, admin, id, decision).await.map(drop)
+}
+
+/// For a caller who may give this answer. Returns whether the request could still take it.
+pub(super) async fn record(app: &App, by: &Principal, id: &str, decision: Decision) -> Result<bool> {
+    let records = &app.store.partition(&by.tenant().id);
     retry(|| async {
-        let (approval, pending) = read(app, admin, id).await?;
-        let Some(pending) = pending.filter(|pending| pending.spent.is_none()) else { return Ok(Some(())) };
+        let (approval, pending) = read(app, &by.tenant().id, id).await?;
+        let Some(pending) = pending.filter(|pending| pending.spent.is_none()) else { return Ok(Some(false)) };
         let (answer, action, verb) = match decision {
-            Decision::Approve if pending.approved => return Ok(Some(())),
+            Decision::Approve if pending.approved => return Ok(Some(true)),
             Decision::Approve => {
                 let expires = pending.expires.max(app.clock.now() + token::LIFETIME);
                 let approved = Pending { approved: true, expires, ..pending.value.clone() };
@@ -143,20 +154,20 @@ pub async fn decide(app: &App, admin: &Principal, id: &str, decision: Decision) 
             }
             Decision::Decline => (Pending::spend(&pending, records, Spent::Declined)?, "change_decline", "Decline"),
         };
-        let decided = Approval { decided_by: admin.actor().admin.clone(), ..approval.value.clone() };
+        let decided = Approval { decided_by: by.actor().admin.clone(), ..approval.value.clone() };
         let mut writes = vec![answer, records.save(Some(&approval), &decided)?];
         // Nothing of a test key's goes in the log.
         if !approval.is_test {
             let summary = format!("{verb} the request from {}: {}", approval.actor.name, approval.summary);
-            writes.push(Activity::aside(app, admin.tenant(), admin.actor(), action, summary)?);
+            writes.push(Activity::aside(app, by.tenant(), by.actor(), action, summary)?);
         }
-        Ok(app.store.commit(&writes).await?.is_done().then_some(()))
+        Ok(app.store.commit(&writes).await?.is_done().then_some(true))
     })
     .await
 }
 
-async fn read(app: &App, admin: &Principal, id: &str) -> Result<(Stored<Approval>, Option<Stored<Pending>>)> {
-    let records = app.store.partition(tenant_of(admin)?);
+async fn read(app: &App, tenant: &str, id: &str) -> Result<(Stored<Approval>, Option<Stored<Pending>>)> {
+    let records = app.store.partition(tenant);
     let (approval, pending) = tokio::try_join!(records.get::<Approval>(id), records.get::<Pending>(id))?;
     let gone =
         || Error::not_found("This request is unknown, or over a day old. Activity lists every change that was made.");

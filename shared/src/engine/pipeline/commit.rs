@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::activity::Activity;
+use super::activity::{Activity, Agreement};
 use super::footprint::{Footprint, WentAhead};
 use super::job::{self, Job};
 use super::staging::Staged;
@@ -40,7 +40,8 @@ pub struct Committed {
 
 /// What keeps a change from being made twice.
 pub(super) enum Receipt<'a> {
-    Token(&'a Stored<Pending>),
+    /// With the person's yes, if the change waited for one.
+    Token(&'a Stored<Pending>, Option<Agreement>),
     Once(&'a Digest),
 }
 
@@ -58,10 +59,15 @@ pub(super) async fn commit(
     let head = principal.tenant();
     let records = app.store.partition(&head.id);
     let private = plan.edits.keys().any(|key| key.table == Table::Private);
-    let activity = Activity::of(&plan, principal.actor(), private);
+    let mut activity = Activity::of(&plan, principal.actor(), private);
+    if let Some(Receipt::Token(_, agreement)) = &receipt {
+        activity.agreement.clone_from(agreement);
+    }
     let mut writes = vec![records.save(None, &activity)?];
     writes.extend(match receipt {
-        Some(Receipt::Token(token)) => Some(Pending::spend(token, &records, Spent::OnActivity(activity.id.clone()))?),
+        Some(Receipt::Token(token, _)) => {
+            Some(Pending::spend(token, &records, Spent::OnActivity(activity.id.clone()))?)
+        }
         Some(Receipt::Once(once)) => Some(records.save(None, &Pending::spent_on(&activity, once))?),
         None => None,
     });

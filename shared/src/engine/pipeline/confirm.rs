@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::activity::Agreement;
 use super::approval::{self, Approval};
 use super::commit::{Committed, Receipt, commit};
 use super::rules::WaitsFor;
@@ -131,11 +132,13 @@ async fn try_to_confirm(
         Err(error) => return check_token().await.and(Err(stale::refused(&error))),
     };
     let principal = &presumed.proved().await?;
-    if !pending.approved {
-        refuse_if_waiting(app, principal, &plan, &digest).await?;
-    }
+    let agreement = if pending.approved {
+        approval_of(app, principal, &digest).await?.and_then(|approval| approval.agreement())
+    } else {
+        refuse_if_waiting(app, principal, &plan, &digest).await?
+    };
     if !principal.is_test() {
-        return Ok(commit(app, principal, plan, result, Some(Receipt::Token(&pending)))
+        return Ok(commit(app, principal, plan, result, Some(Receipt::Token(&pending, agreement)))
             .await?
             .map(Confirmed::Committed));
     }
@@ -144,16 +147,16 @@ async fn try_to_confirm(
     Ok(app.store.commit(&[spend]).await?.is_done().then_some(Confirmed::Simulated(simulated)))
 }
 
-/// The rules as they are now decide, not those of the preview.
-async fn refuse_if_waiting(app: &App, principal: &Principal, plan: &Plan, token: &Digest) -> Result<()> {
-    let Some(waits_for) = rules::waits_for(app, principal, plan).await? else { return Ok(()) };
-    let approval = app.store.partition(&principal.tenant().id).get::<Approval>(token.as_str()).await?;
+/// The rules as they are now decide, not those of the preview. Returns the press that they called for, if any.
+async fn refuse_if_waiting(app: &App, principal: &Principal, plan: &Plan, token: &Digest) -> Result<Option<Agreement>> {
+    let Some(waits_for) = rules::waits_for(app, principal, plan).await? else { return Ok(None) };
+    let approval = approval_of(app, principal, token).await?;
     let Some(approval) = approval.filter(|approval| approval.waits_for == waits_for) else {
         return Err(stale::because("What the change must wait for is no longer the same."));
     };
     let url = approval_url(app, principal, &approval);
     let message = match waits_for {
-        WaitsFor::Press if approval.pressed => return Ok(()),
+        WaitsFor::Press if approval.pressed.is_some() => return Ok(approval.agreement()),
         WaitsFor::Press => format!(
             "A person must agree to this change, so nothing was changed. They can press Confirm on its card, if one \
              is shown. Otherwise ask them to approve it at {url}, and then confirm again."
@@ -163,6 +166,11 @@ async fn refuse_if_waiting(app: &App, principal: &Principal, plan: &Plan, token:
         }
     };
     Err(Error::new(Kind::ApprovalRequired, message))
+}
+
+async fn approval_of(app: &App, principal: &Principal, token: &Digest) -> Result<Option<Approval>> {
+    let stored = app.store.partition(&principal.tenant().id).get::<Approval>(token.as_str()).await?;
+    Ok(stored.map(|stored| stored.value))
 }
 
 fn approval_url(app: &App, principal: &Principal, approval: &Approval) -> String {

@@ -18,7 +18,7 @@ use crate::engine::queue;
 use crate::engine::queue::Task;
 use crate::engine::tenant::Tenant;
 use crate::platform::files::Area;
-use crate::platform::store::{Expect, FIRST_FORMAT, Key, Operation, Partition, Record, Store, Stored, Write};
+use crate::platform::store::{Expect, FIRST_FORMAT, Key, Operation, Partition, Record, Store, Stored, Write, upgraded};
 use crate::{App, Result};
 
 const DETAILS_SHOWN: usize = 30;
@@ -212,6 +212,17 @@ impl Plan {
     pub fn edited<T: Record>(&self) -> Result<BTreeMap<String, Option<T>>> {
         let ids = self.edits.keys().filter_map(Key::id_as::<T>);
         ids.map(|id| Ok((id.to_owned(), self.planned(id)?))).collect()
+    }
+
+    /// The records of a kind that this plan alters or removes, as they are now.
+    pub fn replaced<T: Record>(&self) -> Result<Vec<T>> {
+        let edits = self.edits().filter(|edit| edit.write.key.id_as::<T>().is_some());
+        let documents = edits.filter_map(|edit| edit.before.as_deref());
+        documents.map(|document| Ok(serde_json::from_str(&upgraded::<T>(&document.into(), FIRST_FORMAT)?)?)).collect()
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = &Edit> + Clone {
+        self.edits.values()
     }
 
     /// A write of any kind of record, with the document that undo would put back.

@@ -5,7 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Previewed;
-use super::approval::Approval;
+use super::activity::Way;
+use super::approval::{self, Approval, Decision};
 use super::rules::WaitsFor;
 use super::token::Pending;
 use crate::base::secret::{Digest, Secret};
@@ -76,14 +77,29 @@ pub async fn card_secret(app: &App, principal: &Principal, token: &str) -> Resul
 
 /// A wrong secret does nothing, and the confirm that follows says what is lacking.
 pub async fn on_card(app: &App, principal: &Principal, token: &str, secret: &str) -> Result<()> {
-    amend(app, principal, token, |approval| approval.pressed |= approval.card == Some(Digest::of(secret))).await
+    let press = |approval: &mut Approval| {
+        if approval.card == Some(Digest::of(secret)) {
+            approval.pressed = Some(Way::Card);
+        }
+    };
+    amend(app, principal, token, press).await
 }
 
 pub async fn by_answer(app: &App, principal: &Principal, token: &str) -> Result<()> {
-    amend(app, principal, token, |approval| approval.pressed = true).await
+    amend(app, principal, token, |approval| approval.pressed = Some(Way::Question)).await
 }
 
-/// The preview that a question stood in for, once the question has brought no yes.
+/// The person's no to the question, which ends the caller's own request as Decline on its page does.
+pub async fn decline(app: &App, principal: &Principal, token: &str) -> Result<()> {
+    let digest = Digest::of(token);
+    Pending::unspent(app, principal, &digest).await?;
+    if approval::record(app, principal, digest.as_str(), Decision::Decline).await? {
+        return Ok(());
+    }
+    Pending::unspent(app, principal, &digest).await.and(Err(Pending::unknown()))
+}
+
+/// The preview that a question stood in for, once the question has brought neither a yes nor a no.
 pub async fn unanswered(app: &App, principal: &Principal, action: &'static str, token: &str) -> Result<Previewed> {
     let digest = Digest::of(token);
     let records = app.store.partition(&principal.tenant().id);

@@ -101,7 +101,8 @@ impl Change for Accept {
 
 /// The invitation, if its tenant is open and its member is still there.
 async fn standing(tenant: &Reader, id: &str) -> Result<Stored<Invitation>> {
-    let invitation = tenant.get::<Invitation>(id).await?.filter(|_| !tenant.tenant().suspended).ok_or_else(gone)?;
+    let invitation = tenant.get::<Invitation>(id).await?.ok_or_else(gone)?;
+    tenant.tenant().check_open_to_links()?;
     if let Some(member) = &invitation.member {
         tenant.roster().await?.member(member).ok_or_else(gone)?;
     }
