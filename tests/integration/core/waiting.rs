@@ -144,14 +144,18 @@ async fn erasing_someone_whom_a_staged_change_names_loses_nothing_that_is_acknow
     let gone = world.member_id("Ottoline Vasquez").await;
     let arguments =
         json!({ "match": { "status": "active" }, "description": "Gift for Ottoline Vasquez", "amount_cents": 500 });
-    let confirm = world.previewed(&world.club.keys.write, INVOICES, arguments).await;
+    let confirm = world.previewed(&world.club.keys.write, INVOICES, arguments.clone()).await;
     let staging = world.wire.hold(STAGING);
 
-    let (confirmed, ()) = tokio::join!(world.call(INVOICES, confirm), staging.meanwhile(world.erase(&gone)));
+    let (refused, ()) = tokio::join!(world.call(INVOICES, confirm), staging.meanwhile(world.erase(&gone)));
 
-    assert_eq!(confirmed.ok()["finished"], true);
-    assert!(created(&confirmed.ok()) > 40);
-    assert_eq!(invoices(&world).await, created(&confirmed.ok()));
+    // The erasure took the preview that named her, so nothing is acknowledged and nothing is left staged.
+    refused.problem(409, "token_expired");
+    assert_eq!(invoices(&world).await, 0);
+    assert!(!world.snapshot().await.values().any(|stored| stored.contains("Ottoline")));
+    let confirmed = world.change(INVOICES, arguments).await;
+    assert!(confirmed["finished"] == true && created(&confirmed) > 40);
+    assert_eq!(invoices(&world).await, created(&confirmed));
 }
 
 #[tokio::test]

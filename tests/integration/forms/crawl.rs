@@ -75,7 +75,7 @@ pub fn buttons(page: &Shown) -> BTreeMap<String, bool> {
 /// a key, a file's name, and a merge field.
 pub fn jargon(page: &Shown) -> Option<String> {
     static TO_COPY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?s)<pre.*?</pre>|fo_(live|test)_[\w-]*|\w+\.csv|\{\{\w+\}\}").unwrap());
+        LazyLock::new(|| Regex::new(r"(?s)<pre.*?</pre>|fo_(live|test)_[\w…-]*|\w+\.csv|\{\{\w+\}\}").unwrap());
     static JARGON: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\b[a-z]+_[a-z0-9_]+|invalid (digit|type|value)|missing field|unknown variant|failed to parse")
             .unwrap()

@@ -25,9 +25,9 @@ async fn an_import_links_a_family_of_20_and_a_merge_or_an_unlink_has_20_relative
     let world = World::with_members(1).await;
     let browser = world.admin_browser().await;
     let pikes = Vec::from_iter((0..20).map(|number| format!("Child {number}")));
-    let rows: String = pikes.iter().map(|name| format!("{name},Pikes\n")).collect();
-    let others = "Ada Hill,Hills\nBo Hill,Hills\nCy Moor,Moors\nDi Moor,Moors\nEd Moor,Moors";
-    let preview = import(&browser, "/dashboard", &format!("Name,Family\n{rows}{others}")).await;
+    let rows: String = pikes.iter().map(|name| format!("{name},Pikes,2015\n")).collect();
+    let others = "Ada Hill,Hills,2015\nBo Hill,Hills,2015\nCy Moor,Moors,2015\nDi Moor,Moors,2015\nEd Moor,Moors,2015";
+    let preview = import(&browser, "/dashboard", &format!("Name,Family,Birth year\n{rows}{others}")).await;
     assert!(!preview.words().contains("leaves out"), "{}", preview.words());
     browser.submit(&preview, "Confirm", &[]).await.says(200, "Imported Created 25");
 

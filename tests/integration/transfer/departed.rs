@@ -113,7 +113,8 @@ async fn the_same_list_brings_nobody_back_and_says_so() {
     let child = "Name,Birthday,Parent name,Parent email\nNils Brandvold,2016-01-02,Ilse Brandvold,ilse@example.org";
 
     for (list, added) in [(LIST, 0), (child, 1)] {
-        let report = club.import(list).await;
+        let report = club.preview(list).await.unwrap();
+        club.import(list).await;
 
         let mut doubts = report.rows.iter().flat_map(|row| &row.doubts);
         assert!(doubts.any(|doubt| doubt == "Ilse Brandvold was erased, and is not added again."));
