@@ -133,7 +133,7 @@ pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Pag
     let page =
         admin.page(&group.name, body).lead(format!("{} · {}", text::count(paged.total, "member"), how_kept(group)));
     let actions = html! {
-        (write_button(&admin, "Write to them", &[("group", &group.id)]).quiet())
+        (write_button(admin, "Write to them", &[("group", &group.id)]).quiet())
         (form("/delete", html! { (ui::button("Delete group").quiet().danger()) }))
     };
     Ok(page.back("Groups", &admin.url(GROUPS)).actions(actions))
