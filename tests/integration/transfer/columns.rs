@@ -121,7 +121,7 @@ async fn an_age_or_another_sign_of_a_child_is_not_passed_over() {
     let report = club.preview("Name,Age,Groups\nBo Lund,41,\nIda Roth,11,\nCy Lund,,U12").await.unwrap();
     assert_eq!(
         report.rows.iter().map(|row| (row.row, row.questions.len())).collect::<Vec<_>>(),
-        [(3, 1), (4, 1), (2, 0)]
+        [(4, 1), (3, 1), (2, 0)]
     );
     club.import("Name,Age\nIda Roth,11").await;
     assert_eq!(club.person("Ida Roth").await.1.birthday, Some(Birthday::Year(2016)));

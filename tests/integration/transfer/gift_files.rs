@@ -140,3 +140,29 @@ async fn a_gift_far_in_the_future_is_questioned_but_a_pledge_for_next_year_is_no
     assert_eq!(counts(&office.import_answering(file, &["future:2=no"]).await), [1, 0, 0, 1]);
     assert_eq!(counts(&office.import_answering(file, &["future:2=yes"]).await), [1, 0, 1, 0]);
 }
+
+#[tokio::test]
+async fn a_row_that_may_be_a_total_is_asked_about() {
+    let world = World::new().await;
+    let office = Office::empty(&world, Organisation).await;
+    let file = "Date,Donor,Amount\n2026-11-13,Ute Falk,550\n2026-11-30,November total,550";
+    assert_eq!(office.question(file).await.0, "total:3");
+    assert_eq!(counts(&office.import_answering(file, &["total:3=total"]).await), [1, 0, 0, 1]);
+    office.import_answering("Date,Donor,Amount\n2026-12-14,Total Fitness,20", &["total:2=gift"]).await;
+    assert_eq!(facts(&gifts(&office).await), [(55000, "GBP", Succeeded), (2000, "GBP", Succeeded)]);
+}
+
+#[tokio::test]
+async fn one_note_that_doubts_a_payment_brings_a_question() {
+    let world = World::new().await;
+    let office = Office::empty(&world, Organisation).await;
+    let (header, thanked) = ("Date,Donor,Amount,Notes\n", "2026-06-13,Ute Falk,5,thanked\n".repeat(201));
+    for note in ["pledged - not yet received", "REFUNDED", "cheque bounced", "not paid"] {
+        let (key, text) = office.question(format!("{header}{thanked}2026-06-14,Eva Gil,7,{note}")).await;
+        assert!(key == "column:3" && text.contains(note), "{text}");
+    }
+    assert_eq!(office.preview(format!("{header}{thanked}")).await.unwrap().open, 0);
+    let file = format!("{header}2026-06-13,Ute Falk,5,\n2026-06-14,Eva Gil,7,cheque bounced");
+    office.import_answering(file, &["column:3=Status", "status:chequebounced=failed"]).await;
+    assert_eq!(gifts(&office).await.iter().map(|gift| gift.state).collect::<Vec<_>>(), [Succeeded, Failed]);
+}

@@ -10,6 +10,7 @@ mod gift_files;
 mod gifts_again;
 mod later_edits;
 mod members;
+mod members_by_hand;
 mod merging;
 mod pages;
 mod reading;

@@ -14,6 +14,8 @@ pub(super) struct Column<'a> {
     pub is_known: bool,
     /// The first that are filled. There is at least one.
     pub cells: Vec<&'a str>,
+    pub sheet: &'a Sheet,
+    pub at: usize,
 }
 
 pub(super) enum Verdict {
@@ -22,12 +24,19 @@ pub(super) enum Verdict {
     Is(Field),
     /// A person must say. With what the cells seem to be, such as `dates`.
     MayBe(Field, &'static str),
+    /// The same, on account of this one cell.
+    MayHold(Field, &'static str, String),
 }
 
 impl Column<'_> {
     /// Whether at least half of the cells are such.
     pub fn mostly(&self, is_such: impl Fn(&str) -> bool) -> bool {
         self.cells.iter().filter(|cell| is_such(cell)).count() * 2 >= self.cells.len()
+    }
+
+    /// The first such cell of the whole column.
+    pub fn find(&self, is_such: impl Fn(&str) -> bool) -> Option<&str> {
+        self.sheet.rows.iter().map(|row| row.get(self.at)).find(|cell| is_such(cell))
     }
 
     /// Whether the heading's key holds one of these words, which spaces divide.

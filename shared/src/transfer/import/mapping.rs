@@ -30,6 +30,7 @@ pub(super) enum Field {
     Archived,
     Plan,
     Joined,
+    Left,
     FencingId,
     Waiver,
     Groups,
@@ -114,7 +115,7 @@ impl Mapping {
         let mut unchosen: Vec<(usize, Column)> = unchosen
             .map(|at| {
                 let (heading, key, cells) = (&sheet.header[at], &keys[at], column::sample(sheet, at));
-                (at, Column { heading, key, field: Field::Ignore, is_known: guesses[at].is_some(), cells })
+                (at, Column { heading, key, field: Field::Ignore, is_known: guesses[at].is_some(), cells, sheet, at })
             })
             .filter(|(_, column)| !column.cells.is_empty())
             .collect();
@@ -133,8 +134,10 @@ impl Mapping {
         mapping.has_one_word_names = names.iter().filter(is_one_word).count() * 2 > names.len();
         for (at, column) in &mut unchosen {
             column.field = mapping.fields[*at];
-            if let Verdict::MayBe(field, what) = (vocabulary.judge)(column, &mapping) {
-                mapping.ask_about(*at, column, field, what);
+            match (vocabulary.judge)(column, &mapping) {
+                Verdict::MayBe(field, what) => mapping.ask_about(column, field, what, column.cells[0]),
+                Verdict::MayHold(field, what, cell) => mapping.ask_about(column, field, what, &cell),
+                Verdict::Stands | Verdict::Is(_) => {}
             }
         }
         for field in
@@ -175,13 +178,25 @@ impl Mapping {
         }
     }
 
-    fn ask_about(&mut self, at: usize, column: &Column, field: Field, what: &str) {
+    fn ask_about(&mut self, column: &Column, field: Field, what: &str, example: &str) {
+        const NAMES: [Field; 4] = [
+            Field::Person(Part::Name),
+            Field::Person(Part::FirstName),
+            Field::Person(Part::LastName),
+            Field::Parent(0, Part::Name),
+        ];
+        let at = column.at;
         let heading = if column.heading.is_empty() { (at + 1).to_string() } else { sheet::quoted(column.heading) };
-        let text =
-            format!("The column {heading} holds {what}, such as {}. What is it?", sheet::quoted(column.cells[0]));
-        let mut fields = vec![field, column.field];
-        fields.dedup();
-        let labels = fields.into_iter().map(|field| self.vocabulary.label(field));
+        let text = format!("The column {heading} holds {what}, such as {}. What is it?", sheet::quoted(example));
+        let mut fields = vec![field];
+        // Cells cannot tell one kind of name from another.
+        if NAMES.contains(&field) || field == Field::Parent(1, Part::Name) {
+            fields.extend(NAMES.into_iter().filter(|name| *name != field));
+        }
+        if !fields.contains(&column.field) {
+            fields.push(column.field);
+        }
+        let labels = fields.into_iter().map(|field| self.vocabulary.label(field)).filter(|label| !label.is_empty());
         let question =
             labels.fold(Question::new(Topic::Column(at), text), |question, label| question.choice(label, label));
         self.questions.push(question);

@@ -75,3 +75,8 @@ pub(super) fn named(vocabulary: &Vocabulary, label: &str) -> Result<Field> {
         Error::invalid(format!("There is no field {}. Use one of: {}.", sheet::quoted(label), labels.join(", ")))
     })
 }
+
+/// Whether a folded text holds one of these words, which spaces divide.
+pub(super) fn has_any_word(folded: &str, words: &str) -> bool {
+    folded.split(' ').any(|own| words.split_whitespace().any(|word| word == own))
+}

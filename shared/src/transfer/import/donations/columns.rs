@@ -126,6 +126,9 @@ fn judge(column: &Column, mapping: &Mapping) -> Verdict {
         && column.mostly(is_like_a_name)
     {
         Verdict::MayBe(Person(Name), "what may be names")
+    } else if lacks(Status) && *mapping.source == SPREADSHEET {
+        let note = column.find(words::doubts_payment);
+        note.map_or(Verdict::Stands, |note| Verdict::MayHold(Status, "states of payment", note.to_owned()))
     } else {
         Verdict::Stands
     }

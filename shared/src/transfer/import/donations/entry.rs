@@ -117,6 +117,11 @@ impl<'a> DonationRows<'a> {
             ..Gift::new(self.moment(row)?, amount.saturating_abs(), &currency)
         };
         let (gift, donor) = (gift.checked()?, self.donor(row)?);
+        match self.is_sum(row, tally) {
+            Some(true) => return Err(Error::invalid("This is a total of other rows, and no gift.")),
+            Some(false) => {}
+            None => return Ok(None),
+        }
         let given = |field| Some(cell(field).to_owned()).filter(|cell| !cell.is_empty());
         let mut said = AsImported::of(&gift, Marks::of(donor.as_ref(), given(Field::Club).as_deref()));
         let refunded = read_cell(at, Field::Refunded, |cell| {
@@ -141,6 +146,20 @@ impl<'a> DonationRows<'a> {
             donor_id: cell(Field::DonorId).to_owned(),
             club: given(Field::Club),
         }))
+    }
+
+    /// `None` while that is open. A donor may be called Total Fitness, so a person says.
+    fn is_sum(&self, row: &Row, tally: &mut Tally) -> Option<bool> {
+        let name = self.mapping.name(row, Field::Person);
+        let labels = if name.is_empty() { row.cells().collect() } else { vec![name.as_str()] };
+        let is_typed = *self.mapping.source == SPREADSHEET;
+        let Some(label) = labels.into_iter().find(|label| is_typed && words::names_a_sum(label)) else {
+            return Some(false);
+        };
+        let question = Question::row(row.number, "total", format!("Is {} a total of other rows?", quoted(label)))
+            .choice("total", "A total: leave it out")
+            .choice("gift", "A gift: import it");
+        tally.ask(question).map(|answer| answer == "total")
     }
 
     /// Rejects a row that is neither a gift nor a refund. `None` while that is open.

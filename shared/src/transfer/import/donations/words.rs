@@ -5,6 +5,7 @@ use iso_currency::Currency;
 use crate::base::text;
 use crate::formats::sheet;
 use crate::supporter::DonationState::{self, Failed, Pending, Refunded, Succeeded};
+use crate::transfer::import::vocabulary::has_any_word;
 
 const STATES: [(DonationState, &str); 4] = [
     (
@@ -53,6 +54,25 @@ pub(super) enum Kind {
 pub(super) fn state(cell: &str) -> Option<DonationState> {
     let key = sheet::key(cell);
     STATES.iter().find(|(_, words)| words.split_whitespace().any(|word| word == key)).map(|(state, _)| *state)
+}
+
+/// Whether a note suggests that the money never came, or went back: `cheque bounced`, `not yet received`.
+pub(super) fn doubts_payment(note: &str) -> bool {
+    const DOUBTS: &str = "bounced returned refund pledge promised outstanding awaiting owed owes void dishonoured \
+        dishonored geplatzt rucklastschrift impaye impagado";
+    const NEGATIONS: &str = "not never no nicht non pas";
+    let folded = text::fold(note);
+    let says = |is_such: fn(DonationState) -> bool| folded.split(' ').filter_map(state).any(is_such);
+    has_any_word(&folded, DOUBTS)
+        || says(|state| state != Succeeded)
+        || has_any_word(&folded, NEGATIONS) && says(|state| state == Succeeded)
+}
+
+/// Whether a label may be that of a sum of other rows: `November total`.
+pub(super) fn names_a_sum(label: &str) -> bool {
+    const WORDS: &str =
+        "total totals subtotal subtotals sum summe zwischensumme gesamtsumme gesamt totaux totales suma";
+    has_any_word(&text::fold(label), WORDS)
 }
 
 pub(super) fn kind(cell: &str, is_providers: bool) -> Option<Kind> {

@@ -8,6 +8,7 @@ use super::{Run, words};
 use crate::club::members::birthday::{AGE_OF_MAJORITY, Birthday};
 use crate::formats::sheet::quoted;
 use crate::transfer::import::Question;
+use crate::transfer::import::mapping::{OWN_EXPORT, is_nothing};
 
 const ADULT: &str = "adult";
 /// Where more rows than this lack a birthday, its absence says nothing about any one of them.
@@ -47,8 +48,7 @@ impl Run<'_> {
             return;
         }
         let (this_year, adult) = (today.year(), Some(ADULT.to_owned()));
-        let mut labels = entry.groups.iter().chain(&entry.plan).chain(entry.custom.iter().map(|(_, value)| value));
-        let (hint, assumed) = match (entry.age, labels.find(|label| words::is_for_children(label))) {
+        let (hint, assumed) = match (entry.age, sign_of_childhood(entry)) {
             (Some(age @ ..=AGE_OF_MAJORITY), _) => (format!("is {age}"), Some((this_year - age).to_string())),
             _ if place == Some(Place::Child) => ("is a child with no guardian".to_owned(), None),
             (Some(_), _) => return,
@@ -56,7 +56,8 @@ impl Run<'_> {
             _ if list.has_children && place == Some(Place::Alone) => {
                 ("is the only one of their family".to_owned(), None)
             }
-            (None, Some(label)) => (format!("is listed as {}", quoted(label)), adult),
+            // Our own export is of people whom a club already counts as adults.
+            (None, Some(sign)) => (sign, adult.filter(|_| entry.ids.contains_key(OWN_EXPORT.id))),
             (None, None) if list.has_children && list.has_few_undated => {
                 ("is in a list with children".to_owned(), adult)
             }
@@ -73,4 +74,14 @@ impl Run<'_> {
             born.set(&mut person.member, &mut person.details);
         }
     }
+}
+
+fn sign_of_childhood(entry: &MemberRow) -> Option<String> {
+    let values = entry.custom.iter().map(|(_, value)| value);
+    let mut labels = entry.groups.iter().chain(&entry.plan).chain(&entry.section).chain(values);
+    let label = labels.find(|label| words::is_for_children(label));
+    label.map(|label| format!("is listed as {}", quoted(label))).or_else(|| {
+        let (name, year) = entry.custom.iter().find(|(name, year)| words::is_school_year(name) && !is_nothing(year))?;
+        Some(format!("has {} under {}", quoted(year), quoted(name)))
+    })
 }

@@ -60,7 +60,11 @@ pub(super) fn last_word(name: &str) -> String {
 
 /// Whether a name such as "Lars & Pia Holm" is of several people.
 pub(super) fn names_several(name: &str) -> bool {
-    name.split(' ').any(|word| ["&", "+", "/", "and", "und", "et"].contains(&word))
+    name.split(' ').any(joins_names)
+}
+
+pub(super) fn joins_names(word: &str) -> bool {
+    ["&", "+", "/", "and", "und", "et"].contains(&word)
 }
 
 /// The items of `Adults; Youth`, `a ::: b` or `"Foil, advanced","Youth"`.

@@ -48,7 +48,7 @@ const MEANINGS: &[Meaning] = &[
         renewaldue renewaldate expiration expires expiry expirydate lastlogin lastvisit lastupdated creationdate \
         levellastchanged profilelastupdated renewaldatelastchanged competitive weapon rating school lefthanded \
         unsubreason unsubcampaigntitle unsubcampaignid unsubreasonother memberrole placeofbirth birthplace \
-        bemerkung bemerkungen notizen geschlecht anrede titel geburtsort austritt austrittsdatum waffe \
+        bemerkung bemerkungen notizen geschlecht anrede titel geburtsort waffe \
         remarques commentaire sexe civilite lieudenaissance arme notas observaciones sexo lugardenacimiento arma"),
     Meaning(Person(Name), "Name", "name fullname membername fencername studentname playername athletename childname \
         childsname clientname participantname displayname fencer student player athlete child participant member \
@@ -87,6 +87,8 @@ const MEANINGS: &[Meaning] = &[
         typedadhesion formule tipodesocio"),
     Meaning(Joined, "Joined", "joined membersince joindate datejoined joinedon startdate eintritt eintrittsdatum \
         mitgliedseit datedadhesion datedinscription membredepuis fechadealta fechaalta sociodesde"),
+    Meaning(Left, "Date left", "dateleft leftdate lefton leavingdate dateofleaving austritt austrittsdatum \
+        ausgetretenam datededepart datedesortie fechadebaja fechabaja"),
     Meaning(FencingId, "USA Fencing ID", "usafencingid usafencingnumber usafencing usafencingmember usfanumber usfaid \
         usfa usafid"),
     Meaning(Waiver, "Waiver signed", "waiversigned waiverdate waiversignedon"),

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use super::cells::{self, field_name, identifier};
 use super::columns::{GOOGLE, USA_FENCING};
 use super::ditto::Filled;
+use super::parent_names::{self, Named};
 use super::{columns, export, words};
 use crate::base::text;
 use crate::club::groups;
@@ -63,6 +64,8 @@ pub(super) struct MemberRow {
     pub groups: Vec<String>,
     /// Groups that our export says are kept by birth year.
     pub year_groups: Vec<(String, (i16, i16))>,
+    /// The heading that the row stands under.
+    pub section: Option<String>,
     pub custom: PrivateFields,
     pub unsubscribed: bool,
     pub family: Option<String>,
@@ -88,8 +91,9 @@ impl<'a> MemberRows<'a> {
     pub fn new(import: &'a Import, mapping: &'a Mapping, today: Date) -> Self {
         let sheet = &*import.sheet;
         let order = import.options.date_order.or((*mapping.source == USA_FENCING).then_some(DateOrder::MonthFirst));
-        let dated =
-            [Field::Birthday, Field::Joined, Field::Waiver].into_iter().flat_map(|field| mapping.columns(field));
+        let dated = [Field::Birthday, Field::Joined, Field::Left, Field::Waiver]
+            .into_iter()
+            .flat_map(|field| mapping.columns(field));
         let dates = dated.map(|column| (column, sheet.dates(column, order, today))).collect();
         // Sorted by heading, so that the order of two id columns does not matter.
         let mut id_columns: Vec<_> =
@@ -136,10 +140,14 @@ impl<'a> MemberRows<'a> {
             version: read_cell(at, Field::Version, |cell| Ok(cell.to_owned()))?,
             ..MemberRow::default()
         };
-        self.add_parents(filled, &mut entry)?;
+        let has_left = self.has_left(row, &mut entry)?;
+        self.add_parents(filled, &mut entry, tally)?;
         // Last, so that nobody is asked about a word in a row that is rejected anyway.
         let is_archived = words::ask_yes_or_no(cell(Field::Archived), "archived", "Archived", tally) == Some(true);
         entry.status = if is_archived { Some(Status::Inactive) } else { words::ask_status(cell(Field::Status), tally) };
+        if has_left {
+            entry.status = Some(words::ask_status_of_leaver(&entry, tally));
+        }
         entry.unsubscribed = self.is_unsubscribed(row, tally);
         Ok(entry)
     }
@@ -152,7 +160,7 @@ impl<'a> MemberRows<'a> {
         Ok(ids)
     }
 
-    fn add_parents(&self, filled: &Filled, entry: &mut MemberRow) -> Result<()> {
+    fn add_parents(&self, filled: &Filled, entry: &mut MemberRow, tally: &mut Tally) -> Result<()> {
         for (slot, number) in [(0, 1), (1, 2)] {
             let mut contact = self.contact(&filled.row, |part| Field::Parent(slot, part), &mut entry.custom)?;
             if words::means_no_parent(&contact.name) {
@@ -165,8 +173,24 @@ impl<'a> MemberRows<'a> {
             if is_kinship {
                 contact.name.clear();
             }
+            let has_room = slot == 0
+                && self.mapping.name(&filled.row, |part| Field::Parent(1, part)).is_empty()
+                && self.mapping.cell(&filled.row, Field::Parent(1, Part::Email)).is_empty();
+            let named = parent_names::read(&contact.name, entry, number, has_room, tally);
+            let is_note = matches!(named, Named::Nobody);
+            match named {
+                Named::One(name) => contact.name = name,
+                Named::Two(first, name) => {
+                    contact.name = first;
+                    let contact = Contact { name, ..Contact::default() };
+                    entry.parents.push(Parent { number: 2, contact, same_as: None });
+                }
+                Named::Nobody => {
+                    entry.custom.push((format!("Parent {number} note"), std::mem::take(&mut contact.name)))
+                }
+            }
             if contact.name.is_empty() && contact.email.is_none() {
-                entry.has_unnamed_parent |= is_kinship || contact.phone.is_some();
+                entry.has_unnamed_parent |= is_kinship || is_note || contact.phone.is_some();
                 entry.custom.extend(contact.phone.map(|phone| (format!("Parent {number} phone"), phone)));
                 continue;
             }
@@ -213,6 +237,9 @@ impl<'a> MemberRows<'a> {
             let born = match sheet::year_in(cell) {
                 Some(year) if year > self.today.year() => Err(in_the_future(cell)),
                 Some(year) => Ok(Birthday::Year(year)),
+                None if cell.len() <= 2 && cell.parse::<u8>().is_ok() => {
+                    Err(Error::invalid(format!("{} is not a year. A year has four digits, as in 2014.", quoted(cell))))
+                }
                 None if sheet::lacks_year(cell) => {
                     custom.push((PART_OF_BIRTHDAY.to_owned(), cell.to_owned()));
                     continue;
@@ -222,6 +249,22 @@ impl<'a> MemberRows<'a> {
             return born.map(Some).map_err(|error| in_column(self.sheet, column, error));
         }
         Ok(None)
+    }
+
+    /// Not if the day is still to come, or they have joined again since. The cell is kept as a private field.
+    fn has_left(&self, row: &Row, entry: &mut MemberRow) -> Result<bool> {
+        let Some((column, cell)) = self.mapping.filled(row, Field::Left).next() else { return Ok(false) };
+        entry.custom.push((field_name(&self.sheet.header, column), cell.to_owned()));
+        if let Some(has_left) = yes_or_no(cell) {
+            return Ok(has_left);
+        }
+        if let Some(year) = sheet::year_in(cell) {
+            return Ok(year < self.today.year() && entry.joined.is_none_or(|joined| joined.year() <= year));
+        }
+        let left = self.dates[&column].date(cell).map_err(|error| in_column(self.sheet, column, error))?;
+        // A coming year in two digits is read as a century ago.
+        let is_past = left <= self.today && self.today.year() - left.year() < 90;
+        Ok(is_past && entry.joined.is_none_or(|joined| joined <= left))
     }
 
     fn age(&self, row: &Row, custom: &mut PrivateFields) -> Option<i16> {

@@ -68,6 +68,8 @@ fn of_unknown(column: &Column, mapping: &Mapping) -> Verdict {
         Verdict::MayBe(Person(LastName), "what may be a part of the name")
     } else if are_names && !mapping.has(Person(FirstName)) && !mapping.has(Person(Name)) {
         Verdict::MayBe(Person(if mapping.has(Person(LastName)) { FirstName } else { Name }), "what may be names")
+    } else if are_names && !mapping.is_familiar {
+        Verdict::MayBe(Parent(parent, Name), "what may be names")
     } else if !mapping.is_familiar {
         Verdict::MayBe(Custom, "values under a heading that is not known")
     } else {

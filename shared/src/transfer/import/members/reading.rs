@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::entry::{MemberRow, MemberRows};
-use super::{cells, ditto};
+use super::{cells, ditto, sections};
 use crate::base::text;
 use crate::engine::action::Reader;
 use crate::formats::sheet::Row;
-use crate::transfer::import::mapping::{Field, Part};
+use crate::transfer::import::mapping::{Field, OWN_EXPORT, Part};
 use crate::transfer::import::report::Tally;
 use crate::transfer::import::{Import, Mapping, Question, Topic};
 use crate::{Error, Result};
@@ -21,10 +21,21 @@ pub(super) fn entries(import: &Import, mapping: &Mapping, club: &Reader, tally: 
         return Ok(entries);
     };
     let mut above: Option<Cow<Row>> = None;
-    for row in &import.sheet.rows {
+    let mut section: Option<&str> = None;
+    for (at, row) in import.sheet.rows.iter().enumerate() {
         let previous = above.replace(Cow::Borrowed(row));
+        let heading = sections::heading(row, import.sheet.rows.get(at + 1), mapping);
         if import.options.skipped.contains(&row.number) {
+            section = heading.or(section);
             continue;
+        }
+        if let Some(cell) = heading.filter(|_| *mapping.source != OWN_EXPORT) {
+            let Some(is_heading) = sections::ask_is_heading(row.number, cell, tally) else { continue };
+            if is_heading {
+                section = heading;
+                tally.reject(row.number, Error::invalid("This is a heading, and no member."))?;
+                continue;
+            }
         }
         if only_club.as_ref().is_some_and(|only| !clubs_of(mapping, row).any(|club| club == *only)) {
             tally.reject(row.number, Error::invalid("The row is of another club."))?;
@@ -41,7 +52,7 @@ pub(super) fn entries(import: &Import, mapping: &Mapping, club: &Reader, tally: 
                 if !entry.contact.name.contains(' ') && !mapping.has(Field::Person(Part::Name)) {
                     tally.doubt(row.number, "Only one part of the name is given.");
                 }
-                entries.push(entry);
+                entries.push(MemberRow { section: section.map(str::to_owned), ..entry });
             }
             Err(error) => tally.reject(row.number, error)?,
         }

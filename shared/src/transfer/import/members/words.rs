@@ -1,5 +1,6 @@
 //! The words in a member list's cells, in English, German, French and Spanish.
 
+use super::entry::MemberRow;
 use crate::base::text;
 use crate::club::roster::Status;
 use crate::formats::sheet::quoted;
@@ -76,6 +77,11 @@ pub(super) fn is_for_children(label: &str) -> bool {
     label.len() < 40 && text::fold(label).split(' ').any(|word| is_age_class(word) || is_one_of(word, WORDS))
 }
 
+/// Whether a heading is that of a pupil's year at school.
+pub(super) fn is_school_year(heading: &str) -> bool {
+    is_one_of(heading, "schoolyear yeargroup schoolgrade schoolclass gradelevel schulklasse schuljahr klassenstufe")
+}
+
 /// A word that is no known status is asked about.
 pub(super) fn ask_status(cell: &str, tally: &mut Tally) -> Option<Status> {
     if cell.is_empty() {
@@ -88,6 +94,17 @@ pub(super) fn ask_status(cell: &str, tally: &mut Tally) -> Option<Status> {
         }
         status(&tally.ask(question.choice("blank", "None: read it as a blank cell"))?)
     })
+}
+
+/// Asks where the row's own status says that they are still a member.
+pub(super) fn ask_status_of_leaver(entry: &MemberRow, tally: &mut Tally) -> Status {
+    let Some(given @ (Status::Active | Status::Trial | Status::Paused)) = entry.status else {
+        return entry.status.unwrap_or(Status::Cancelled);
+    };
+    let text = format!("The row says that {} has left, but their status is {}.", entry.contact.name, given.name());
+    let question =
+        Question::row(entry.row, "left", text).choice("left", "They have left").choice("stays", "The status is right");
+    if tally.ask(question).as_deref() == Some("left") { Status::Cancelled } else { given }
 }
 
 pub(super) fn ask_yes_or_no(cell: &str, matter: &str, label: &str, tally: &mut Tally) -> Option<bool> {
