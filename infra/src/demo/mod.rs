@@ -99,7 +99,7 @@ impl Club {
             write: key("Demo write key", Access::Write).await?,
             test: key("Demo test key", Access::Test).await?,
         };
-        Ok(Self { id: tenant.id, account, admin, keys })
+        Ok(Self { id: tenant.id.into(), account, admin, keys })
     }
 
     /// Classes, check-ins, results, money, files and messages, up to today.

@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use shared::base::id::AccountId;
 use shared::App;
 use shared::club::money::stripe::Connection;
 use shared::club::staff::invitations::Invitation;
@@ -39,7 +40,7 @@ struct Manifest {
     format: u32,
     tenant: Tenant,
     /// By account id.
-    admin_emails: BTreeMap<String, String>,
+    admin_emails: BTreeMap<AccountId, String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -195,7 +196,7 @@ fn read(archive: &mut ZipArchive<File>) -> Result<(Manifest, Vec<Write>, Vec<Str
     for line in BufReader::new(archive.by_name(RECORDS)?).lines() {
         let Line { table, key, version, format, expires, record } = serde_json::from_str(&line?)?;
         ensure!(TABLES.contains(&table), "it holds a record of the {} table", table.name());
-        let key = Key { table, partition: manifest.tenant.id.clone(), sort: key };
+        let key = Key { table, partition: manifest.tenant.id.to_string(), sort: key };
         let put = Operation::Put { document: record.get().to_owned(), expires, format: format.unwrap_or(FIRST_FORMAT) };
         writes.push(Write { version, ..Write::new(key, Expect::Anything, put) });
     }

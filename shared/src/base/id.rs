@@ -88,6 +88,9 @@ macro_rules! id_type {
     )*};
 }
 
+id_type!(TenantId, "ten_");
+id_type!(AccountId, "acc_");
+id_type!(ActivityId, "act_");
 id_type!(MemberId, "mem_");
 id_type!(GroupId, "grp_");
 id_type!(ClassId, "cls_");

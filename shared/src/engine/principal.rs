@@ -40,7 +40,7 @@ pub struct Actor {
 
 impl Actor {
     pub(crate) fn on_site(admin: Admin) -> Self {
-        Self { via: Via::Site, id: admin.account.clone(), name: "Admin site".to_owned(), admin: Some(admin) }
+        Self { via: Via::Site, id: admin.account.to_string(), name: "Admin site".to_owned(), admin: Some(admin) }
     }
 
     pub(crate) fn nameless(via: Via) -> Self {

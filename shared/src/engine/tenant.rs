@@ -1,6 +1,8 @@
 //! A tenant is a club or a supporter organisation. Its head record is read on every request and
 //! version-checked by every change, which puts all of a tenant's changes in one order.
 
+use crate::base::id::TenantId;
+use crate::base::id::AccountId;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -31,7 +33,7 @@ pub enum TenantKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tenant {
     /// Also the partition key of all its records.
-    pub id: String,
+    pub id: TenantId,
     pub kind: TenantKind,
     pub slug: String,
     pub name: String,
@@ -50,7 +52,7 @@ pub struct Tenant {
 /// An account that runs a tenant. In a club it is tied to a member record.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Admin {
-    pub account: String,
+    pub account: AccountId,
     pub member: Option<String>,
 }
 
@@ -101,7 +103,7 @@ impl Record for Tenant {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listing {
     pub slug: String,
-    pub tenant: String,
+    pub tenant: TenantId,
 }
 
 impl Record for Listing {
@@ -129,7 +131,7 @@ impl Tenant {
         let zone = TimeZone::get(new.zone).ok().and_then(|zone| zone.iana_name().map(str::to_owned));
         let currency = iso_currency::Currency::from_code(&new.currency.to_uppercase());
         let tenant = Self {
-            id: id::random("ten_"),
+            id: id::random(TenantId::PREFIX).into(),
             kind: new.kind,
             slug: checked_slug(new.slug)?,
             name: text::line("name", new.name, 120)?,

@@ -1,5 +1,6 @@
 //! The record behind a bearer token. Keys and OAuth access tokens are the same record.
 
+use crate::base::id::TenantId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +17,7 @@ pub const TEST_PREFIX: &str = "fo_test_";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bearer {
     pub digest: Digest,
-    pub tenant: String,
+    pub tenant: TenantId,
     pub actor: Actor,
     pub access: Access,
     pub expires: Option<Timestamp>,

@@ -1,5 +1,6 @@
 //! The links that mail carries. Each grants one thing to whoever holds it.
 
+use crate::base::id::TenantId;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ pub async fn open<L: Grants>(app: &App, signer: &Signer, token: &str) -> Result<
 /// Opens a payer's invoices, and the way to pay them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PayLink {
-    pub tenant: String,
+    pub tenant: TenantId,
     pub payer: MemberId,
 }
 
@@ -39,7 +40,7 @@ impl Link for PayLink {
 /// Lets `signer` sign once for `member`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaiverLink {
-    pub tenant: String,
+    pub tenant: TenantId,
     pub member: MemberId,
     pub signer: MemberId,
     /// Those for whom the same mail had a link, and to whom this one leads on.

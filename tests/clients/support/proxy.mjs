@@ -6,7 +6,8 @@ import { createServer, request } from "node:http";
 /** Passes requests to the server with the bearer token that `token` gives for each, and counts the replies' statuses. */
 export async function startProxy(server, token) {
   const [upstream, statuses] = [new URL(server.url), {}];
-  const proxy = createServer(async (incoming, outgoing) => {
+  // Node refuses a head over 16 KB by default, and that refusal would pass for the server's.
+  const proxy = createServer({ maxHeaderSize: 1024 * 1024 }, async (incoming, outgoing) => {
     // A Host other than its own passes unchanged.
     const host = incoming.headers.host === ownHost ? upstream.host : incoming.headers.host;
     const headers = { ...incoming.headers, host, authorization: `Bearer ${await token()}` };

@@ -133,7 +133,7 @@ async fn a_pay_link_gives_its_payers_invoices_and_nothing_else() {
     let world = World::with_season().await;
     let payer = world.member_id("Wei Chen").await;
     world.change("invoices_create", json!({ "member_ids": [payer], "description": "Mask", "amount_cents": 100 })).await;
-    let link = PayLink { tenant: world.club.id.clone(), payer: payer.clone().into() };
+    let link = PayLink { tenant: world.club.id.clone().into(), payer: payer.clone().into() };
     let url = world.services.signer.url("", &link).await.unwrap();
 
     let (_, holder) = links::open::<PayLink>(&world.app, &world.services.signer, &url["/pay/".len()..]).await.unwrap();

@@ -37,7 +37,7 @@ async fn everyone(world: &World) -> Vec<String> {
 #[tokio::test]
 async fn admins_with_those_invited() {
     let world = World::with_members(1).await;
-    let others = || numbered("account", 23).map(|account| Admin { account, member: None });
+    let others = || numbered("account", 23).map(|account| Admin { account: account.into(), member: None });
     world.edit_club(move |club| club.admins.extend(others())).await;
     let (browser, page) = (world.admin_browser().await, "/dashboard/settings/admins");
 

@@ -112,7 +112,7 @@ async fn each_family_sees_only_its_own_name_balance_and_link() {
         assert_eq!((mail.to.as_str(), &mail.body), (address, &format!("{payer} {words}: {url}")));
         let token = url.rsplit('/').next().unwrap();
         let link: PayLink = world.services.signer.verify(token).await.unwrap();
-        assert_eq!((&link.tenant, link.payer.into()), (&world.club.id, world.member_id(payer).await));
+        assert_eq!((link.tenant.as_str(), link.payer.into()), (world.club.id.as_str(), world.member_id(payer).await));
         assert!(!stored.contains(token));
     }
 }

@@ -71,7 +71,7 @@ fn plan(name: &str, interval: Interval, price_cents: i64) -> PlanSave {
 }
 
 async fn pay_link(world: &World, name: &str) -> String {
-    let link = PayLink { tenant: world.club.id.clone(), payer: ids(world, &[name]).await.remove(0).into() };
+    let link = PayLink { tenant: world.club.id.clone().into(), payer: ids(world, &[name]).await.remove(0).into() };
     world.services.signer.url(URL, &link).await.unwrap()
 }
 

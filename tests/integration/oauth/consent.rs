@@ -63,7 +63,7 @@ async fn an_admin_picks_among_their_own_clubs_only() {
     assert!(!flow.open(&[]).await.text().contains("Northside"));
     assert_eq!(flow.decide(&[], &[("club", "northside")]).await.status, 403);
 
-    let admin = Admin { account: world.club.account.clone(), member: Some("mem_second".to_owned()) };
+    let admin = Admin { account: world.club.account.clone().into(), member: Some("mem_second".to_owned()) };
     demo::admin::appoint(&world.app, &world.other.id, admin).await.unwrap();
     assert_eq!(flow.decide(&[], &[("club", "")]).await.status, 403);
     let code = &sent_back(&flow.decide(&[], &[("club", "northside")]).await)["code"];
@@ -74,7 +74,7 @@ async fn an_admin_picks_among_their_own_clubs_only() {
 #[tokio::test]
 async fn someone_who_lost_the_organisation_cannot_authorize() {
     let flow = Flow::organisation().await;
-    let admin = Admin { account: flow.world.other.account.clone(), member: None };
+    let admin = Admin { account: flow.world.other.account.clone().into(), member: None };
     demo::admin::appoint(&flow.world.app, &flow.tenant, admin).await.unwrap();
     let browser = Browser::signed_in(&flow.world, ORGANISATION_URL, &flow.world.other.admin).await;
     let page = browser.get(&flow.authorize_url(&[])).await;

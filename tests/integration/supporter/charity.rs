@@ -50,14 +50,14 @@ impl<'a> Charity<'a> {
         let (kind, name) = (TenantKind::Organisation, "Riverside Food Bank");
         let new = NewTenant { kind, slug, name, zone: "Europe/London", currency: "GBP" };
         let tenant = Tenant::create(&world.app, new).await.unwrap();
-        let runs_it = Admin { account: world.club.account.clone(), member: None };
+        let runs_it = Admin { account: world.club.account.clone().into(), member: None };
         admin::appoint(&world.app, &tenant.id, runs_it).await.unwrap();
         Self::of(world, &tenant).await
     }
 
     async fn of(world: &'a World, tenant: &Tenant) -> Self {
         let mut charity =
-            Self { world, id: tenant.id.clone(), url: tenant.url(&world.app.config), token: String::new() };
+            Self { world, id: tenant.id.to_string(), url: tenant.url(&world.app.config), token: String::new() };
         charity.token = charity.token_with(&scope::SUPPORTER.map(|scope| scope.name)).await;
         charity
     }

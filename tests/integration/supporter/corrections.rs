@@ -71,7 +71,7 @@ async fn a_duplicates_gifts_and_memberships_follow_it_and_its_address_still_open
     charity.add_donation(given).await;
 
     let merged = charity.apply(&MergeContacts { duplicate: goes.clone().into(), into: stays.clone().into() }).await;
-    charity.apply(&ActivityUndo { activity_id: merged.unwrap().activity_id }).await.unwrap();
+    charity.apply(&ActivityUndo { activity_id: merged.unwrap().activity_id.into() }).await.unwrap();
     assert_eq!(total(&charity, json!({ "membership_id": doubled })).await, json!([1, 700]));
 
     let admin = charity.browser().await;

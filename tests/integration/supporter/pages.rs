@@ -152,7 +152,7 @@ async fn a_record_that_others_build_on_cannot_be_undone_away() {
         })
         .await;
     for made in [contact, club] {
-        let refusal = charity.apply(&ActivityUndo { activity_id: made.activity_id }).await.unwrap_err();
+        let refusal = charity.apply(&ActivityUndo { activity_id: made.activity_id.into() }).await.unwrap_err();
         assert!(refusal.for_models().contains("Add a donation of £0.05"), "{refusal}");
     }
 }

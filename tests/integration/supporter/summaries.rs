@@ -57,7 +57,7 @@ impl<'a> Giving<'a> {
     async fn add(&mut self, gifts: Vec<Gift>) -> String {
         let committed = self.charity.apply(&AddDonations(gifts.clone())).await.unwrap();
         self.model.extend(serde_json::from_value::<Vec<String>>(committed.result).unwrap().into_iter().zip(gifts));
-        committed.activity_id
+        committed.activity_id.into()
     }
 
     async fn add_any(&mut self, count: usize) -> String {
@@ -68,7 +68,7 @@ impl<'a> Giving<'a> {
     async fn edit(&mut self, index: usize, gift: Gift) -> String {
         self.model[index].1 = gift.clone();
         let change = SaveDonation { id: Some(self.model[index].0.clone().into()), gift };
-        self.charity.apply(&change).await.unwrap().activity_id
+        self.charity.apply(&change).await.unwrap().activity_id.into()
     }
 
     async fn undo(&self, activity_id: &str) -> bool {

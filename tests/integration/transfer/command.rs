@@ -24,7 +24,7 @@ async fn folder() -> (TempDir, App, String) {
         Target { stack: None, table_prefix: None, data: Some(folder.path().to_owned()) }.open().await.unwrap();
     let new = NewTenant { kind: TenantKind::Club, slug: "blades", name: "Blades", zone: "UTC", currency: "USD" };
     let id = Tenant::create(&app, new).await.unwrap().id;
-    (folder, app, id)
+    (folder, app, id.into())
 }
 
 fn import(folder: &Path, file: &str, flags: &str) -> Command {

@@ -58,14 +58,14 @@ impl<'a> Office<'a> {
         let (zone, currency) =
             if kind == TenantKind::Club { ("America/New_York", "USD") } else { ("Europe/London", "GBP") };
         let new = NewTenant { kind, slug: &id::random(""), name: "Hudson Fencing Club", zone, currency };
-        Self { world, id: Tenant::create(&world.app, new).await.unwrap().id }
+        Self { world, id: Tenant::create(&world.app, new).await.unwrap().id.into() }
     }
 
     /// The demo's organisation, and its admin signed in.
     async fn riverside(world: &'a World) -> (Self, Browser<'a>) {
         organisation::create(&world.app, &world.club.account).await.unwrap();
         let id = Tenant::by_slug(&world.app, ORGANISATION).await.unwrap().unwrap().id.clone();
-        (Self { world, id }, Browser::signed_in(world, ORGANISATION_URL, &world.club.admin).await)
+        (Self { world, id: id.into() }, Browser::signed_in(world, ORGANISATION_URL, &world.club.admin).await)
     }
 
     async fn prepare(&self, file: &[u8], options: Options) -> Result<(Principal, Import)> {

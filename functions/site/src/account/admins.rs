@@ -92,7 +92,7 @@ pub(super) async fn show(admin: TenantAdmin) -> Result<Page> {
             Some(_) => ui::badge(Tone::Good, "Admin"),
         };
         let remove = (admin.tenant().admins.len() > 1).then(|| button("Remove", "remove", &other.account));
-        [who(&other.member, address.unwrap_or(&other.account)), status, remove.unwrap_or_default()]
+        [who(&other.member, address.map_or(other.account.as_str(), String::as_str)), status, remove.unwrap_or_default()]
     });
     let invited = invited.iter().map(|invitation| {
         let status = html! { "Invited, until " (ui::time(invitation.expires, reader.zone())) };

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::base::id::AccountId;
 use shared::club::staff::admins;
 use shared::engine::principal::Access;
 use shared::engine::tenant::Admin;
@@ -75,7 +76,7 @@ pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
 /// What the rows of both lists are drawn from.
 struct Cells<'a> {
     admin: &'a ClubAdmin,
-    emails: BTreeMap<String, String>,
+    emails: BTreeMap<AccountId, String>,
     last_used: HashMap<String, Timestamp>,
     unattended: HashSet<String>,
     zone: TimeZone,

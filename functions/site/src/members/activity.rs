@@ -6,6 +6,7 @@ use axum::response::Response;
 use jiff::civil::Date;
 use maud::{Markup, html};
 use serde::Deserialize;
+use shared::base::id::AccountId;
 use shared::club::activity::activity_list::{ActivityList, EntryView};
 use shared::club::activity::activity_undo::ActivityUndo;
 use shared::engine::action::{Change, Lookup, WindowInput};
@@ -97,7 +98,7 @@ pub(super) fn what(entry: &EntryView, names_members: bool) -> Markup {
     }
 }
 
-fn by_whom(view: &EntryView, entry: &Activity, addresses: &BTreeMap<String, String>) -> Markup {
+fn by_whom(view: &EntryView, entry: &Activity, addresses: &BTreeMap<AccountId, String>) -> Markup {
     let address = || {
         entry.actor.admin.as_ref().map(|admin| addresses.get(&admin.account).map_or("A former admin", String::as_str))
     };

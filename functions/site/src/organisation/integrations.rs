@@ -91,7 +91,7 @@ pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
 }
 
 async fn apps(admin: &OrganisationAdmin, grants: &[Grant], uses: &[Stored<LastUse>]) -> Result<Markup> {
-    let admins: Vec<&String> = grants.iter().map(|grant| &grant.admin.account).collect();
+    let admins: Vec<_> = grants.iter().map(|grant| &grant.admin.account).collect();
     let emails = accounts::emails(admin.app(), &admins).await?;
     let rows = grants.iter().map(|grant| {
         let revoke = ui::button("Revoke").sends("button", "revoke_app").small().danger();

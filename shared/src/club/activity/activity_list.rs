@@ -108,7 +108,7 @@ impl Lookup for ActivityList {
         let mut changes = changes::of_club(club, roster, &entries).await?;
         let mut views = Vec::new();
         for entry in entries {
-            views.push(EntryView::of(entry, changes.remove(&entry.id).unwrap_or_default(), club, roster).await?);
+            views.push(EntryView::of(entry, changes.remove(&*entry.id).unwrap_or_default(), club, roster).await?);
         }
         Ok(Log { window, page, entries: views })
     }
@@ -120,7 +120,7 @@ impl EntryView {
         let members: BTreeSet<_> =
             people.iter().filter_map(|id| roster.member(id).or_else(|| roster.successor_of(id))).collect();
         Ok(Self {
-            id: entry.id.clone(),
+            id: entry.id.to_string(),
             at: club.local(entry.at),
             action: entry.action.clone(),
             summary: mention::replace(&entry.summary, |id, _| roster.name_of(id).to_owned()),

@@ -1,3 +1,4 @@
+use crate::base::id::ActivityId;
 use std::collections::HashMap;
 
 use futures_util::FutureExt;
@@ -41,7 +42,7 @@ impl Change for ActivityUndo {
 
     async fn plan(&self, club: &Reader, plan: &mut Plan) -> Result<Undone> {
         let id = self.activity_id.trim();
-        let shared_journal = Journal { activity: id.to_owned(), private: false };
+        let shared_journal = Journal { activity: id.into(), private: false };
         let (roster, entry, edits) =
             tokio::try_join!(club.roster(), club.get::<Activity>(id), shared_journal.edits(club))?;
         let entry = entry.ok_or_else(|| {
@@ -109,9 +110,9 @@ impl Change for ActivityUndo {
             plan.detail(line);
         }
         entry.risks.iter().for_each(|&risk| plan.risk(risk));
-        let is_entry = |id: &&String| id.starts_with(Activity::ID_PREFIX);
-        entry.subjects.iter().filter(|id| !is_entry(id)).chain([&entry.id]).for_each(|id| plan.relies_on(id));
-        Ok(Undone { undone: entry.id.clone(), records_restored })
+        let is_entry = |id: &&String| id.starts_with(ActivityId::PREFIX);
+        entry.subjects.iter().filter(|id| !is_entry(id)).map(String::as_str).chain([&*entry.id]).for_each(|id| plan.relies_on(id));
+        Ok(Undone { undone: entry.id.to_string(), records_restored })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Addresses that must get no marketing, or nothing at all.
 
+use crate::base::id::TenantId;
 use std::collections::{BTreeSet, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
@@ -114,7 +115,7 @@ impl OptOuts {
 /// Ends a club's marketing to one address.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct UnsubscribeLink {
-    pub tenant: String,
+    pub tenant: TenantId,
     pub address: Address,
 }
 

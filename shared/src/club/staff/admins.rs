@@ -1,5 +1,6 @@
 //! Who runs a tenant.
 
+use crate::base::id::AccountId;
 use std::collections::BTreeMap;
 
 use super::invitations;
@@ -59,19 +60,19 @@ async fn name_of(admin: &Admin, email: Option<&String>, club: &Reader, plan: &mu
 }
 
 /// The address of each of the tenant's admins, by account. One whose account is gone has none.
-pub async fn addresses(app: &App, of: &Tenant) -> Result<BTreeMap<String, String>> {
+pub async fn addresses(app: &App, of: &Tenant) -> Result<BTreeMap<AccountId, String>> {
     accounts::emails(app, &of.admins.iter().map(|admin| admin.account.as_str()).collect::<Vec<_>>()).await
 }
 
 /// Call [`Self::finish`] once it is committed.
 pub struct Dismiss {
-    account: String,
-    addresses: BTreeMap<String, String>,
+    account: AccountId,
+    addresses: BTreeMap<AccountId, String>,
 }
 
 impl Dismiss {
     pub async fn of(app: &App, by: &Principal, account: &str) -> Result<Self> {
-        Ok(Self { account: account.to_owned(), addresses: addresses(app, by.tenant()).await? })
+        Ok(Self { account: account.into(), addresses: addresses(app, by.tenant()).await? })
     }
 
     /// Ends the grants that they gave.

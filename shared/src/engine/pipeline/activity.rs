@@ -1,5 +1,6 @@
 //! The activity log's records: one entry for each committed change. They hold ids, never people's names.
 
+use crate::base::id::ActivityId;
 use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
@@ -22,7 +23,7 @@ const PEOPLE_IN_PART: usize = 10_000;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Activity {
     /// Sorts in the order of commits.
-    pub id: String,
+    pub id: ActivityId,
     pub at: Timestamp,
     pub action: String,
     pub actor: Actor,
@@ -76,7 +77,7 @@ impl Record for Activity {
     const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 
     fn format(&self) -> u32 {
@@ -86,7 +87,7 @@ impl Record for Activity {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Audience {
-    activity: String,
+    activity: ActivityId,
     part: usize,
     people: Vec<String>,
 }
@@ -100,14 +101,12 @@ impl Record for Audience {
 }
 
 impl Activity {
-    pub const ID_PREFIX: &str = "act_";
-
     pub(super) fn of(plan: &Plan, actor: &Actor, private: bool) -> Self {
         let few = plan.people.len() <= PEOPLE_IN_ENTRY;
         // A `z` here marks what came after the commit.
         let tail = id::random("")[..4].replace('z', "y");
         Self {
-            id: format!("{}{:011x}{tail}", id_prefix(plan.now), plan.head.state.revision),
+            id: format!("{}{:011x}{tail}", id_prefix(plan.now), plan.head.state.revision).into(),
             at: plan.now,
             action: plan.about.name.to_owned(),
             actor: actor.clone(),
@@ -130,7 +129,7 @@ impl Activity {
         let (at, microsecond) = app.clock.now_and_microsecond();
         let revision = tenant.state.revision.saturating_sub(1);
         let entry = Self {
-            id: format!("{}{revision:011x}z{microsecond:05x}{}", id_prefix(at), &id::random("")[..6]),
+            id: format!("{}{revision:011x}z{microsecond:05x}{}", id_prefix(at), &id::random("")[..6]).into(),
             at,
             action: action.to_owned(),
             actor: actor.clone(),
@@ -169,7 +168,7 @@ impl Activity {
         let since = || Range::between(&self.id, id_prefix(Timestamp::MAX));
         let (entries, parts) =
             tokio::try_join!(records.list::<Self>(since().descending()), records.list::<Audience>(since()))?;
-        let mut audiences = HashMap::<String, BTreeSet<String>>::new();
+        let mut audiences = HashMap::<ActivityId, BTreeSet<String>>::new();
         for part in parts.into_iter().map(|part| part.value) {
             audiences.entry(part.activity).or_default().extend(part.people);
         }
@@ -215,5 +214,5 @@ impl Activity {
 }
 
 fn id_prefix(time: Timestamp) -> String {
-    format!("{}{:010x}", Activity::ID_PREFIX, time.as_second().max(0))
+    format!("{}{:010x}", ActivityId::PREFIX, time.as_second().max(0))
 }

@@ -1,6 +1,7 @@
 //! Committing a plan. One transaction spends the token, makes the writes, logs the activity and queues the
 //! work; its version check of the tenant's head fails if any other change came after the plan's reads.
 
+use crate::base::id::ActivityId;
 use std::ops::ControlFlow::{Break, Continue};
 
 use schemars::JsonSchema;
@@ -28,7 +29,7 @@ use crate::{App, Error, Result};
 pub struct Committed {
     pub changed: bool,
     pub action: &'static str,
-    pub activity_id: String,
+    pub activity_id: ActivityId,
     pub result: Value,
     /// Only for a change too large for one transaction. If false, the rest is being saved in the background.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,6 +4,7 @@
 //! one transaction, so a step can be repeated or raced and still happens once. A change that uses anything which
 //! the job writes waits until the note is gone, and so cannot come between what was previewed and what is saved.
 
+use crate::base::id::ActivityId;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
@@ -95,7 +96,7 @@ pub async fn finish_job(app: &App, tenant: &str, report: &(dyn Fn(&Job) + Sync))
 /// What became of a job that the operator ended.
 #[derive(Serialize)]
 pub struct Ended {
-    pub activity: String,
+    pub activity: ActivityId,
     pub summary: String,
     pub parts: usize,
     pub parts_lost: usize,
@@ -111,7 +112,7 @@ pub async fn end_job(app: &App, tenant: &str) -> Result<Option<Ended>> {
     let entry = app.store.partition(tenant).get::<Activity>(&job.journal.activity).await?;
     Ok(Some(Ended {
         summary: entry.map(|entry| mention::replace(&entry.summary, |id, _| id.to_owned())).unwrap_or_default(),
-        activity: job.journal.activity.to_string(),
+        activity: job.journal.activity.clone(),
         parts: job.chunks,
         parts_lost: runner.lost.unwrap_or(0),
         kinds: job.staged.map(|staged| staged.writes.kinds).unwrap_or_default(),

@@ -1,5 +1,6 @@
 //! A change's writes, with what each replaced. Undo reads them back.
 
+use crate::base::id::ActivityId;
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
@@ -28,7 +29,7 @@ pub struct Edit {
 /// One transaction's worth of edits. A change that writes any private record keeps all its chunks private.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Chunk<const PRIVATE: bool> {
-    pub activity: String,
+    pub activity: ActivityId,
     pub index: usize,
     pub edits: Vec<Edit>,
     pub expires: Timestamp,
@@ -62,7 +63,7 @@ fn chunk_id(activity: &str, index: usize) -> String {
 /// Where one change's chunks are.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Journal {
-    pub activity: String,
+    pub activity: ActivityId,
     pub private: bool,
 }
 
@@ -117,7 +118,7 @@ async fn first_chunks<const PRIVATE: bool>(
     let ids: Vec<String> =
         journals.iter().filter(|it| it.private == PRIVATE).map(|it| chunk_id(&it.activity, 0)).collect();
     let chunks = if ids.is_empty() { Vec::new() } else { records.get_many::<Chunk<PRIVATE>>(&ids).await? };
-    Ok(chunks.into_iter().map(|chunk| (chunk.value.activity, chunk.value.edits)).collect())
+    Ok(chunks.into_iter().map(|chunk| (chunk.value.activity.into(), chunk.value.edits)).collect())
 }
 
 /// Whether the edits need more than one transaction.

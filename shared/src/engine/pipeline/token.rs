@@ -1,5 +1,6 @@
 //! The record behind a confirm token.
 
+use crate::base::id::ActivityId;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,7 @@ pub struct Pending {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Spent {
-    OnActivity(String),
+    OnActivity(ActivityId),
     OnTest,
     Declined,
 }

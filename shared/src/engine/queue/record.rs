@@ -1,5 +1,6 @@
 //! Tasks as they are stored: in the queue, or parked for the operator.
 
+use crate::base::id::TenantId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +14,7 @@ use crate::{App, Error, Result};
 pub struct Queued {
     pub id: String,
     pub due: Timestamp,
-    pub tenant: String,
+    pub tenant: TenantId,
     pub kind: String,
     pub(super) task: Value,
     /// Attempts since it last got on, counted as each is claimed.
@@ -57,7 +58,7 @@ pub(super) fn queue(store: &Store) -> Partition {
 impl Queued {
     pub(super) fn new(tenant: &str, kind: &str, task: Value, due: Timestamp) -> Self {
         let (tenant, kind) = (tenant.to_owned(), kind.to_owned());
-        Self { id: id::random(""), due, tenant, kind, task, failures: 0, unreported: None }
+        Self { id: id::random(""), due, tenant: tenant.into(), kind, task, failures: 0, unreported: None }
     }
 
     pub(super) fn write(&self, store: &Store) -> Result<Write> {

@@ -1,5 +1,6 @@
 //! Choosing, claiming and running tasks.
 
+use crate::base::id::TenantId;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -46,7 +47,7 @@ pub struct Worker {
 /// A task that this worker has started.
 struct Started {
     id: String,
-    tenant: String,
+    tenant: TenantId,
     is_bulk: bool,
     is_suspect: bool,
 }
@@ -157,7 +158,7 @@ impl Worker {
         };
         let result = self.run(&claimed, deadline).await;
         let outcome = result.as_ref().map_or_else(|error| error.kind.code(), |_| "ok");
-        tracing::info!(tenant = claimed.tenant, action = claimed.kind, outcome, failures = queued.failures, "task");
+        tracing::info!(tenant = &*claimed.tenant, action = claimed.kind, outcome, failures = queued.failures, "task");
         match result {
             Ok(Next::Done) => store.write_each(&[queue(store).discard::<Queued>(&claimed.id())]).await?,
             Ok(Next::At(due)) => drop(self.reschedule(&claimed, due, 0, None).await?),

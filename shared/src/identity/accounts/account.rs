@@ -1,5 +1,7 @@
 //! The account record. Editing a member never changes it.
 
+use crate::base::id::TenantId;
+use crate::base::id::AccountId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
@@ -19,7 +21,7 @@ use crate::{App, Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Account {
-    pub id: String,
+    pub id: AccountId,
     pub email: String,
     /// `None` until the link from the operator is used.
     pub(crate) password: Option<PasswordHash>,
@@ -27,7 +29,7 @@ pub struct Account {
     /// Sessions and reset links hold this number, so raising it ends them all.
     pub(crate) epoch: u64,
     /// Where to look for its tenants. Each tenant's own list of admins decides.
-    pub(crate) tenants: BTreeSet<String>,
+    pub(crate) tenants: BTreeSet<TenantId>,
     /// It was made through a link that an admin saw, so the address may be someone else's. A reset ends the doubt.
     #[serde(default)]
     pub(crate) unproven: bool,
@@ -38,7 +40,7 @@ impl Record for Account {
     const TABLE: Table = Table::Private;
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 }
 
@@ -46,7 +48,7 @@ impl Record for Account {
 #[derive(Serialize, Deserialize)]
 struct AccountEmail {
     email: Digest,
-    account: String,
+    account: AccountId,
 }
 
 impl Record for AccountEmail {
@@ -70,7 +72,7 @@ impl Account {
     pub(crate) fn blank(email: &str) -> Result<Self> {
         let (password, second_factor, epoch, tenants, unproven) = Default::default();
         Ok(Self {
-            id: id::random("acc_"),
+            id: id::random(AccountId::PREFIX).into(),
             email: text::email(email)?,
             password,
             second_factor,
@@ -160,7 +162,7 @@ pub(crate) fn email_digest(email: &str) -> Digest {
 }
 
 /// The addresses of those of the accounts that exist, by id.
-pub async fn emails(app: &App, accounts: &[impl AsRef<str> + Sync]) -> Result<BTreeMap<String, String>> {
+pub async fn emails(app: &App, accounts: &[impl AsRef<str> + Sync]) -> Result<BTreeMap<AccountId, String>> {
     let accounts = app.store.global().get_many::<Account>(accounts).await?;
     Ok(accounts.into_iter().map(|account| (account.value.id, account.value.email)).collect())
 }
@@ -171,7 +173,7 @@ pub async fn link(app: &App, account: &str, tenant: &str) -> Result<bool> {
         return Ok(false);
     }
     let add = |account: &mut Account| {
-        account.tenants.insert(tenant.to_owned());
+        account.tenants.insert(tenant.into());
         Ok(())
     };
     Account::update(app, account, add).await.map(|_| true)

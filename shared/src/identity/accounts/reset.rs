@@ -39,7 +39,7 @@ async fn mail_link(app: &App, services: &Services, origin: &str, email: &str) ->
          If you did not ask for it, do nothing: your password stays as it is.\n"
     );
     if !super::send(services, &account.email, "Reset your Club Office password".to_owned(), body).await {
-        tracing::warn!(account = account.id, "a reset mail was not accepted");
+        tracing::warn!(account = &*account.id, "a reset mail was not accepted");
     }
     Ok(())
 }
@@ -53,7 +53,7 @@ pub async fn by_operator(app: &App, email: &str) -> Result<String> {
         Ok(())
     };
     let account = Account::update(app, &found.id, clear).await?;
-    let tenant = Tenant::load(app, account.tenants.first().map_or("", String::as_str)).await?;
+    let tenant = Tenant::load(app, account.tenants.first().map_or("", |tenant| tenant)).await?;
     let origin = tenant.map_or_else(|| app.config.url.clone(), |tenant| tenant.url(&app.config));
     new_link(app, &account, &origin, OPERATOR_LIFETIME).await
 }

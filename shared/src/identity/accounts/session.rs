@@ -1,5 +1,6 @@
 //! A browser's sign-in. It holds on one host and port alone.
 
+use crate::base::id::AccountId;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +26,7 @@ pub enum Stage {
 #[derive(Serialize, Deserialize)]
 struct SessionRecord {
     digest: Digest,
-    account: String,
+    account: AccountId,
     epoch: u64,
     host: String,
     stage: Stage,

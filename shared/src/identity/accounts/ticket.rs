@@ -1,5 +1,7 @@
 //! The record behind an invitation or reset link. It lies outside every tenant, so no restore revives a link.
 
+use crate::base::id::TenantId;
+use crate::base::id::AccountId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -20,13 +22,13 @@ pub(crate) struct Ticket {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Purpose {
     Invitation {
-        tenant: String,
+        tenant: TenantId,
         /// No mail left, and the inviting admin was shown the link.
         #[serde(default)]
         shown: bool,
     },
     Reset {
-        account: String,
+        account: AccountId,
         epoch: u64,
     },
 }

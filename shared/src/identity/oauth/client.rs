@@ -1,5 +1,6 @@
 //! Clients, and how they prove who they are (RFC 6749 §2).
 
+use crate::base::id::TenantId;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
@@ -36,7 +37,7 @@ pub(super) enum Source {
     /// Its id is the address of its metadata, of which this is a copy. Every issuer knows it.
     Document { fresh_until: Timestamp },
     /// An organisation's admin made it.
-    Integration { organisation: String, tenant: String },
+    Integration { organisation: String, tenant: TenantId },
 }
 
 impl Record for Client {

@@ -1,5 +1,6 @@
 //! A grant is one admin's yes to one app. Every change to its tokens is version-checked against it.
 
+use crate::base::id::TenantId;
 use std::collections::HashSet;
 use std::ops::Deref;
 
@@ -24,7 +25,7 @@ const ADMIN_LEFT: &str = "Whoever connected this app is no longer an admin.";
 pub struct Consent {
     /// The grant's id. The rate budget and confirm tokens are bound to it, so they outlive a refresh.
     pub id: String,
-    pub tenant: String,
+    pub tenant: TenantId,
     pub admin: Admin,
     pub client: String,
     pub app_name: String,
@@ -176,7 +177,7 @@ impl Consent {
 
     /// Ends the grant, and says why.
     pub(super) async fn withdraw(&self, app: &App, reason: &'static str) -> Refusal {
-        tracing::warn!(tenant = self.tenant, grant = self.id, reason, "ending a grant");
+        tracing::warn!(tenant = &*self.tenant, grant = self.id, reason, "ending a grant");
         match end(app, &self.tenant, &self.id, Cause::Because(reason)).await {
             Ok(_) => Code::InvalidGrant.because(format!("{reason} The app's access has ended. Sign in again.")),
             Err(error) => error.into(),

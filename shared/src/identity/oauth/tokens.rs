@@ -1,5 +1,6 @@
 //! Making and storing tokens.
 
+use crate::base::id::TenantId;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,7 @@ impl Tokens {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct RefreshToken {
     pub digest: Digest,
-    pub tenant: String,
+    pub tenant: TenantId,
     pub grant: String,
     expires: Timestamp,
 }

@@ -110,7 +110,7 @@ impl Search {
             if !self.walk.is_named_in(&item) && !edits.iter().flat_map(versions).any(|version| self.is_in(version)) {
                 return Ok(());
             }
-            findings.activities.insert(activity);
+            findings.activities.insert(activity.into());
         } else if item.key.table == Table::Transient && !self.is_in(item.document.as_deref().unwrap_or_default()) {
             return Ok(());
         }

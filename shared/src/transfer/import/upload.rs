@@ -1,5 +1,6 @@
 //! A file on its way through the site's import: uploaded in parts, mapped, previewed, confirmed and saved.
 
+use crate::base::id::ActivityId;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -49,7 +50,7 @@ pub enum Stage {
     },
     /// Committed, though a large import may still be saving.
     Imported {
-        activity: String,
+        activity: ActivityId,
     },
 }
 

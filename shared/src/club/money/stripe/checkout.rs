@@ -53,7 +53,7 @@ pub async fn start_checkout(club: &Reader, services: &Services, checkout: Checko
         ("managed_payments[enabled]", "false".to_owned()),
         ("success_url", format!("{}?paid", checkout.return_url)),
         ("cancel_url", checkout.return_url.to_owned()),
-        ("metadata[club]", tenant.id.clone()),
+        ("metadata[club]", tenant.id.to_string()),
         ("metadata[first_invoice]", invoices[0].id.to_string()),
     ];
     form.extend(checkout.invoice.map(|id| ("metadata[invoice]", id.to_string())));
@@ -99,7 +99,7 @@ impl RecordCardPayment {
         let mut metadata = session.metadata?;
         let tenant = club.tenant();
         let is_ours =
-            metadata.get("club") == Some(&tenant.id) && session.currency?.eq_ignore_ascii_case(&tenant.currency);
+            metadata.get("club").is_some_and(|club| *club == tenant.id) && session.currency?.eq_ignore_ascii_case(&tenant.currency);
         let payment = Self {
             payment_intent: session.payment_intent?,
             cents: from_stripe(session.amount_total?, &tenant.currency),

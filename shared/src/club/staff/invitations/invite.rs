@@ -1,5 +1,6 @@
 //! Making an invitation.
 
+use crate::base::id::AccountId;
 use jiff::SignedDuration;
 
 use super::{Invitation, NO_UNDO, withdraw_where};
@@ -32,7 +33,7 @@ pub struct Invite {
     /// The admins who can sign in, with their addresses.
     admins: Vec<(Admin, String)>,
     /// An account without a password, which the operator makes an admin at once.
-    waiting_account: Option<String>,
+    waiting_account: Option<AccountId>,
 }
 
 impl Invite {
@@ -141,7 +142,7 @@ pub async fn by_operator(app: &App, tenant: &str, email: &str, name: &str) -> Re
     let before = Account::by_email(app, email).await?;
     let mut account = before.as_deref().cloned().map_or_else(|| Account::blank(email), Ok)?;
     if account.password.is_none() {
-        account.tenants.insert(tenant.to_owned());
+        account.tenants.insert(tenant.into());
         invite.writes.extend(account.writes(app, before.as_ref())?);
         invite.waiting_account = Some(account.id);
     }
