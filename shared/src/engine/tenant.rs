@@ -1,8 +1,6 @@
 //! A tenant is a club or a supporter organisation. Its head record is read on every request and
 //! version-checked by every change, which puts all of a tenant's changes in one order.
 
-use crate::base::id::TenantId;
-use crate::base::id::AccountId;
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -12,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::pipeline::{Job, WentAhead};
 use crate::base::config::Address;
 use crate::base::contact_details::refuse_contact_details;
+use crate::base::id::{AccountId, TenantId};
 use crate::base::{id, text};
 use crate::engine::action::Risk;
 use crate::engine::queue;

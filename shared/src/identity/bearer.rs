@@ -1,9 +1,9 @@
 //! The record behind a bearer token. Keys and OAuth access tokens are the same record.
 
-use crate::base::id::TenantId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::base::id::TenantId;
 use crate::base::secret::Digest;
 use crate::engine::principal::{Access, Actor};
 use crate::engine::tenant::Tenant;

@@ -1,10 +1,9 @@
 //! The links that mail carries. Each grants one thing to whoever holds it.
 
-use crate::base::id::TenantId;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::MemberId;
+use crate::base::id::{MemberId, TenantId};
 use crate::engine::principal::Principal;
 use crate::engine::rights::Rights;
 use crate::platform::signer::{Link, Signer};

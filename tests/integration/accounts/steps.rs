@@ -63,7 +63,9 @@ pub async fn reset_link(world: &World, email: &str) -> String {
 
 /// Makes the other club's admin an admin of this tenant too.
 pub async fn add_other_admin(world: &World, tenant: &str, member: Option<String>) {
-    demo::admin::appoint(&world.app, tenant, Admin { account: world.other.account.clone().into(), member }).await.unwrap();
+    demo::admin::appoint(&world.app, tenant, Admin { account: world.other.account.clone().into(), member })
+        .await
+        .unwrap();
 }
 
 pub struct Authenticator {

@@ -234,7 +234,9 @@ pub async fn add_organisation(world: &World, url: &str) -> String {
     let new =
         NewTenant { kind: TenantKind::Organisation, slug, name: "Food Bank", zone: "Europe/London", currency: "GBP" };
     let id = Tenant::create(&world.app, new).await.unwrap().id;
-    demo::admin::appoint(&world.app, &id, Admin { account: world.club.account.clone().into(), member: None }).await.unwrap();
+    demo::admin::appoint(&world.app, &id, Admin { account: world.club.account.clone().into(), member: None })
+        .await
+        .unwrap();
     id.into()
 }
 

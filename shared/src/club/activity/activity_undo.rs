@@ -1,4 +1,3 @@
-use crate::base::id::ActivityId;
 use std::collections::HashMap;
 
 use futures_util::FutureExt;
@@ -9,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::changes;
 use super::obstacles::Obstacles;
 use super::reversal::{Reversal, Reverser, record_id};
+use crate::base::id::ActivityId;
 use crate::base::words::Part;
 use crate::club::roster::{Member, Roster};
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
@@ -111,7 +111,13 @@ impl Change for ActivityUndo {
         }
         entry.risks.iter().for_each(|&risk| plan.risk(risk));
         let is_entry = |id: &&String| id.starts_with(ActivityId::PREFIX);
-        entry.subjects.iter().filter(|id| !is_entry(id)).map(String::as_str).chain([&*entry.id]).for_each(|id| plan.relies_on(id));
+        entry
+            .subjects
+            .iter()
+            .filter(|id| !is_entry(id))
+            .map(String::as_str)
+            .chain([&*entry.id])
+            .for_each(|id| plan.relies_on(id));
         Ok(Undone { undone: entry.id.to_string(), records_restored })
     }
 }

@@ -1,6 +1,5 @@
 //! Addresses that must get no marketing, or nothing at all.
 
-use crate::base::id::TenantId;
 use std::collections::{BTreeSet, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
@@ -8,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::record::Reason;
 use super::{Channel, Purpose};
+use crate::base::id::TenantId;
 use crate::base::secret::Digest;
 use crate::club::members::details::Textable;
 use crate::club::roster::Member;

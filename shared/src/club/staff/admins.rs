@@ -1,10 +1,10 @@
 //! Who runs a tenant.
 
-use crate::base::id::AccountId;
 use std::collections::BTreeMap;
 
 use super::invitations;
 use super::invitations::Invitation;
+use crate::base::id::AccountId;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline;
 use crate::engine::pipeline::Plan;

@@ -1,6 +1,5 @@
 //! The activity log's records: one entry for each committed change. They hold ids, never people's names.
 
-use crate::base::id::ActivityId;
 use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
@@ -9,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::journal::Journal;
 use super::{Plan, mention};
 use crate::base::id;
+use crate::base::id::ActivityId;
 use crate::engine::action::{Reader, Risk};
 use crate::engine::principal::Actor;
 use crate::engine::tenant::{Admin, Tenant};

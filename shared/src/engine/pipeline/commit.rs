@@ -1,7 +1,6 @@
 //! Committing a plan. One transaction spends the token, makes the writes, logs the activity and queues the
 //! work; its version check of the tenant's head fails if any other change came after the plan's reads.
 
-use crate::base::id::ActivityId;
 use std::ops::ControlFlow::{Break, Continue};
 
 use schemars::JsonSchema;
@@ -16,6 +15,7 @@ use super::token::{Pending, Spent};
 use super::waiting::busy;
 use super::{Plan, journal};
 use crate::base::error::Kind;
+use crate::base::id::ActivityId;
 use crate::base::secret::Digest;
 use crate::base::words::Part;
 use crate::engine::principal::Principal;

@@ -4,7 +4,6 @@
 //! one transaction, so a step can be repeated or raced and still happens once. A change that uses anything which
 //! the job writes waits until the note is gone, and so cannot come between what was previewed and what is saved.
 
-use crate::base::id::ActivityId;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
@@ -18,6 +17,7 @@ use super::footprint::Footprint;
 use super::journal::{Edit, Journal};
 use super::mention;
 use super::staging::{OpenFile, Staged};
+use crate::base::id::ActivityId;
 use crate::base::words::Part;
 use crate::engine::alarm::alarm;
 use crate::engine::queue::{self, Next, Task, TaskRun};

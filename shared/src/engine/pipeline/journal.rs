@@ -1,12 +1,12 @@
 //! A change's writes, with what each replaced. Undo reads them back.
 
-use crate::base::id::ActivityId;
 use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::base::id::ActivityId;
 use crate::platform::store::{
     FORMAT_VERSION, MAX_TRANSACTION_WRITES, Migration, Partition, Range, Record, Table, Write,
 };

@@ -1,12 +1,12 @@
 //! The record behind a confirm token.
 
-use crate::base::id::ActivityId;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Preview;
 use super::activity::Activity;
 use crate::base::error::Kind;
+use crate::base::id::ActivityId;
 use crate::base::secret::Digest;
 use crate::base::words::Part;
 use crate::engine::principal::{Actor, Caller, Via};

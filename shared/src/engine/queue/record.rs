@@ -1,12 +1,12 @@
 //! Tasks as they are stored: in the queue, or parked for the operator.
 
-use crate::base::id::TenantId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Task;
 use crate::base::id;
+use crate::base::id::TenantId;
 use crate::platform::store::{FIRST_FORMAT, Migration, Partition, Range, Record, Store, Table, Write};
 use crate::{App, Error, Result};
 

@@ -1,6 +1,5 @@
 //! Choosing, claiming and running tasks.
 
-use crate::base::id::TenantId;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -14,6 +13,7 @@ use super::record::{Parked, Queued, queue};
 use super::{Handler, Next, TaskRun};
 use crate::base::error::Kind;
 use crate::base::id;
+use crate::base::id::TenantId;
 use crate::engine::alarm::alarm;
 use crate::engine::pipeline::{DiscardStaged, FinishJob};
 use crate::engine::principal::Principal;

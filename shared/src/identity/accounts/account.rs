@@ -1,7 +1,5 @@
 //! The account record. Editing a member never changes it.
 
-use crate::base::id::TenantId;
-use crate::base::id::AccountId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
@@ -9,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::password::PasswordHash;
 use super::second_factor::SecondFactor;
+use crate::base::id::{AccountId, TenantId};
 use crate::base::secret::Digest;
 use crate::base::{id, text};
 use crate::engine::principal::{Actor, Caller, Principal};

@@ -1,10 +1,10 @@
 //! A browser's sign-in. It holds on one host and port alone.
 
-use crate::base::id::AccountId;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Account;
+use crate::base::id::AccountId;
 use crate::base::secret::{Digest, Secret};
 use crate::engine::principal::Principal;
 use crate::engine::tenant::Tenant;

@@ -1,10 +1,9 @@
 //! The record behind an invitation or reset link. It lies outside every tenant, so no restore revives a link.
 
-use crate::base::id::TenantId;
-use crate::base::id::AccountId;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::base::id::{AccountId, TenantId};
 use crate::base::secret::{Digest, Secret};
 use crate::platform::store::{Record, Stored, Table};
 use crate::{App, Result};

@@ -1,11 +1,11 @@
 //! Clients, and how they prove who they are (RFC 6749 §2).
 
-use crate::base::id::TenantId;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use subtle::ConstantTimeEq;
 
 use super::{Code, Issuer, Parameters, Refusal};
+use crate::base::id::TenantId;
 use crate::base::secret::Digest;
 use crate::platform::store::{Migration, Record, Stored, Table};
 use crate::{App, Result};

@@ -1,6 +1,5 @@
 //! A grant is one admin's yes to one app. Every change to its tokens is version-checked against it.
 
-use crate::base::id::TenantId;
 use std::collections::HashSet;
 use std::ops::Deref;
 
@@ -8,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Issuer, Refusal, managed_by};
+use crate::base::id::TenantId;
 use crate::base::secret::Digest;
 use crate::engine::pipeline::activity::Activity;
 use crate::engine::pipeline::press::Unattended;

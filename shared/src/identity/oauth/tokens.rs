@@ -1,6 +1,5 @@
 //! Making and storing tokens.
 
-use crate::base::id::TenantId;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -9,6 +8,7 @@ use sha2::Sha256;
 
 use super::grants::{Consent, Grant};
 use super::{Issuer, scope};
+use crate::base::id::TenantId;
 use crate::base::secret::{Digest, Secret};
 use crate::engine::principal::{Access, Actor, Via};
 use crate::identity::Bearer;

@@ -1,6 +1,5 @@
 //! A file on its way through the site's import: uploaded in parts, mapped, previewed, confirmed and saved.
 
-use crate::base::id::ActivityId;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Import, Options, Report, Subject};
 use crate::base::error::Kind;
 use crate::base::id;
+use crate::base::id::ActivityId;
 use crate::engine::pipeline::Preview;
 use crate::engine::principal::{Actor, Caller, Principal};
 use crate::engine::queue::{Next, Task, TaskRun};

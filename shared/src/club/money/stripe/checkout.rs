@@ -98,8 +98,8 @@ impl RecordCardPayment {
     pub fn of(session: CheckoutSession, club: &Reader) -> Option<Self> {
         let mut metadata = session.metadata?;
         let tenant = club.tenant();
-        let is_ours =
-            metadata.get("club").is_some_and(|club| *club == tenant.id) && session.currency?.eq_ignore_ascii_case(&tenant.currency);
+        let is_ours = metadata.get("club").is_some_and(|club| *club == tenant.id)
+            && session.currency?.eq_ignore_ascii_case(&tenant.currency);
         let payment = Self {
             payment_intent: session.payment_intent?,
             cents: from_stripe(session.amount_total?, &tenant.currency),

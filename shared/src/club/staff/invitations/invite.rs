@@ -1,9 +1,9 @@
 //! Making an invitation.
 
-use crate::base::id::AccountId;
 use jiff::SignedDuration;
 
 use super::{Invitation, NO_UNDO, withdraw_where};
+use crate::base::id::AccountId;
 use crate::base::text;
 use crate::club::members::member_save::MemberSave;
 use crate::club::roster::{Member, Status};
