@@ -109,7 +109,8 @@ pub async fn run() {
         let names: Vec<_> =
             found["members"].as_array().unwrap().iter().map(|member| member["name"].as_str().unwrap()).collect();
         assert_eq!(names, Vec::from_iter(acknowledged));
-        assert_eq!(client.call(key, "activity_list", &json!({})).await["total"], acknowledged.len());
+        let logged = client.call(key, "activity_list", &json!({ "action": "member_save" })).await;
+        assert_eq!(logged["total"], acknowledged.len());
     }
     for job in 0..jobs {
         let group = json!({ "match": { "groups": [format!("Everyone {job}")] }, "limit": 0 });
