@@ -47,7 +47,8 @@ impl Tools {
 
 /// There is no `outputSchema`: some clients check errors against it too, and then hide the error.
 fn define(action: &Action) -> Tool {
-    let (about, hints) = (action.about, action.about.risk.hints());
+    let about = action.about;
+    let hints = action.about.risk.hints();
     let annotations = ToolAnnotations::new()
         .read_only(hints.read_only)
         .destructive(hints.destructive)

@@ -108,7 +108,9 @@ impl Exchange<'_> {
 
     /// Members run in order, and each sees what those before it changed.
     async fn batch(mut self, messages: &[Message]) -> Result<Response> {
-        let (mut replies, mut size, mut may_be_stale) = (Vec::new(), 0, false);
+        let mut replies = Vec::new();
+        let mut size = 0;
+        let mut may_be_stale = false;
         let started = Instant::now();
         for message in messages {
             if may_be_stale {

@@ -73,7 +73,8 @@ fn document(url: &str) -> Value {
 }
 
 fn operations(action: &Action) -> Value {
-    let (about, input) = (action.about, action.input_schema());
+    let about = action.about;
+    let input = action.input_schema();
     let output = if action.is_change() {
         let mut committed = output_schema_of::<Committed>();
         committed["properties"]["result"] = action.output_schema();

@@ -163,7 +163,8 @@ fn restored(contents: &Contents) -> String {
 }
 
 fn repeats(Repeated { erased, merged, to_do }: &Repeated) -> String {
-    let (erasures, merges) = (text::count(*erased, "erasure"), text::count(*merged, "merge"));
+    let erasures = text::count(*erased, "erasure");
+    let merges = text::count(*merged, "merge");
     let done = (erased + merged > 0).then(|| format!("Repeated {erasures} and {merges} made since the backup."));
     done.iter().chain(to_do).map(|sentence| format!(" {sentence}")).collect()
 }

@@ -104,7 +104,8 @@ impl<'a> Fencer<'a> {
 
 impl Course {
     fn class(&self, club: &Reader, plan: &mut Plan, hall: usize, coach: Option<&Listed>, takers: usize) -> Class {
-        let (monday, season) = (monday_of(club.today()), WEEKS_EACH_WAY.weeks());
+        let monday = monday_of(club.today());
+        let season = WEEKS_EACH_WAY.weeks();
         let numbered = |name: &str| if hall == 0 { name.to_owned() } else { format!("{name} {}", hall + 1) };
         let capacity = if self.name == FULL_CLASS { (takers * 2 / 3).max(1) } else { (takers + 4).next_multiple_of(4) };
         Class {

@@ -46,7 +46,8 @@ impl Change for Seed {
         let minutes = b"The board agreed to renew the hall's lease for two years.\n".to_vec();
         Upload { name: "board-minutes.txt".to_owned(), bytes: minutes, member: None }.plan(club, plan).await?;
 
-        let (roster, mut random) = (club.roster().await?, fastrand::Rng::with_seed(7));
+        let roster = club.roster().await?;
+        let mut random = fastrand::Rng::with_seed(7);
         for (tournament, weeks_ago) in TOURNAMENTS {
             for weapon in ["Foil", "Épée", "Sabre"] {
                 let group = &roster.find_group(weapon)?.id;

@@ -77,7 +77,8 @@ impl Change for Season {
                 billing.charge(member, subscription.advance(day));
             }
             for invoice in billing.issue()? {
-                let (place, month) = (place(&invoice.payer), (day - first_day).get_days() / 28);
+                let place = place(&invoice.payer);
+                let month = (day - first_day).get_days() / 28;
                 let has_stopped_paying = (place % 8 == 1 && month >= 1) || (place % 8 == 4 && month >= 2);
                 if !has_stopped_paying {
                     to_pay.entry(day.checked_add([3, 8, 12][place % 3].days())?).or_default().push(invoice);

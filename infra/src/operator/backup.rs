@@ -86,8 +86,8 @@ pub async fn back_up(app: &App, slug: &str, path: &Path) -> Result<Contents> {
     // Only its owner can read it, and it gets its name only when it is whole.
     let scratch = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""));
     let scratch = scratch.with_context(|| format!("cannot write {}", path.display()))?;
-    let (mut archive, options) =
-        (ZipWriter::new(BufWriter::new(scratch.as_file())), SimpleFileOptions::default().large_file(true));
+    let mut archive = ZipWriter::new(BufWriter::new(scratch.as_file()));
+    let options = SimpleFileOptions::default().large_file(true);
     archive.start_file(MANIFEST, options)?;
     serde_json::to_writer_pretty(&mut archive, &manifest)?;
     archive.start_file(RECORDS, options)?;

@@ -90,7 +90,8 @@ impl<'a> Once<'a> {
     }
 
     pub async fn keep(&self, answer: Vec<u8>) -> Result<()> {
-        let (now, nonce) = (self.app.clock.now(), rand::random::<[u8; NONCE_LEN]>());
+        let now = self.app.clock.now();
+        let nonce = rand::random::<[u8; NONCE_LEN]>();
         let mut bytes = if answer.len() <= MAX_ANSWER_BYTES { answer } else { Vec::new() };
         let sealing = self.key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes);
         sealing.map_err(Error::internal)?;

@@ -29,7 +29,8 @@ impl ExportTable {
         header: [&str; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) -> Self {
-        let (header, rows) = (header.map(str::to_owned).into(), rows.into_iter().map(Vec::from).collect());
+        let header = header.map(str::to_owned).into();
+        let rows = rows.into_iter().map(Vec::from).collect();
         Self { name, header, rows, files: Vec::new() }
     }
 

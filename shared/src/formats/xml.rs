@@ -60,7 +60,8 @@ impl Element<'_> {
 pub fn walk(source: impl Read, mut visit: impl FnMut(Node, Place) -> Result<()>) -> Result<()> {
     let mut reader = Reader::from_reader(BufReader::new(source.take(0)));
     reader.config_mut().expand_empty_elements = true;
-    let (mut buffer, mut depth) = (Vec::new(), 0);
+    let mut buffer = Vec::new();
+    let mut depth = 0;
     loop {
         buffer.clear();
         reader.get_mut().get_mut().set_limit(MAX_NODE_BYTES as u64);

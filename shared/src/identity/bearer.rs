@@ -39,8 +39,8 @@ impl Record for Bearer {
 impl Bearer {
     /// This record and its tenant's head as they are stored now, in one call.
     pub(super) async fn with_head(&self, app: &App) -> Result<(Option<Stored<Self>>, Option<Stored<Tenant>>)> {
-        let (own, head) =
-            (app.store.global().key::<Self>(&self.id()), app.store.partition(&self.tenant).key::<Tenant>(""));
+        let own = app.store.global().key::<Self>(&self.id());
+        let head = app.store.partition(&self.tenant).key::<Tenant>("");
         let items = app.store.items([own.clone(), head.clone()]).await?;
         let found = |key| items.iter().find(|item| item.key == key);
         Ok((found(own).map(Item::parse).transpose()?, found(head).map(Item::parse).transpose()?))

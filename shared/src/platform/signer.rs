@@ -43,7 +43,8 @@ impl Signer {
     }
 
     pub async fn url<L: Link>(&self, origin: &str, link: &L) -> Result<String> {
-        let (ring, now) = (self.ring().await?, self.clock.now());
+        let ring = self.ring().await?;
+        let now = self.clock.now();
         let (version, key) = ring.0.range(..=now.as_second()).next_back().ok_or_else(no_key)?;
         let claims = URL_SAFE_NO_PAD.encode(serde_json::to_vec(&(version, (now + L::LIFETIME).as_second(), link))?);
         let signature = URL_SAFE_NO_PAD.encode(mac(key, L::PATH, &claims)?.finalize().into_bytes());
@@ -76,7 +77,8 @@ impl Signer {
     }
 
     async fn ring(&self) -> Result<Arc<Ring>> {
-        let (mut cached, now) = (self.cached.lock().await, self.clock.now());
+        let mut cached = self.cached.lock().await;
+        let now = self.clock.now();
         match &*cached {
             Some((read_at, ring)) if now < *read_at + CACHE_TIME => Ok(ring.clone()),
             _ => Ok(cached.insert((now, Arc::new(self.load().await?))).1.clone()),

@@ -82,7 +82,8 @@ async fn forward(config: &Config, arrival: &Arrival, request: Request) -> Result
     }
     let call = web::client()?.request(parts.method, url).headers(parts.headers).body(body).timeout(TIME_LIMIT);
     let reply = call.send().await.map_err(Error::internal)?;
-    let (status, mut headers) = (reply.status(), reply.headers().clone());
+    let status = reply.status();
+    let mut headers = reply.headers().clone();
     for of_this_hop in [header::CONNECTION, header::TRANSFER_ENCODING] {
         headers.remove(of_this_hop);
     }

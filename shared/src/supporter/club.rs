@@ -86,7 +86,8 @@ impl Club {
 
 impl ClubDetails {
     pub fn new(name: &str, currency: &str) -> Self {
-        let (name, currency) = (name.to_owned(), currency.to_owned());
+        let name = name.to_owned();
+        let currency = currency.to_owned();
         Self { name, currency, membership_fee_cents: None, published: false, state: ClubState::Created }
     }
 

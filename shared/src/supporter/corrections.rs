@@ -86,7 +86,8 @@ impl Change for DeleteDonation {
             find_if_given::<Contact>(organisation, gift.contact.as_deref()),
             find_if_given::<Club>(organisation, gift.club.as_deref()),
         )?;
-        let (amount, date) = (currency::format(gift.amount_cents, &gift.currency), organisation.local(gift.created_at));
+        let amount = currency::format(gift.amount_cents, &gift.currency);
+        let date = organisation.local(gift.created_at);
         plan.summary(format!("Delete a donation of {amount}"));
         plan.note(format!("Given {date} by {}", donor.as_ref().map_or("an anonymous donor", |donor| donor.label())));
         if !gift.refunds.is_empty() {

@@ -69,7 +69,8 @@ pub async fn merge(
         plan.edit(merged, |merged| merged.into = stays.id.clone())?;
     }
 
-    let (joined, mut moved) = (merge_memberships(organisation, plan, &duplicate.id, &stays.id).await?, 0);
+    let joined = merge_memberships(organisation, plan, &duplicate.id, &stays.id).await?;
+    let mut moved = 0;
     for donation in &donations {
         let mut gift = donation.gift.clone();
         if gift.contact.as_ref() == Some(&duplicate.id) {

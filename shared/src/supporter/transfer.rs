@@ -30,7 +30,8 @@ pub async fn tables(organisation: &Reader) -> Result<Vec<ExportTable>> {
 
     let clubs = clubs.into_iter().map(|Club { id, slug, created_at, details, .. }| {
         let fee = optional(details.membership_fee_cents.map(|cents| decimal(cents, &details.currency)));
-        let (state, published) = (details.state.name().to_owned(), yes_or_no(details.published));
+        let state = details.state.name().to_owned();
+        let published = yes_or_no(details.published);
         [id.into(), details.name, slug, state, published, details.currency, fee, organisation.local(created_at)]
     });
     let contacts = contacts.into_iter().map(|contact| {
@@ -56,7 +57,8 @@ pub async fn tables(organisation: &Reader) -> Result<Vec<ExportTable>> {
     });
     let refunds = donations.iter().flat_map(|donation| {
         donation.gift.refunds.iter().map(|refund| {
-            let (date, currency) = (refund.refunded_at.map(|time| organisation.local(time)), &donation.gift.currency);
+            let date = refund.refunded_at.map(|time| organisation.local(time));
+            let currency = &donation.gift.currency;
             [donation.id.to_string(), optional(date), decimal(refund.amount_cents, currency), currency.clone()]
         })
     });

@@ -238,7 +238,8 @@ impl Departed {
         if let Some(&at) = clues.iter().find_map(own_id) {
             return Some(self.gone(at, false));
         }
-        let (name, facts) = (in_any_order(name), Vec::from_iter(clues.into_iter().flat_map(Clue::facts)));
+        let name = in_any_order(name);
+        let facts = Vec::from_iter(clues.into_iter().flat_map(Clue::facts));
         let mut namesakes = BTreeSet::new();
         for hasher in &self.hashers {
             namesakes.extend(self.by_name.get(&hasher.mark(&name, NAME, "")).into_iter().flatten().copied());

@@ -60,7 +60,8 @@ impl Export {
     /// Logs an export and makes it. It takes the place of the last one.
     pub async fn start(app: &App, admin: &Principal) -> Result<()> {
         let export = Self { id: id::random("exp_"), at: app.clock.now(), downloads: Vec::new(), left_out: 0 };
-        let (tenant, id) = (&admin.tenant().id, export.id.clone());
+        let tenant = &admin.tenant().id;
+        let id = export.id.clone();
         let tasks = [
             queue::enqueue(&app.store, tenant, &BuildExport { export: id.clone() }, export.at + WORKER_STEPS_IN)?,
             scratch::tidy_at(app, tenant, export.at + scratch::LIFETIME)?,
@@ -118,17 +119,21 @@ impl Task for BuildExport {
 }
 
 async fn build(app: &App, principal: &Principal, id: &str) -> Result<()> {
-    let (reader, tenant) = (Reader::new(app, principal)?, &principal.tenant().id);
+    let reader = Reader::new(app, principal)?;
+    let tenant = &principal.tenant().id;
     let Some(stored) = reader.get::<Export>(id).await?.filter(|export| export.downloads.is_empty()) else {
         return Ok(());
     };
-    let (mut export, mut archive, mut room) = (stored.value.clone(), Archive::new(), MAX_STORED_FILE_BYTES);
+    let mut export = stored.value.clone();
+    let mut archive = Archive::new();
+    let mut room = MAX_STORED_FILE_BYTES;
     let mut tables = Vec::new();
     for of_subject in reader.subjects().filter_map(|subject| subject.tables) {
         tables.extend(of_subject(&reader).await?);
     }
     for table in tables {
-        let (name, bytes) = (format!("{}.csv", table.name), table.to_csv()?);
+        let name = format!("{}.csv", table.name);
+        let bytes = table.to_csv()?;
         archive.add(&name, &bytes, true)?;
         let download = Download { name, bytes: bytes.len(), rows: Some(table.rows.len()) };
         app.files.put(&export.path(tenant, &download), bytes).await?;

@@ -130,7 +130,8 @@ impl Merged<'_> {
             if link.person == self.member.id {
                 continue;
             }
-            let (payer, relative) = (self.member.payer().clone(), self.roster.name_of(&link.person));
+            let payer = self.member.payer().clone();
+            let relative = self.roster.name_of(&link.person);
             let has_other_payer = payer != self.member.id && payer != link.person;
             if link.pays && has_other_payer {
                 let stays = self.roster.name_of(&payer);

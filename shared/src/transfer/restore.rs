@@ -76,7 +76,9 @@ pub async fn erased_ids(app: &App, tenant: &str) -> Result<BTreeSet<String>> {
 
 /// For a tenant that has just been restored and opened.
 pub async fn settle(app: &App, tenant: &str) -> Result<Repeated> {
-    let (records, aside, now) = (app.store.partition(tenant), aside(app, tenant), app.clock.now());
+    let records = app.store.partition(tenant);
+    let aside = aside(app, tenant);
+    let now = app.clock.now();
     let operator = Principal::operator(app, tenant).await?;
     let summary = "Restore from a backup, which ends all keys and app connections".to_owned();
     let entry = Activity::aside(app, operator.tenant(), operator.actor(), "tenant_restore", summary)?;

@@ -27,7 +27,8 @@ pub(super) fn tidy_at(app: &App, tenant: &str, expires: Timestamp) -> Result<Wri
 }
 
 pub(super) async fn tidy(app: &App, tenant: &str) -> Result<()> {
-    let (folder, records) = (Area::Private.path(tenant, FOLDER), app.store.partition(tenant));
+    let folder = Area::Private.path(tenant, FOLDER);
+    let records = app.store.partition(tenant);
     // Listed before the records are read, so that a file made meanwhile is not taken for an orphan.
     let paths = app.files.list(&folder).await?;
     let (uploads, exports) =

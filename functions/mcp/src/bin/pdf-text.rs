@@ -42,7 +42,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn mark_lines(document: &mut Document, page: ObjectId) -> lopdf::Result<()> {
     // The library reads an empty array as a gap between words.
     let space = || Operation::new("TJ", vec![Object::Array(Vec::new())]);
-    let (mut operations, mut height, mut last_height, mut is_new_object) = (Vec::new(), 0.0, None, false);
+    let mut operations = Vec::new();
+    let mut height = 0.0;
+    let mut last_height = None;
+    let mut is_new_object = false;
     for operation in Content::decode_iter(&document.get_page_content(page)) {
         let operation = operation?;
         let number = |at: usize| operation.operands.get(at).and_then(|operand| operand.as_float().ok()).unwrap_or(0.0);

@@ -69,7 +69,8 @@ fn path(admin: &TenantAdmin) -> String {
 }
 
 pub(super) async fn show(admin: TenantAdmin) -> Result<Page> {
-    let (reader, is_club) = (&admin.reader, admin.tenant().kind == TenantKind::Club);
+    let reader = &admin.reader;
+    let is_club = admin.tenant().kind == TenantKind::Club;
     let (addresses, invited, roster) =
         tokio::try_join!(admins::addresses(admin.app(), admin.tenant()), invitations::list(reader), reader.roster())?;
     let who = |member: &Option<String>, address: &str| -> Markup {

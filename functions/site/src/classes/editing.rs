@@ -154,7 +154,9 @@ pub(super) async fn create(admin: ClubAdmin, form: Form<Fields>) -> Result<Respo
 }
 
 pub(super) async fn edit(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    let (fields, path, roster) = (Fields::of(&admin, &id).await?, path_of(&id), admin.reader.roster().await?);
+    let fields = Fields::of(&admin, &id).await?;
+    let path = path_of(&id);
+    let roster = admin.reader.roster().await?;
     let reach = fields.reach_controls("Also every later session of this class");
     let change = html! { (fields.setting_controls(&admin, roster)) (reach) (ui::button("Preview the change")) };
     let cancel = html! { (reach) (ui::button("Preview the cancellation").quiet().danger()) };

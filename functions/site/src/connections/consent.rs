@@ -74,7 +74,8 @@ pub(super) async fn answer(visit: Visit, form: Result<Form<Answer>>) -> Result<R
 }
 
 async fn read(visit: &Visit, signed_in: bool) -> Result<Authorization, Rejection> {
-    let (app, query) = (&visit.site.app, Parameters::from_form(visit.uri.query().unwrap_or_default().as_bytes()));
+    let app = &visit.site.app;
+    let query = Parameters::from_form(visit.uri.query().unwrap_or_default().as_bytes());
     Authorization::read(app, &Issuer::named_by(&app.config, &visit.arrival.host)?, &query, signed_in).await
 }
 
@@ -108,7 +109,8 @@ fn explain(refusal: &Refusal, way_back: Markup) -> Response {
 }
 
 fn page(admin: &SignedIn, request: &Authorization, tenants: &[Principal]) -> Page {
-    let (here, organisation) = (admin.visit.target(), admin.visit.organisation.as_ref());
+    let here = admin.visit.target();
+    let organisation = admin.visit.organisation.as_ref();
     let yes = if organisation.is_some() { "Authorize" } else { "Allow" };
     let choices = html! {
         @if tenants.is_empty() {

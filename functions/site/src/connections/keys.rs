@@ -52,7 +52,8 @@ pub(super) fn label(access: &Access) -> &'static str {
 pub(super) async fn create(admin: ClubAdmin, form: Form<NewKey>) -> Result<Page> {
     let me = admin.principal.actor().admin.as_ref().ok_or_else(|| Error::internal("a session has no admin"))?;
     let (key, secret) = keys::create(admin.app(), &admin.principal, me, &form.name, form.access.clone()).await?;
-    let (url, secret) = (apps::server_url(&admin.app().config), secret.reveal());
+    let url = apps::server_url(&admin.app().config);
+    let secret = secret.reveal();
     let command = format!("{} --header \"Authorization: Bearer {secret}\"", apps::claude_code_command(&url));
     let body = html! {
         (ui::notice(Tone::Warning, "Copy the key now. Only its hash is stored, so it cannot be shown again."))

@@ -46,7 +46,9 @@ pub(super) async fn disconnect(admin: ClubAdmin, form: Form<Picked>) -> Result<R
 
 pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
     let admin = &admin;
-    let (app, by, club) = (admin.app(), &admin.principal, admin.tenant());
+    let app = admin.app();
+    let by = &admin.principal;
+    let club = admin.tenant();
     let (keys, grants, unattended, emails) = tokio::try_join!(
         identity::keys::list(app, by),
         grants::list(app, by),

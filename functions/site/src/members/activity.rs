@@ -30,7 +30,8 @@ pub(super) struct Filter {
 }
 
 pub(super) async fn show(admin: TenantAdmin, Query(filter): Query<Filter>) -> Result<Page> {
-    let (dates, page) = (WindowInput { from: filter.from, to: filter.to }, page_at(filter.offset));
+    let dates = WindowInput { from: filter.from, to: filter.to };
+    let page = page_at(filter.offset);
     let roster = admin.reader.roster().await?;
     let about = filter.member.as_deref().map(|given| roster.find_member(given)).transpose()?;
     let member = about.map(|member| member.id.to_string());

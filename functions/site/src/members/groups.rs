@@ -109,7 +109,8 @@ pub(super) async fn list(admin: ClubAdmin) -> Result<Page> {
 }
 
 pub(super) async fn show(admin: ClubAdmin, Path(id): Path<String>) -> Result<Page> {
-    let (admin, id) = (&admin, id.as_str());
+    let admin = &admin;
+    let id = id.as_str();
     let roster = admin.reader.roster().await?;
     let group = roster.group(id).ok_or_else(|| Error::not_found("This club has no such group."))?;
     let form = |action: &str, fields| admin.form(&format!("{}{action}", path(id)), fields);

@@ -23,7 +23,8 @@ pub(super) struct Search {
 }
 
 pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
-    let (club, today) = (&admin.reader, admin.reader.today());
+    let club = &admin.reader;
+    let today = admin.reader.today();
     let groups = search.group.iter().cloned().collect();
     let filter = Match {
         query: search.query.clone(),
@@ -32,7 +33,8 @@ pub(super) async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Resu
         all: true,
         ..Match::default()
     };
-    let (mut members, roster) = (filter.members(club).await?, club.roster().await?);
+    let mut members = filter.members(club).await?;
+    let roster = club.roster().await?;
     if let Some(need) = Need::ALL.iter().find(|need| Some(need.name()) == search.needs.as_deref()) {
         members.retain(|member| need.applies(member, today));
     }

@@ -58,7 +58,8 @@ pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page
 }
 
 async fn signatures(admin: &ClubAdmin, member: &Member) -> Result<Markup> {
-    let (club, roster) = (&admin.reader, admin.reader.roster().await?);
+    let club = &admin.reader;
+    let roster = admin.reader.roster().await?;
     let signatures = club.list::<Signature>(Signature::range(&member.id)).await?;
     let rows = signatures.iter().map(|signature| {
         [

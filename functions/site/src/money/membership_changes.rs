@@ -63,7 +63,8 @@ pub fn row_button(admin: &ClubAdmin, row: &SubscriptionView) -> Markup {
 }
 
 pub async fn show(admin: ClubAdmin, Path(given): Path<String>) -> Result<Page> {
-    let (club, step) = (&admin.reader, Step::named(&given)?);
+    let club = &admin.reader;
+    let step = Step::named(&given)?;
     let (who, plans) = tokio::try_join!(audience::fields(&admin), Plans::of(club))?;
     let open = Vec::from_iter(plans.all().iter().filter(|plan| !plan.closed));
     let date = |label, name| ui::field(label, name).kind("date");
@@ -118,7 +119,8 @@ pub async fn make(
     audience: Form<Audience>,
     form: Form<Terms>,
 ) -> Result<Response> {
-    let (step, who) = (Step::named(&given)?, audience.who(&admin.reader).await?);
+    let step = Step::named(&given)?;
+    let who = audience.who(&admin.reader).await?;
     let only = who.member_ids.as_ref().filter(|ids| ids.len() == 1).map(|ids| ids[0].clone());
     let next = with_query(MEMBERSHIPS, &[("member", only.as_deref().unwrap_or_default())]);
     let Terms { starts, bill_from, pause_from, pause_until, effective, .. } = form.value;

@@ -50,7 +50,8 @@ pub async fn checkout(holder: Holder<PayLink>, PublicForm(choice): PublicForm<Ch
 
 async fn statement_page(holder: &Holder<PayLink>) -> Result<Page> {
     let payer = Payer::of(holder).await?;
-    let (club, id) = (&holder.club, &holder.link.payer);
+    let club = &holder.club;
+    let id = &holder.link.payer;
     let every_row = Rows { limit: Some(usize::MAX), offset: None };
     let lookup = InvoicesList { who: Who::ids([id.clone()]), page: every_row, ..InvoicesList::default() };
     let (found, account) = tokio::try_join!(lookup.run(club), club.get::<PayerAccount>(id))?;

@@ -21,7 +21,8 @@ pub struct Search {
 }
 
 pub async fn show(admin: ClubAdmin, Query(search): Query<Search>) -> Result<Page> {
-    let (club, roster) = (&admin.reader, admin.reader.roster().await?);
+    let club = &admin.reader;
+    let roster = admin.reader.roster().await?;
     let mut owing = Vec::from_iter(roster.members().filter_map(|member| Some((member, Balance::of(member)?))));
     owing.sort_by_key(|(_, balance)| balance.oldest_due);
     let (paged, owing) = Rows { limit: Some(PAGE_SIZE), offset: search.offset }.of(owing);

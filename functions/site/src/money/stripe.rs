@@ -24,7 +24,8 @@ pub struct Credentials {
 }
 
 pub async fn settings(admin: ClubAdmin) -> Result<Page> {
-    let (club, connection) = (&admin.reader, Connection::of(&admin.reader).await?);
+    let club = &admin.reader;
+    let connection = Connection::of(&admin.reader).await?;
     let endpoint = format!("{}/webhooks/stripe/{}", club.config().url, club.tenant().id);
     let since = |connection: &Connection| club.zone().to_datetime(connection.since).strftime("%FT%T").to_string();
     let connected =

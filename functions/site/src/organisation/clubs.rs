@@ -66,7 +66,8 @@ pub async fn save(admin: OrganisationAdmin, id: Option<Path<ClubId>>, form: Form
 }
 
 pub async fn show(admin: OrganisationAdmin, id: Option<Path<ClubId>>, Query(after): Query<After>) -> Result<Page> {
-    let (admin, id) = (&admin, id.map(|id| id.0));
+    let admin = &admin;
+    let id = id.map(|id| id.0);
     let club = find_if_given::<Club>(&admin.reader, id.as_deref()).await?;
     let details = club.as_ref().map(|club| club.details.clone());
     let fields = Fields::of(details.unwrap_or_else(|| ClubDetails::new("", &admin.tenant().currency)));

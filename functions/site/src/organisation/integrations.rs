@@ -46,7 +46,8 @@ pub async fn create(admin: OrganisationAdmin, form: Form<New>) -> Result<Page> {
 }
 
 pub async fn manage(admin: OrganisationAdmin, Path(id): Path<String>, form: Form<Pressed>) -> Result<Response> {
-    let (app, by) = (admin.app(), &admin.principal);
+    let app = admin.app();
+    let by = &admin.principal;
     let notice = match form.button {
         Button::RotateSecret => {
             let (integration, secret) = integrations::rotate_secret(app, by, &id).await?;
@@ -75,7 +76,8 @@ fn credentials(admin: &OrganisationAdmin, integration: &Integration, secret: &Se
 
 pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
     let admin = &admin;
-    let (app, by) = (admin.app(), &admin.principal);
+    let app = admin.app();
+    let by = &admin.principal;
     let (integrations, grants) = tokio::try_join!(integrations::list(app, by), grants::list(app, by))?;
     let ids = integrations.iter().map(|integration| &integration.id).chain(grants.iter().map(|grant| &grant.id));
     let ids: Vec<&String> = ids.collect();

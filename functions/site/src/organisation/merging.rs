@@ -16,7 +16,8 @@ pub struct Choice {
 }
 
 pub async fn choose(admin: OrganisationAdmin, Path(id): Path<ContactId>) -> Result<Page> {
-    let (contact, path) = (find::<Contact>(&admin.reader, &id).await?, Contact::path(&id));
+    let contact = find::<Contact>(&admin.reader, &id).await?;
+    let path = Contact::path(&id);
     let fields = html! {
         p { "This contact stays, and gets the duplicate’s donations and memberships." }
         (admin.picker("The duplicate", "duplicate"))
@@ -28,6 +29,7 @@ pub async fn choose(admin: OrganisationAdmin, Path(id): Path<ContactId>) -> Resu
 }
 
 pub async fn merge(admin: OrganisationAdmin, Path(id): Path<ContactId>, form: Form<Choice>) -> Result<Response> {
-    let (next, change) = (Contact::path(&id), MergeContacts { duplicate: form.duplicate.clone(), into: id });
+    let next = Contact::path(&id);
+    let change = MergeContacts { duplicate: form.duplicate.clone(), into: id };
     admin.confirm_then(&form, &change, &next, "Merged.").await
 }

@@ -106,7 +106,8 @@ impl<'a> Names<'a> {
         contacts: BTreeSet<&ContactId>,
         clubs: BTreeSet<&ClubId>,
     ) -> shared::Result<Self> {
-        let (contacts, clubs) = (Vec::from_iter(contacts), Vec::from_iter(clubs));
+        let contacts = Vec::from_iter(contacts);
+        let clubs = Vec::from_iter(clubs);
         let (contacts, clubs) =
             tokio::try_join!(admin.reader.get_many::<Contact>(&contacts), admin.reader.get_many::<Club>(&clubs))?;
         let contacts = contacts.iter().map(|contact| (contact.id.to_string(), contact.label().to_owned()));

@@ -18,7 +18,8 @@ pub struct Fields {
 }
 
 pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
-    let (tenant, currencies) = (admin.tenant(), Currencies::enabled(&admin.reader).await?.join(", "));
+    let tenant = admin.tenant();
+    let currencies = Currencies::enabled(&admin.reader).await?.join(", ");
     Ok(page(&admin, &Fields { name: tenant.name.clone(), default_currency: tenant.currency.clone(), currencies }))
 }
 

@@ -29,7 +29,8 @@ pub fn heading(by: GroupBy) -> &'static str {
 }
 
 pub fn of(admin: &ClubAdmin, report: &Report) -> Markup {
-    let (club, by) = (&admin.reader, report.group_by);
+    let club = &admin.reader;
+    let by = report.group_by;
     let lines = Vec::from_iter(report.rows.iter().map(|row| figures(club, row, by)));
     let headings = lines.first().into_iter().flatten().map(|(heading, _)| *heading);
     let headings = Vec::from_iter([heading(by)].into_iter().chain(headings));
@@ -123,7 +124,8 @@ fn name(admin: &ClubAdmin, row: &Row, by: GroupBy) -> Markup {
 
 fn chart(club: &Reader, report: &Report) -> Option<Markup> {
     let by = report.group_by;
-    let (mut title, mut bars) = ("", Vec::new());
+    let mut title = "";
+    let mut bars = Vec::new();
     for row in &report.rows {
         let label = start(row, by)?.strftime(if by == GroupBy::Month { "%b" } else { "%-d %b" }).to_string();
         let (value, shown);

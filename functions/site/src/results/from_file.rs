@@ -67,7 +67,8 @@ pub async fn upload(admin: ClubAdmin, Upload { file, .. }: Upload<NoFields>) -> 
 }
 
 pub(super) async fn record(admin: ClubAdmin, heading: Form<Heading>, form: Form<Reading>) -> Result<Response> {
-    let (file, replace) = (Some(form.file.clone()), form.replace.then_some(true));
+    let file = Some(form.file.clone());
+    let replace = form.replace.then_some(true);
     let change = ResultsRecord { file, day_first: form.day_first, replace, ..heading.change() };
     admin.confirm_then(&form, &change, super::PATH, "Recorded.").await
 }

@@ -64,7 +64,8 @@ impl SignedIn {
 impl TenantAdmin {
     pub(super) async fn of(visit: Visit) -> Result<Self> {
         let signed_in = SignedIn::of(visit).await?;
-        let (visit, session) = (&signed_in.visit, &signed_in.session);
+        let visit = &signed_in.visit;
+        let session = &signed_in.session;
         let (principal, clubs) = if let Some(organisation) = &visit.organisation {
             (session.principal(organisation.clone()), Vec::new())
         } else {

@@ -17,7 +17,8 @@ pub struct Bar {
 pub fn bar_chart(title: &str, bars: &[Bar]) -> Markup {
     let highest = bars.iter().max_by_key(|bar| bar.value).filter(|bar| bar.value > 0);
     let scale = highest.map_or(0.0, |bar| (BASELINE - TOP) / bar.value as f64);
-    let (slot, label_every) = (100.0 / bars.len().max(1) as f64, bars.len().div_ceil(MOST_LABELS).max(1));
+    let slot = 100.0 / bars.len().max(1) as f64;
+    let label_every = bars.len().div_ceil(MOST_LABELS).max(1);
     let percent = |slots: f64| format!("{:.2}%", slots * slot);
     let in_words: Vec<_> = bars.iter().map(|bar| format!("{}: {}", bar.label, bar.shown)).collect();
     html! {

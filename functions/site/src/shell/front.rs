@@ -66,7 +66,9 @@ async fn serve(site: Site, mut arrival: Arrival, mut request: Request, next: Nex
     if address != Some(Address::Main) && organisation.is_none() {
         return Ok(strays::not_found(request.headers()));
     }
-    let (uri, method, headers) = (request.uri().clone(), request.method().clone(), request.headers().clone());
+    let uri = request.uri().clone();
+    let method = request.method().clone();
+    let headers = request.headers().clone();
     let mut visit = Visit {
         site,
         arrival,

@@ -38,7 +38,9 @@ impl Page {
     /// A narrow page without navigation. The title is its `h1`.
     pub fn public(title: impl Into<String>, body: Markup) -> Self {
         let (lead, actions, back, notice, navigation, is_wide, error, redraw, headers) = Default::default();
-        let (title, club, has_script) = (title.into(), None, false);
+        let title = title.into();
+        let club = None;
+        let has_script = false;
         Self { title, body, lead, actions, back, notice, navigation, club, has_script, is_wide, error, redraw, headers }
     }
 

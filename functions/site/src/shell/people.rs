@@ -73,7 +73,8 @@ pub(super) async fn search(reader: &Reader, typed: &str) -> Result<Found> {
         return Ok(ranked(&Contact::search(reader, typed).await?, typed, Contact::label, Person::contact));
     }
     let filter = Match { query: Some(typed.to_owned()), ..Match::default() };
-    let (members, roster) = (filter.members(reader).await?, reader.roster().await?);
+    let members = filter.members(reader).await?;
+    let roster = reader.roster().await?;
     Ok(ranked(&members, typed, |member| &member.name, |member| Person::member(member, roster)))
 }
 

@@ -164,7 +164,8 @@ pub(super) async fn resolve(visit: &Visit, fields: &mut Fields) -> Result<Vec<Of
     if searches.is_empty() {
         return Ok(Vec::new());
     }
-    let (admin, mut offers) = (TenantAdmin::of(visit.clone()).await?, Vec::new());
+    let admin = TenantAdmin::of(visit.clone()).await?;
+    let mut offers = Vec::new();
     for (mut offer, typed) in searches {
         let mut found = people::search(&admin.reader, &typed).await?;
         if found.is_certain && !offer.takes_several {

@@ -52,7 +52,8 @@ pub async fn ask_of_member(
             .hint(format!("Type part of a name. If there is nobody, choose {name}."))
     };
     let payers = html! { @for dependant in Dependant::all_of(roster, member) { (picker(&dependant)) } };
-    let (path, what_stays) = (member_path(&member.id), "Past invoices keep their totals.");
+    let path = member_path(&member.id);
+    let what_stays = "Past invoices keep their totals.";
     ask(&admin, Question { id: &member.id, name: &member.name, path, what_stays, payers }, &waiting).await
 }
 
@@ -62,7 +63,8 @@ pub async fn ask_of_contact(
     Query(waiting): Query<Waiting>,
 ) -> Result<Response> {
     let contact = supporter::find::<Contact>(&admin.reader, &id).await?;
-    let (path, what_stays) = (Contact::path(&id), "Their gifts stay in the totals.");
+    let path = Contact::path(&id);
+    let what_stays = "Their gifts stay in the totals.";
     ask(&admin, Question { id: &contact.id, name: contact.label(), path, what_stays, payers: html! {} }, &waiting).await
 }
 

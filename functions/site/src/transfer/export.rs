@@ -66,8 +66,8 @@ async fn downloads(admin: &TenantAdmin, export: &Export) -> Result<Markup> {
     let mut rows = Vec::new();
     for download in &export.downloads {
         let in_parts = download.bytes > PART_BYTES && own_address(admin, export, download).await?.is_none();
-        let (url, parts) =
-            (admin.url(&path(admin, &format!("export/{}", download.name))), download.bytes.div_ceil(PART_BYTES));
+        let url = admin.url(&path(admin, &format!("export/{}", download.name)));
+        let parts = download.bytes.div_ceil(PART_BYTES);
         rows.push([
             html! { a href=(url) data-parts=[in_parts.then_some(parts)] data-name=(file_name(admin, download)) { (download.name) } },
             download.rows.map(|rows| rows.render()).unwrap_or_default(),

@@ -33,7 +33,8 @@ pub async fn show(admin: TenantAdmin, Path(id): Path<String>, Query(page): Query
         import => import?,
     };
     let offset = page.offset.filter(|offset| *offset < import.sheet.rows.len()).unwrap_or_default();
-    let (previewed, nothing) = (importing.preview(&import, offset..offset + ROWS_SHOWN).await, Report::default());
+    let previewed = importing.preview(&import, offset..offset + ROWS_SHOWN).await;
+    let nothing = Report::default();
     let report = previewed.as_ref().map_or(&nothing, |(report, _)| report);
     let form = ImportForm { subject: Subject::of(admin.tenant()), import: &import, report, offset };
     let page = match &previewed {
@@ -72,13 +73,15 @@ struct View<'a> {
 
 impl View<'_> {
     fn page(&self, fields: Markup) -> Page {
-        let (back, body) = (self.admin.url(&path(self.admin, "import")), self.admin.form(&self.here, fields));
+        let back = self.admin.url(&path(self.admin, "import"));
+        let body = self.admin.form(&self.here, fields);
         self.admin.page("Check the import", body).lead("Nothing changes until you confirm.").back("Import", &back)
     }
 
     fn preview(&self, form: &ImportForm, preview: &Preview, refusal: Option<String>) -> Result<Markup> {
         let report = form.report;
-        let (may_confirm, update) = (report.open == 0 && !report.changes_nothing(), form.update_button());
+        let may_confirm = report.open == 0 && !report.changes_nothing();
+        let update = form.update_button();
         Ok(html! {
             @if let Some(refusal) = refusal { (ui::notice(Tone::Warning, refusal)) }
             (counts(report))

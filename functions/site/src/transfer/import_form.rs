@@ -81,7 +81,8 @@ impl ImportForm<'_> {
                 .chain([happens(reading), skip])
                 .collect::<Vec<_>>()
         });
-        let (total, end) = (self.import.sheet.rows.len(), self.offset + self.report.rows.len());
+        let total = self.import.sheet.rows.len();
+        let end = self.offset + self.report.rows.len();
         let turn = |text, offset: usize| ui::button(text).sends("offset", &offset.to_string()).small();
         let body = html! {
             p.muted { "Each row as it was read, with those to check first." }
@@ -121,7 +122,9 @@ impl ImportForm<'_> {
     /// Only a correction is sent as an answer, so that one does not also fix every guess beside it.
     fn column(&self, column: usize, read_as: &str) -> ui::Field {
         let Import { sheet, options, .. } = self.import;
-        let (heading, chosen, key) = (&sheet.header[column], options.columns.get(&column), Topic::Column(column).key());
+        let heading = &sheet.header[column];
+        let chosen = options.columns.get(&column);
+        let key = Topic::Column(column).key();
         let label =
             if heading.is_empty() { format!("Column {}", column + 1) } else { heading.chars().take(60).collect() };
         let value = |field: &str| format!("{key}={}", if chosen.is_none() && field == read_as { "" } else { field });

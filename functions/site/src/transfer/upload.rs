@@ -32,7 +32,8 @@ pub async fn receive(admin: TenantAdmin, Upload { value: part, file }: Upload<Pa
         None => Importing::begin(admin.app(), &admin.principal).await?,
     };
     importing.append(part.offset.unwrap_or_default(), file.bytes.into()).await?;
-    let (id, next) = (&importing.upload.id, path(&admin, &format!("import/{}", importing.upload.id)));
+    let id = &importing.upload.id;
+    let next = path(&admin, &format!("import/{}", importing.upload.id));
     Ok(match part.offset {
         Some(_) => Json(json!({ "id": id, "url": admin.url(&next) })).into_response(),
         None => admin.redirect(&next, ""),

@@ -47,7 +47,8 @@ pub(super) async fn erase(club: &Reader, plan: &mut Plan, member: &str) -> Resul
 pub(super) async fn merge(club: &Reader, plan: &mut Plan, from: &str, into: &str) -> Result<()> {
     let (from, into) = &tokio::try_join!(club.member_as_planned(plan, from), club.member_as_planned(plan, into))?;
     let bookings = reassign_bookings(club, plan, &from.id, Some(&into.id)).await?;
-    let (mut to_move, mut attended) = (Vec::new(), HashSet::new());
+    let mut to_move = Vec::new();
+    let mut attended = HashSet::new();
     let mut sort = |register: Stored<CheckinRegister>| {
         if register.arrivals.contains_key(&into.id) {
             attended.insert((register.date, register.session.clone()));
@@ -81,7 +82,8 @@ fn note(plan: &mut Plan, verb: &str, bookings: usize, checkins: usize) {
 /// Returns how many bookings the member had.
 async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &MemberId, into: Option<&MemberId>) -> Result<usize> {
     let (timetable, gate) = tokio::try_join!(Timetable::of(club, ALL_DATES), Gate::open(club))?;
-    let (mut bookings, mut promotions) = (0, Promotions::default());
+    let mut bookings = 0;
+    let mut promotions = Promotions::default();
     for stored in &timetable.classes {
         let mut class = stored.value.clone();
         let settings = class.exceptions.values_mut().chain([&mut class.usual]);
@@ -104,9 +106,13 @@ async fn reassign_bookings(club: &Reader, plan: &mut Plan, from: &MemberId, into
 
 pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let (timetable, roster) = tokio::try_join!(Timetable::of(club, ALL_DATES), club.roster())?;
-    let (mut sessions, mut bookings, mut checkins) = (Vec::new(), Vec::new(), Vec::new());
+    let mut sessions = Vec::new();
+    let mut bookings = Vec::new();
+    let mut checkins = Vec::new();
     for session in timetable.sessions(ALL_DATES) {
-        let (setting, name, start) = (&session.setting, &session.class.name, club.local(session.instants(club)?.0));
+        let setting = &session.setting;
+        let name = &session.class.name;
+        let start = club.local(session.instants(club)?.0);
         for (member, status, position) in timetable.bookings(&session) {
             let (member, member_name) = (member.to_string(), roster.name_of(member).to_owned());
             let status = status.name().to_owned();
@@ -138,7 +144,8 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
         let CheckinRegister { session, arrivals, .. } = register.value;
         let class = optional(session.as_ref().and_then(|session| names.get(&Class::id_of_session(session))));
         for (member, at) in arrivals {
-            let (at, name) = (club.local(Timestamp::from_second(at)?), roster.name_of(&member).to_owned());
+            let at = club.local(Timestamp::from_second(at)?);
+            let name = roster.name_of(&member).to_owned();
             checkins.push([at, member.into(), name, optional(session.as_ref()), class.clone()]);
         }
         Ok(())

@@ -78,7 +78,8 @@ impl Lookup for FileGet {
                 return Ok(Fetched { file, url, attached: false, message, text: None, attachment: None });
             }
         };
-        let (bytes, attached) = (file.bytes(club).await?, file.size <= MAX_INLINE_BYTES);
+        let bytes = file.bytes(club).await?;
+        let attached = file.size <= MAX_INLINE_BYTES;
         let (text, message) = match file.media_type.as_str() {
             "application/pdf" => match pdf::text(&club.config().pdf_reader, &bytes).await? {
                 Some(text) if !text.is_empty() => (Some(text), None),

@@ -51,7 +51,8 @@ impl Change for Refresh {
 /// An undo may put back a birthday, a member or a group that is kept by birth year.
 pub(super) async fn after_undo(club: &Reader, plan: &mut Plan) -> Result<()> {
     let roster = club.roster().await?;
-    let (groups, details) = (plan.edited::<Group>()?, plan.edited::<Details>()?);
+    let groups = plan.edited::<Group>()?;
+    let details = plan.edited::<Details>()?;
     let is_by_age = |id: &str, planned: &Option<Group>| {
         planned.iter().chain(roster.group(id).map(|group| &group.value)).any(|group| group.birth_years.is_some())
     };

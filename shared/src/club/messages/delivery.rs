@@ -53,7 +53,8 @@ impl Task for Deliver {
     }
 
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
-        let (club, batch) = (&Reader::new(run.app, &run.principal)?, Batch::id_of(&self.message, self.batch));
+        let club = &Reader::new(run.app, &run.principal)?;
+        let batch = Batch::id_of(&self.message, self.batch);
         let (roster, mailing, batch) =
             tokio::try_join!(club.roster(), club.get::<Mailing>(&self.message), club.get::<Batch>(&batch))?;
         let (Some(mailing), Some(batch)) = (mailing, batch) else { return Ok(Next::Done) };
@@ -90,7 +91,9 @@ impl<'a> Courier<'a> {
         let Some(position) = self.batch.copies.iter().position(|copy| copy.status == Status::Queued) else {
             return self.finish().await.map(|_| None);
         };
-        let (club, message, copy) = (self.club, &self.mailing.message, self.batch.copies[position].clone());
+        let club = self.club;
+        let message = &self.mailing.message;
+        let copy = self.batch.copies[position].clone();
         if copy.leaving {
             return self.end(position, Status::Unknown, Some(Reason::NoAnswer)).await;
         }
@@ -133,7 +136,8 @@ impl<'a> Courier<'a> {
         &self,
         copy: &MessageCopy,
     ) -> Result<(Vec<Route<'a>>, (Option<Stored<MailStanding>>, MailStanding))> {
-        let (club, roster) = (self.club, self.roster);
+        let club = self.club;
+        let roster = self.roster;
         let router = Router::new(club, roster, &self.mailing.message);
         let about = Vec::from_iter(copy.about.iter().filter_map(|id| roster.member(id)));
         let addresses = about.iter().flat_map(|member| router.readers(member)).filter_map(|route| route.address);
@@ -150,7 +154,8 @@ impl<'a> Courier<'a> {
         stored: Option<Stored<MailStanding>>,
         mut standing: MailStanding,
     ) -> Result<Option<Timestamp>> {
-        let (club, message) = (self.club, &self.mailing.message);
+        let club = self.club;
+        let message = &self.mailing.message;
         let queued = self.batch.copies[position..].iter().filter(|copy| copy.status == Status::Queued).count();
         let room = standing.room(club, message.channel, message.purpose);
         if room == 0 {
@@ -170,7 +175,8 @@ impl<'a> Courier<'a> {
             Handover::Rejected(code) => (Status::Failed, Some(Reason::Refused(code.clone())), Vec::new()),
             Handover::Unknown => (Status::Unknown, Some(Reason::NoAnswer), Vec::new()),
         };
-        let (reason, receipts) = (&reason, &receipts);
+        let reason = &reason;
+        let receipts = &receipts;
         let attempt = |courier| async move {
             let courier: &mut Self = courier;
             let _tried_again =
@@ -186,7 +192,8 @@ impl<'a> Courier<'a> {
     }
 
     async fn finish(&mut self) -> Result<bool> {
-        let (app, mailing) = (self.run.app, self.mailing);
+        let app = self.run.app;
+        let mailing = self.mailing;
         let next = Deliver {
             message: mailing.id.clone(),
             batch: self.batch.index + Deliver::lanes(mailing.message.channel),

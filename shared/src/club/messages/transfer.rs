@@ -101,8 +101,11 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
         opt_outs(club)
     )?;
     let messages = mailings.iter().map(|mailing| {
-        let (message, id, at) = (&mailing.message, mailing.id.clone(), club.local(mailing.at));
-        let (channel, purpose) = (message.channel.noun().to_owned(), message.purpose.name().to_owned());
+        let message = &mailing.message;
+        let id = mailing.id.clone();
+        let at = club.local(mailing.at);
+        let channel = message.channel.noun().to_owned();
+        let purpose = message.purpose.name().to_owned();
         [id.into(), at, channel, purpose, message.subject.to_string(), message.body.to_string()]
     });
     let by_id: HashMap<_, _> = mailings.iter().map(|mailing| (&mailing.id, &mailing.value)).collect();
@@ -110,13 +113,16 @@ pub async fn tables(club: &Reader) -> Result<Vec<ExportTable>> {
     let recipients = batches.flat_map(|(mailing, batch)| {
         batch.copies.iter().map(move |copy| {
             let Delivery { id, to, email, about, status, reason, .. } = Delivery::of(mailing, copy, club, roster);
-            let (to_ids, about_ids, status) = (copy.to.join(" "), copy.about.join(" "), status.label().to_owned());
+            let to_ids = copy.to.join(" ");
+            let about_ids = copy.about.join(" ");
+            let status = status.label().to_owned();
             [id.into(), to_ids, to, optional(email), about_ids, about, status, optional(reason)]
         })
     });
     let opt_outs = stopped.iter().flat_map(|stopped| {
         stopped.members.iter().map(move |member| {
-            let (channel, stop) = (stopped.channel.noun().to_owned(), stopped.stop.explain(stopped.channel));
+            let channel = stopped.channel.noun().to_owned();
+            let stop = stopped.stop.explain(stopped.channel);
             [member.id.to_string(), member.name.clone(), channel, stop, club.local(stopped.at)]
         })
     });

@@ -44,7 +44,8 @@ pub(super) fn read(xml: &str, told: EventHints) -> Result<Standings> {
 }
 
 fn parse(xml: &str) -> Result<Document> {
-    let (mut document, mut among_fencers) = (Document::default(), false);
+    let mut document = Document::default();
+    let mut among_fencers = false;
     xml::walk(xml.as_bytes(), |node, place| {
         let Node::Open(element) = node else { return Ok(()) };
         match place.depth {

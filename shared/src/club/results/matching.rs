@@ -169,6 +169,7 @@ fn number_key(number: &str) -> Option<String> {
 
 /// A changed surname still shares a word, and a mistyped number rarely does. No name at all is no objection.
 fn shares_a_word(listed: &str, name: &str) -> bool {
-    let (listed, name) = (text::fold(listed), text::fold(name));
+    let listed = text::fold(listed);
+    let name = text::fold(name);
     listed.is_empty() || listed.split(' ').any(|word| name.split(' ').any(|other| other == word))
 }

@@ -65,7 +65,8 @@ impl Recorder<'_> {
             .collect();
         let before = on_record.take(heading, &present, self.replace)?;
         let renames = before.is_some_and(|before| !heading.has_names_of(before));
-        let (is_whole, replaces) = (self.from_file && source.is_whole(), self.replace == Some(true));
+        let is_whole = self.from_file && source.is_whole();
+        let replaces = self.replace == Some(true);
         match (before, on_record.near(heading)) {
             (Some(before), _) if renames => self.plan.note(format!("{} is now called {}", before.name, heading.event)),
             (Some(before), _) if is_whole && !replaces => same_event::check_corrects(heading, before, &present)?,
@@ -120,7 +121,9 @@ impl Recorder<'_> {
 
     /// Each member's placing with the club that they are listed under, the members in doubt, and those without a place.
     fn placings<'s>(&mut self, source: &'s Standings) -> Result<(Placings<'s>, Members, Members)> {
-        let (mut listed, mut in_doubt, mut unplaced) = (Placings::new(), Members::new(), Members::new());
+        let mut listed = Placings::new();
+        let mut in_doubt = Members::new();
+        let mut unplaced = Members::new();
         for (entry, found) in source.entries.iter().zip(self.index.match_all(&source.entries)?) {
             let name = match (&entry.number, &entry.member_id) {
                 (Some(Number::UsaFencing(label)), _) | (_, Some(label)) if entry.name.is_empty() => label,

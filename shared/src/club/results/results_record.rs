@@ -71,10 +71,12 @@ impl Change for ResultsRecord {
         let (first, last) = (dates().min().unwrap_or_default(), dates().max().unwrap_or_default());
         let nearby = Range::between(first.saturating_sub(NEAR_DAYS.days()), last.saturating_add(NEAR_DAYS.days()));
         let (roster, stored) = tokio::try_join!(club.roster(), club.list::<Event>(nearby))?;
-        let (index, tally) = (Index::of(roster), Recorded { events: sources.len(), ..Recorded::default() });
+        let index = Index::of(roster);
+        let tally = Recorded { events: sources.len(), ..Recorded::default() };
         let narrowed = sources.iter().filter(|source| source.heading.broad_name.is_some());
         let listed_in_file = index.members_in(narrowed.flat_map(|source| &source.entries));
-        let (from_file, replace) = (self.file.is_some(), self.replace);
+        let from_file = self.file.is_some();
+        let replace = self.replace;
         let mut recorder = Recorder { from_file, replace, roster, index, plan, tally, listed_in_file };
         let mut on_record = OnRecord::of(&stored);
         for source in &sources {
@@ -133,7 +135,8 @@ impl ResultRow {
             ))
             .at("rows"));
         }
-        let (name, number) = (name.unwrap_or_default(), number.map(Number::UsaFencing));
+        let name = name.unwrap_or_default();
+        let number = number.map(Number::UsaFencing);
         Ok(Finisher { member_id, name, number, place: Some(self.place), rating, ..Finisher::default() })
     }
 }

@@ -52,7 +52,8 @@ pub(super) fn read(bytes: &[u8], told: EventHints, order: Option<DateOrder>, tod
     };
     let dates = column_unless(told.date.is_some(), DATE).map(|column| (column, sheet.dates(column, order, today)));
     let tournaments = column_unless(told.tournament.is_some(), TOURNAMENT);
-    let (names, weapons) = (column_unless(told.event.is_some(), EVENT), column_unless(told.weapon.is_some(), WEAPON));
+    let names = column_unless(told.event.is_some(), EVENT);
+    let weapons = column_unless(told.weapon.is_some(), WEAPON);
 
     let mut events = BTreeMap::new();
     for row in &sheet.rows {

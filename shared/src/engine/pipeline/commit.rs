@@ -141,7 +141,8 @@ async fn commit_large(
     mut writes: Vec<Write>,
 ) -> Result<Outcome> {
     let planned_on = principal.tenant();
-    let (about, settings) = (plan.about, plan.head.clone());
+    let about = plan.about;
+    let settings = plan.head.clone();
     let (staged, chunks) = Staged::put(app, plan, activity).await?;
     writes.push(job::safety_net(app, &planned_on.id)?);
     let attempt = |()| async {

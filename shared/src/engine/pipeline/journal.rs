@@ -76,7 +76,8 @@ impl Journal {
         now: Timestamp,
         format: u32,
     ) -> Result<Write> {
-        let (activity, expires) = (self.activity.clone(), now + LIFETIME);
+        let activity = self.activity.clone();
+        let expires = now + LIFETIME;
         if self.private {
             records.overwrite(&Chunk::<true> { activity, index, edits, expires, format })
         } else {

@@ -39,7 +39,8 @@ impl Staged {
             journal_from: plan.no_undo.is_none().then_some(plan.now),
             format: plan.format,
         };
-        let (tenant, journal) = (&plan.head.id, &activity.journal());
+        let tenant = &plan.head.id;
+        let journal = &activity.journal();
         let discard = DiscardStaged(journal.clone());
         app.store.write_each(&[queue::enqueue(&app.store, tenant, &discard, plan.now + LOOK_AGAIN_AFTER)?]).await?;
         let chunks = journal::split(plan.edits.into_values().map(|edit| {

@@ -17,7 +17,8 @@ pub(super) async fn until_its_turn<T, F: Future<Output = Result<Option<T>>>>(
     first: Presumed,
     attempt: impl Fn(Presumed) -> F,
 ) -> Result<T> {
-    let (first, attempt) = (&first, &attempt);
+    let first = &first;
+    let attempt = &attempt;
     let attempt = |is_repeat: bool| async move {
         let caller =
             if is_repeat { Presumed::from(&first.proved().await?.refreshed(app).await?) } else { first.clone() };

@@ -29,7 +29,9 @@ impl Task for Daily {
     }
 
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
-        let (store, tenant, now) = (&run.app.store, run.principal.tenant(), run.app.clock.now());
+        let store = &run.app.store;
+        let tenant = run.principal.tenant();
+        let now = run.app.clock.now();
         let daily = run.handlers.iter().filter(|handler| handler.daily);
         let writes = daily.map(|handler| Queued::new(&tenant.id, handler.kind, Value::Null, now).write(store));
         store.write_each(&writes.collect::<Result<Vec<_>>>()?).await?;

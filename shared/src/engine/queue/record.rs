@@ -57,7 +57,8 @@ pub(super) fn queue(store: &Store) -> Partition {
 
 impl Queued {
     pub(super) fn new(tenant: &str, kind: &str, task: Value, due: Timestamp) -> Self {
-        let (tenant, kind) = (tenant.to_owned(), kind.to_owned());
+        let tenant = tenant.to_owned();
+        let kind = kind.to_owned();
         Self { id: id::random(""), due, tenant: tenant.into(), kind, task, failures: 0, unreported: None }
     }
 

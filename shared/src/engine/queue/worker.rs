@@ -142,7 +142,8 @@ impl Worker {
 
     /// Returns whether this worker got the task.
     async fn claim_and_run(self, queued: Stored<Queued>, deadline: Instant) -> Result<bool> {
-        let (store, clock) = (&self.app.store, &self.app.clock);
+        let store = &self.app.store;
+        let clock = &self.app.clock;
         let deaths = queued.unreported.unwrap_or(0);
         if deaths >= DEATHS_BEFORE_PARKING {
             let writes = [queue(store).overwrite(&Parked(queued.value.clone()))?, queue(store).remove(&queued)];

@@ -101,7 +101,8 @@ impl Dates {
     /// The instant, in `zone` unless the cell names its own. A date alone is noon, which is that date in
     /// nearly every zone.
     pub fn moment(&self, cell: &str, zone: &TimeZone) -> Result<Timestamp> {
-        let (date, clock) = (self.date(cell)?, split_time(cell).1);
+        let date = self.date(cell)?;
+        let clock = split_time(cell).1;
         let unclear = || Error::invalid(format!("{} has no clear time. Write it like 2027-03-25 18:30.", quoted(cell)));
         let (time, own_zone) = match clock {
             "" => (Time::constant(12, 0, 0, 0), None),
@@ -200,7 +201,8 @@ fn spell(date: &str) -> Option<Spelling> {
     let runs = date.as_bytes().chunk_by(|a, b| {
         (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic())
     });
-    let (mut numbers, mut month) = (Vec::new(), None);
+    let mut numbers = Vec::new();
+    let mut month = None;
     for run in runs.filter(|run| run[0].is_ascii_alphanumeric()).filter_map(|run| str::from_utf8(run).ok()) {
         if run.as_bytes()[0].is_ascii_digit() {
             numbers.push(run);

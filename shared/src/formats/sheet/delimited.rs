@@ -74,8 +74,12 @@ fn declared_separator(text: &str) -> Option<u8> {
 /// without counting. Also returns the row of a quote that is left open, which would swallow the rows after it.
 fn tidy(text: &str, separator: u8) -> Result<(Vec<u8>, Option<usize>)> {
     let mut tidied = Vec::with_capacity(text.len());
-    let (mut row, mut quoted, mut field_starts, mut spans_lines) = (1, false, true, false);
-    let (mut bytes, mut row_start) = (text.bytes().peekable(), 0);
+    let mut row = 1;
+    let mut quoted = false;
+    let mut field_starts = true;
+    let mut spans_lines = false;
+    let mut bytes = text.bytes().peekable();
+    let mut row_start = 0;
     while let Some(mut byte) = bytes.next() {
         if byte == b'\r' {
             bytes.next_if_eq(&b'\n');
@@ -119,7 +123,9 @@ fn tidy(text: &str, separator: u8) -> Result<(Vec<u8>, Option<usize>)> {
 fn parse(tidied: &[u8], separator: u8, most_rows: usize) -> Result<Vec<Row>> {
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(tidied);
-    let (mut rows, mut record, mut number) = (Vec::new(), csv::StringRecord::new(), 0);
+    let mut rows = Vec::new();
+    let mut record = csv::StringRecord::new();
+    let mut number = 0;
     let unreadable = |_| Error::invalid("The file cannot be read as CSV. Save it as \"CSV UTF-8\" or as XLSX.");
     while rows.len() < most_rows && reader.read_record(&mut record).map_err(unreadable)? {
         number += 1;

@@ -58,8 +58,10 @@ pub(super) async fn prove_again(app: &App, arrival: &Arrival, session: &BrowserS
 }
 
 async fn prove_password(app: &App, arrival: &Arrival, email: &str, password: &str) -> Result<Account> {
-    let (address, place) = (email_digest(email), Digest::of(network_of(arrival.source_ip)));
-    let (address, place) = (address.as_str(), place.as_str());
+    let address = email_digest(email);
+    let place = Digest::of(network_of(arrival.source_ip));
+    let address = address.as_str();
+    let place = place.as_str();
     let budgets = [
         (format!("password#{address}#{place}"), WRONG_FROM_ONE_PLACE),
         (format!("password#{address}"), WRONG_FROM_ANYWHERE),

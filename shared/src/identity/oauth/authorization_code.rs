@@ -53,7 +53,8 @@ pub(super) async fn exchange(
     credentials: &ClientCredentials,
     request: &Parameters,
 ) -> Result<Tokens, Refusal> {
-    let (global, digest) = (app.store.global(), Digest::of(request.optional("code")?.unwrap_or_default()));
+    let global = app.store.global();
+    let digest = Digest::of(request.optional("code")?.unwrap_or_default());
     let (client, code) =
         tokio::join!(credentials.authenticate(app, issuer), global.get::<AuthorizationCode>(digest.as_str()));
     let client = client?;

@@ -75,7 +75,8 @@ impl Authorization {
                 let redirect = &callback.redirect;
                 let unasked =
                     signed_in || redirect.is_on_device() || app.config.allowed_origins.contains(&redirect.origin());
-                let (location, host) = (callback.with_error(&refusal), redirect.host());
+                let location = callback.with_error(&refusal);
+                let host = redirect.host();
                 Err(Rejection::ForApp { refusal, location, host, unasked })
             }
         }

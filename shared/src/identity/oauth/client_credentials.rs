@@ -37,7 +37,8 @@ pub(super) async fn exchange(
     let access = scope::narrowed(issuer, &Access::Scopes(scopes), request.optional("scope")?);
     let access = access.ok_or_else(|| Code::InvalidScope.because("This integration has none of these scopes."))?;
 
-    let (token, expires) = (Secret::generate(issuer.prefixes().access), app.clock.now() + ACCESS_LIFETIME);
+    let token = Secret::generate(issuer.prefixes().access);
+    let expires = app.clock.now() + ACCESS_LIFETIME;
     let issued = IssuedToken { integration: id.clone(), digest: token.digest(), expires };
     let bearer = Bearer {
         digest: token.digest(),

@@ -95,7 +95,8 @@ pub async fn revoke_tokens(app: &App, by: &Principal, id: &str) -> Result<Integr
 
 /// The old secret stops working, and so do the tokens that it got, since it may have leaked.
 pub async fn rotate_secret(app: &App, by: &Principal, id: &str) -> Result<(Integration, Secret)> {
-    let (integration, tenant) = (existing(app, by, id).await?, by.tenant());
+    let integration = existing(app, by, id).await?;
+    let tenant = by.tenant();
     let entry = log(app, by, "integration_rotate", "Replace the secret of", &integration)?;
     let secret =
         set_secret(app, tenant, &integration, [app.store.partition(&tenant.id).unchanged(&integration), entry]).await?;

@@ -45,10 +45,12 @@ pub(super) async fn exchange(
     request: &Parameters,
 ) -> Result<Tokens, Refusal> {
     let presented = request.required("refresh_token")?;
-    let (global, digest) = (app.store.global(), Digest::of(presented));
+    let global = app.store.global();
+    let digest = Digest::of(presented);
     let (client, token) =
         tokio::join!(credentials.authenticate(app, issuer), global.get::<RefreshToken>(digest.as_str()));
-    let (client, token) = (client?, token?.ok_or_else(unknown_token)?);
+    let client = client?;
+    let token = token?.ok_or_else(unknown_token)?;
     let partition = app.store.partition(&token.tenant);
     let (grant, tenant) = tokio::join!(partition.get::<Grant>(&token.grant), open_tenant(app, issuer, &token.tenant));
 

@@ -31,7 +31,8 @@ pub async fn register(app: &App, issuer: &Issuer, from: IpAddr, request: &Parame
     let metadata = Metadata::read(request)?;
     throttle(app, from, &metadata).await?;
 
-    let (now, prefixes) = (app.clock.now(), issuer.prefixes());
+    let now = app.clock.now();
+    let prefixes = issuer.prefixes();
     let secret = (method != PUBLIC).then(|| Secret::generate(prefixes.client_secret));
     let source = Source::Registration { organisation: issuer.organisation.clone() };
     let client = Client {

@@ -12,7 +12,8 @@ use crate::{App, Result};
 /// RFC 7009 §2.1: a refresh token ends its whole grant, and an access token only itself. Both kinds are looked for,
 /// whatever `token_type_hint` says. §2.2: an unknown token is no error.
 pub async fn revoke(app: &App, issuer: &Issuer, token: &str) -> Result<()> {
-    let (global, digest) = (app.store.global(), Digest::of(token));
+    let global = app.store.global();
+    let digest = Digest::of(token);
     let (refresh, bearer) =
         tokio::try_join!(global.get::<RefreshToken>(digest.as_str()), global.get::<Bearer>(digest.as_str()))?;
     if let Some(refresh) = refresh

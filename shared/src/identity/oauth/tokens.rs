@@ -102,9 +102,15 @@ impl Pair {
         access: &Access,
         mut writes: Vec<Write>,
     ) -> Result<bool> {
-        let (now, global, tenant) = (app.clock.now(), app.store.global(), &consent.tenant);
-        let (access_token, refresh_token, idle_at) = (self.access.digest(), self.refresh.digest(), now + IDLE_LIFETIME);
-        let (id, name, admin) = (consent.id.clone(), consent.app_name.clone(), Some(consent.admin.clone()));
+        let now = app.clock.now();
+        let global = app.store.global();
+        let tenant = &consent.tenant;
+        let access_token = self.access.digest();
+        let refresh_token = self.refresh.digest();
+        let idle_at = now + IDLE_LIFETIME;
+        let id = consent.id.clone();
+        let name = consent.app_name.clone();
+        let admin = Some(consent.admin.clone());
         let bearer = Bearer {
             digest: access_token.clone(),
             tenant: tenant.clone(),
@@ -131,7 +137,8 @@ impl Pair {
     /// A transaction can commit and still report failure. Passing that failure on would make the client repeat a
     /// spent code or token, which looks like theft. Only this request knows the new token, so finding it is proof.
     async fn is_stored(&self, app: &App) -> Result<bool> {
-        let (global, digest) = (app.store.global(), self.refresh.digest());
+        let global = app.store.global();
+        let digest = self.refresh.digest();
         let mut looks = 1;
         loop {
             match global.get::<RefreshToken>(digest.as_str()).await {

@@ -93,7 +93,8 @@ impl Store {
             }
         };
         let values = condition.is_some().then_some(values);
-        let (entry, key) = (TransactWriteItem::builder(), Some(write.key.attributes()));
+        let entry = TransactWriteItem::builder();
+        let key = Some(write.key.attributes());
         let entry = if let Some(item) = write.item() {
             let put = Put::builder().table_name(table).set_item(Some(item));
             entry.put(put.set_condition_expression(condition).set_expression_attribute_values(values).build()?)

@@ -139,7 +139,8 @@ impl Partition {
     }
 
     fn write<T: Record>(&self, expect: Expect, record: &T) -> Result<Write> {
-        let (key, document) = (self.key::<T>(&record.id()), serde_json::to_string(record)?);
+        let key = self.key::<T>(&record.id());
+        let document = serde_json::to_string(record)?;
         if document.len() > MAX_DOCUMENT_BYTES || !key.is_storable() {
             let message = format!("That would make one record ({}) too large to store. Do it in parts.", T::KIND);
             return Err(Error::too_large(message));

@@ -32,7 +32,8 @@ pub type Groups = BTreeMap<Group, Totals>;
 
 impl Grouping {
     pub(super) fn of_row(self, row: &Row, zone: &TimeZone) -> Group {
-        let (club, membership) = (row.club().cloned(), row.membership().cloned());
+        let club = row.club().cloned();
+        let membership = row.membership().cloned();
         match self {
             Self::Club => Group { club, ..Group::default() },
             Self::Membership => Group { club: club.filter(|_| membership.is_some()), membership, month: None },

@@ -93,7 +93,8 @@ impl LedgerQuery {
             return Ok((None, state));
         }
 
-        let (mut totals, mut groups) = (Totals::default(), Groups::new());
+        let mut totals = Totals::default();
+        let mut groups = Groups::new();
         for cover in covers.iter().filter(|cover| !wanted.contains_key(&cover.id())) {
             totals.add_all(&cover.totals);
             if let Some(group) = self.group_by.and_then(|grouping| grouping.of_cover(cover, zone)) {

@@ -37,7 +37,8 @@ impl Lookup for GetDocumentationPage {
             let message = "No documentation page has that id. list_documentation_sections lists them.";
             return Err(Error::not_found(message).with_id("page_id", self.id));
         };
-        let (content, last_updated_at) = (guide.markdown, guide.last_updated_at);
+        let content = guide.markdown;
+        let last_updated_at = guide.last_updated_at;
         Ok(Page { id: guide.id, title: guide.title(), section: SECTION, content, last_updated_at })
     }
 }

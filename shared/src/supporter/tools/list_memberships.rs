@@ -32,7 +32,8 @@ impl Lookup for ListMemberships {
 
     async fn run(self, organisation: &Reader) -> Result<Listing<MembershipView>> {
         let cursors = Cursors::of(organisation, (Self::ABOUT.name, &self.club_id));
-        let (after, limit) = (cursors.read(self.cursor.as_deref())?, self.limit.unwrap_or(DEFAULT_LIMIT));
+        let after = cursors.read(self.cursor.as_deref())?;
+        let limit = self.limit.unwrap_or(DEFAULT_LIMIT);
         let (_club, memberships) = tokio::try_join!(
             find::<Club>(organisation, &self.club_id),
             Membership::of(organisation, &self.club_id, after, limit + 1),

@@ -28,7 +28,8 @@ impl Choice {
             return None;
         }
         let (sure, doubtful) = (self.takes(text, true), self.takes(text, false));
-        let (mut cleaned, mut done) = (String::new(), 0);
+        let mut cleaned = String::new();
+        let mut done = 0;
         for found in matches.iter().filter(|found| if found.is_sure { sure } else { doubtful }) {
             if found.span.start >= done {
                 cleaned.extend([&text[done..found.span.start], found.replacement]);

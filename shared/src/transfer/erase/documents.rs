@@ -56,10 +56,14 @@ fn looks_like_table(text: &str) -> bool {
 /// A row is theirs if they come before any other word in it. A row that names them later, as a parent perhaps, may
 /// be someone else's, and one that spans lines cannot be told from a stray quotation mark.
 fn their_rows(text: &str, found: &[Match]) -> (Vec<Match>, bool) {
-    let (mut rows, mut needs_a_look) = (Vec::new(), false);
-    let (mut start, mut is_quoted, mut rest) = (0, false, found);
+    let mut rows = Vec::new();
+    let mut needs_a_look = false;
+    let mut start = 0;
+    let mut is_quoted = false;
+    let mut rest = found;
     for line in text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }) {
-        let (span, opens_or_closes) = (start..start + line.len(), line.matches('"').count() % 2 == 1);
+        let span = start..start + line.len();
+        let opens_or_closes = line.matches('"').count() % 2 == 1;
         let (here, later) = rest.split_at(rest.partition_point(|found| found.span.start < span.end));
         if let Some(first) = here.first() {
             let leads = !text[start..first.span.start].contains(char::is_alphabetic);

@@ -101,7 +101,8 @@ impl Change for EraseContact {
 
 /// The start of a search for a member or contact, if they can be erased.
 async fn walk_for(tenant: &Reader, id: &str) -> Result<Walk> {
-    let (mut ids, mut person) = (vec![id.to_owned()], Identity::default());
+    let mut ids = vec![id.to_owned()];
+    let mut person = Identity::default();
     if tenant.tenant().kind == TenantKind::Club {
         let (roster, details) = tokio::try_join!(tenant.roster(), tenant.get::<Details>(id))?;
         let mut member = roster.find_member(id)?.value.clone();

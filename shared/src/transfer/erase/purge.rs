@@ -18,7 +18,8 @@ impl Task for Purge {
     const KIND: &'static str = "purge-erased";
 
     async fn run(self, run: &TaskRun<'_>) -> Result<Next> {
-        let (app, tenant) = (run.app, &run.principal.tenant().id);
+        let app = run.app;
+        let tenant = &run.principal.tenant().id;
         // A large change needs its journal until it is wholly saved.
         pipeline::finish_job(app, tenant, &|_| {}).await?;
         for journal in &self.journals {

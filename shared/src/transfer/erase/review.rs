@@ -212,7 +212,8 @@ fn excerpt(text: &str, matches: &[&Match]) -> Vec<String> {
         let shown = &line[line.ceil_char_boundary(line.len().saturating_sub(CONTEXT_BYTES))..];
         format!("{}{shown}", if shown.len() < part.len() { " … " } else { "" })
     };
-    let (mut pieces, mut done) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut done = 0;
     for found in matches {
         pieces.extend([
             end_of(&text[done..found.span.start]),

@@ -85,8 +85,8 @@ impl Search {
 
     /// The record without the person in its chosen texts, if it has any.
     pub(super) fn cleaned(&self, shape: &Shape, item: &Item) -> Result<Option<Value>> {
-        let (mut document, mut is_changed) =
-            (shape.read(item.document.as_deref().unwrap_or_default(), item.format)?, false);
+        let mut document = shape.read(item.document.as_deref().unwrap_or_default(), item.format)?;
+        let mut is_changed = false;
         shape.each_text(&mut document, &mut |text| {
             if let Some(cleaned) = self.choice.apply(text, &self.walk.traces.find(text)) {
                 (*text, is_changed) = (cleaned, true);

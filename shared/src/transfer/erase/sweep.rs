@@ -103,7 +103,8 @@ impl Change for Clean {
         }
         if search.is_finished() {
             // The search has recalled what they were called earlier, and an old list may have that.
-            let (person, before) = (search.walk.id(), tenant.get::<Departure>(&search.walk.id()).await?);
+            let person = search.walk.id();
+            let before = tenant.get::<Departure>(&search.walk.id()).await?;
             let unnoted = Departure { person, at: tenant.now(), ..Departure::default() };
             let departure = before.as_deref().cloned().unwrap_or(unnoted);
             departure.save(tenant, plan, before.as_ref(), &search.walk.person).await?;

@@ -95,7 +95,8 @@ impl Traces {
 
     /// False for most texts and documents, which are then spared a closer look.
     pub fn may_be_in(&self, document: &str) -> bool {
-        let (folded, lower) = (text::fold(document), document.to_lowercase());
+        let folded = text::fold(document);
+        let lower = document.to_lowercase();
         let digits = document.replace(|character: char| !character.is_ascii_digit(), "");
         self.phrases.iter().any(|phrase| phrase.words.iter().all(|word| folded.contains(word)))
             || self.emails.iter().any(|email| lower.contains(email))
@@ -107,7 +108,8 @@ impl Traces {
         if !self.may_be_in(text) {
             return Vec::new();
         }
-        let (addresses, fixed) = (spans::email_addresses(text), spans::fixed(text));
+        let addresses = spans::email_addresses(text);
+        let fixed = spans::fixed(text);
         let mut found = self.phrases_in(text);
         found.extend(self.phones_in(text).into_iter().map(|span| Match::blank(span, true)));
         // An address that stays, such as a family's, stays whole.
@@ -121,7 +123,8 @@ impl Traces {
     fn phrases_in(&self, text: &str) -> Vec<Match> {
         let spans = spans::words(text);
         let words: Vec<String> = spans.iter().map(|span| text::fold(&text[span.clone()])).collect();
-        let (mut found, mut at) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut at = 0;
         while at < words.len() {
             let starts_here = |phrase: &&Phrase| {
                 words[at..].starts_with(&phrase.words)
@@ -146,7 +149,8 @@ impl Traces {
     }
 
     fn phones_in(&self, text: &str) -> Vec<Span> {
-        let (groups, mut found) = (spans::words(text), Vec::new());
+        let groups = spans::words(text);
+        let mut found = Vec::new();
         for (last, end) in groups.iter().enumerate().filter(|_| !self.phones.is_empty()) {
             let mut digits = String::new();
             for (at, group) in groups[..=last].iter().enumerate().rev() {

@@ -114,7 +114,9 @@ impl Mapping {
         let unchosen = (0..keys.len()).filter(|column| !chosen.contains_key(column));
         let mut unchosen: Vec<(usize, Column)> = unchosen
             .map(|at| {
-                let (heading, key, cells) = (&sheet.header[at], &keys[at], column::sample(sheet, at));
+                let heading = &sheet.header[at];
+                let key = &keys[at];
+                let cells = column::sample(sheet, at);
                 (at, Column { heading, key, field: Field::Ignore, is_known: guesses[at].is_some(), cells, sheet, at })
             })
             .filter(|(_, column)| !column.cells.is_empty())

@@ -77,8 +77,10 @@ pub struct Importing<'a> {
 
 impl<'a> Importing<'a> {
     pub async fn begin(app: &'a App, admin: &'a Principal) -> Result<Self> {
-        let (tenant, expires) = (&admin.tenant().id, app.clock.now() + scratch::LIFETIME);
-        let (options, stage) = (Options::default(), Stage::Open { refusal: None });
+        let tenant = &admin.tenant().id;
+        let expires = app.clock.now() + scratch::LIFETIME;
+        let options = Options::default();
+        let stage = Stage::Open { refusal: None };
         let upload = Upload { id: id::random("upl_"), options, stage, parts: Vec::new(), expires };
         let write = app.store.partition(tenant).overwrite(&upload)?;
         let upload = Stored::after(&write, upload);
@@ -137,7 +139,8 @@ impl<'a> Importing<'a> {
         if !matches!(self.upload.stage, Stage::Open { .. }) {
             return Ok(());
         }
-        let (app, report) = (self.app, self.report().await?);
+        let app = self.app;
+        let report = self.report().await?;
         let is_short =
             report.created + report.updated + report.unchanged + report.rejected.len() <= MOST_ROWS_IN_A_REQUEST;
         // The worker also steps in if this request dies.

@@ -62,7 +62,8 @@ impl TenantAdmin {
     }
 
     fn ask(&self, change: &dyn Planner, previewed: Previewed) -> Result<Step> {
-        let (about, submission) = (change.about(), self.visit.submission()?);
+        let about = change.about();
+        let submission = self.visit.submission()?;
         let fields = &submission.posted.fields;
         let carried = fields.all().filter(|(name, _)| ![CSRF_FIELD, CONFIRM_FIELD].contains(name));
         let form = html! {

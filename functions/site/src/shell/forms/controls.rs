@@ -96,8 +96,10 @@ impl Control {
 impl Controls {
     pub fn read(form: &Markup) -> Self {
         let nodes = markup::parse(form);
-        let (mut all, mut counts) = (Vec::<Control>::new(), HashMap::<&str, usize>::new());
-        let (mut label, mut legend) = ("", "");
+        let mut all = Vec::<Control>::new();
+        let mut counts = HashMap::<&str, usize>::new();
+        let mut label = "";
+        let mut legend = "";
         for (node, tag) in tags(&nodes) {
             match tag.name.as_str() {
                 "label" => label = text_after(&nodes, node),
@@ -120,7 +122,9 @@ impl Controls {
             let index = group.unwrap_or_else(|| {
                 let position = *counts.entry(name).and_modify(|count| *count += 1).or_default();
                 let label = tag.get("data-premise").unwrap_or(if shape == Shape::Radios { legend } else { label });
-                let (name, label, is_suggested) = (name.to_owned(), label.to_owned(), tag.has("data-suggested"));
+                let name = name.to_owned();
+                let label = label.to_owned();
+                let is_suggested = tag.has("data-suggested");
                 let (value, options) = Default::default();
                 all.push(Control { shape, name, label, value, is_suggested, position, node, options });
                 all.len() - 1

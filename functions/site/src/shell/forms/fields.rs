@@ -144,7 +144,9 @@ impl Posted {
 
 /// What fits of an upload, and how much came. Even of one that is too large, the start says which form sent it.
 async fn start_of(body: Body) -> (Vec<u8>, usize) {
-    let (mut chunks, mut start, mut length) = (body.into_data_stream(), Vec::new(), 0);
+    let mut chunks = body.into_data_stream();
+    let mut start = Vec::new();
+    let mut length = 0;
     while let (..MAX_DISCARDED_BYTES, Some(Ok(chunk))) = (length, chunks.next().await) {
         length += chunk.len();
         start.extend_from_slice(&chunk[..chunk.len().min(MAX_UPLOAD_BYTES - start.len())]);

@@ -78,7 +78,8 @@ impl Submission {
 impl Visit {
     /// Makes the change that this form asks for, once, and only if the form is still current as it commits.
     pub async fn apply(&self, principal: &Principal, change: &dyn Planner) -> Result<Committed> {
-        let (app, submission) = (&self.site.app, self.submission()?);
+        let app = &self.site.app;
+        let submission = self.submission()?;
         if submission.ticket.is_none() {
             return pipeline::apply(app, principal, change).await;
         }

@@ -75,7 +75,8 @@ impl Invite {
 
     /// The member of that name, or a new one.
     async fn member(&self, club: &Reader, plan: &mut Plan) -> Result<(String, String)> {
-        let (roster, key) = (club.roster().await?, text::fold(&self.name));
+        let roster = club.roster().await?;
+        let key = text::fold(&self.name);
         let mut namesakes: Vec<&Stored<Member>> = roster
             .members()
             .filter(|member| member.folded_name == key || member.id == self.name)
@@ -93,7 +94,8 @@ impl Invite {
             return Ok((member.id.to_string(), member.name.clone()));
         }
         plan.note("No member has that name, so one is added");
-        let (name, email) = (Some(self.name.clone()), Some(self.email.clone()));
+        let name = Some(self.name.clone());
+        let email = Some(self.email.clone());
         let save = MemberSave { name, email, status: Some(Status::Contact), ..MemberSave::default() };
         let added = save.plan(club, plan).await?.member;
         Ok((added.id.into(), added.name))
@@ -125,7 +127,8 @@ impl Change for Invite {
         if let Some(account) = &self.waiting_account {
             admins::add(plan, &Admin { account: account.clone(), member: member.clone() })?;
         }
-        let (by, expires) = (tenant.caller().actor().admin.clone(), self.ticket.expires);
+        let by = tenant.caller().actor().admin.clone();
+        let expires = self.ticket.expires;
         plan.save(None, &Invitation { id: self.ticket.id(), email: self.email.clone(), member, by, expires })?;
         self.writes.iter().for_each(|write| plan.write_without_undo(write.clone()));
         plan.summary(format!("Invite {name} to be an admin"));

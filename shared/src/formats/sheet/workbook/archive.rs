@@ -48,7 +48,8 @@ impl<'a> Archive<'a> {
 
     fn unpack_at(&mut self, index: usize, read: impl FnOnce(&str, &mut dyn Read) -> Result<()>) -> Result<()> {
         let mut part = self.zip.by_index(index).map_err(unreadable)?;
-        let (name, declared) = (part.name().map_err(unreadable)?.into_owned(), part.size());
+        let name = part.name().map_err(unreadable)?.into_owned();
+        let declared = part.size();
         self.budget.unpacked.spend(declared as usize)?;
         let outcome = read(&name, &mut part.by_ref().take(declared));
         outcome.map_err(|error| if error.kind == Kind::TooLarge { too_much() } else { unreadable(()) })?;
@@ -60,7 +61,8 @@ impl<'a> Archive<'a> {
         let mut parts = HashMap::new();
         for index in 0..self.zip.len() {
             let part = self.zip.by_index_raw(index).map_err(unreadable)?;
-            let (start, packed) = (part.data_start().ok_or_else(|| unreadable(()))?, part.compressed_size());
+            let start = part.data_start().ok_or_else(|| unreadable(()))?;
+            let packed = part.compressed_size();
             if packed > 0 && parts.insert(start, Part { index, packed }).is_some() {
                 return Err(unreadable(()));
             }
@@ -86,7 +88,8 @@ struct Part {
 
 impl Read for Guarded<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (budget, inspect) = (self.archive.budget, self.inspect);
+        let budget = self.archive.budget;
+        let inspect = self.inspect;
         // A read that runs past the part is the search for the archive's directory.
         if let Some(part) = self.parts.get(&self.file.position()).filter(|part| buffer.len() as u64 <= part.packed)
             && let Err(refusal) = self.archive.unpack_at(part.index, |name, contents| inspect(name, contents, budget))

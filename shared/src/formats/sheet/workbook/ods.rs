@@ -18,7 +18,8 @@ pub const CONTENT: &str = "content.xml";
 const MANIFEST: &str = "META-INF/manifest.xml";
 
 pub fn read(mut archive: Archive, search: &mut Search) -> Result<()> {
-    let (budget, mut is_encrypted) = (archive.budget, false);
+    let budget = archive.budget;
+    let mut is_encrypted = false;
     archive.unpack(MANIFEST, |part| {
         xml::walk(part, |node, _| {
             is_encrypted |= matches!(node, Node::Open(element) if element.name() == "encryption-data");
@@ -110,7 +111,8 @@ impl Content {
                 self.row = Some(Row { depth, repeats, column: 0, filled: Vec::new() });
             }
             "table-cell" | "covered-table-cell" => {
-                let (repeats, value) = (count(element, "number-columns-repeated")?, stored_value(element)?);
+                let repeats = count(element, "number-columns-repeated")?;
+                let value = stored_value(element)?;
                 self.cell = Some(Cell { depth, repeats, value, shown: String::new(), paragraph_depth: None });
             }
             _ => {}
@@ -141,7 +143,8 @@ impl Content {
 
 impl Row {
     fn add(&mut self, cell: Cell, budget: &Budget) -> Result<()> {
-        let (text, columns) = (cell.value.unwrap_or(cell.shown), self.column..self.column + cell.repeats);
+        let text = cell.value.unwrap_or(cell.shown);
+        let columns = self.column..self.column + cell.repeats;
         self.column = columns.end;
         // One cell past the last column is enough to show that the sheet is too wide.
         let copies = if text.is_empty() { 0 } else { cell.repeats.min(MAX_COLUMNS + 1 - self.filled.len()) };

@@ -82,7 +82,9 @@ struct Sifted<'a> {
 
 fn sift(stream: &[u8], budget: &Budget) -> Result<Vec<u8>> {
     let mut sifted = Sifted { bytes: Vec::new(), budget };
-    let (mut sheets, mut strings, mut continued) = (Vec::new(), Vec::new(), None);
+    let mut sheets = Vec::new();
+    let mut strings = Vec::new();
+    let mut continued = None;
     each_record(stream, budget, |kind, data| {
         if kind != CONTINUE {
             continued = Some(kind);
@@ -125,7 +127,9 @@ impl Sifted<'_> {
     }
 
     fn add_sheet(&mut self, stream: &[u8], string_lengths: &[u16]) -> Result<()> {
-        let (budget, mut height, mut width) = (self.budget, 0, 0);
+        let budget = self.budget;
+        let mut height = 0;
+        let mut width = 0;
         each_record(stream, budget, |kind, data| {
             let (cells, characters) = match kind {
                 NUMBER | SHORT_NUMBER | TRUTH_OR_ERROR => (1, 0),
@@ -179,11 +183,13 @@ fn each_record<'a>(
 
 /// The characters in each shared string. One may run on into the next record: [MS-XLS] 2.5.293.
 fn string_lengths(records: &[&[u8]], budget: &Budget) -> Result<Vec<u16>> {
-    let (mut lengths, mut records) = (Vec::new(), records.iter().copied());
+    let mut lengths = Vec::new();
+    let mut records = records.iter().copied();
     let mut data = records.next().and_then(|first| first.get(8..)).unwrap_or_default();
     while let Some(start) = if data.is_empty() { records.next() } else { Some(data) } {
         data = start;
-        let (characters, flags) = (word(take(&mut data, 2)?, 0)?, take(&mut data, 1)?[0]);
+        let characters = word(take(&mut data, 2)?, 0)?;
+        let flags = take(&mut data, 1)?[0];
         budget.pieces.spend(1)?;
         budget.memory.spend(STRING_BYTES + text_bytes(characters))?;
         lengths.push(characters as u16);
@@ -191,7 +197,8 @@ fn string_lengths(records: &[&[u8]], budget: &Budget) -> Result<Vec<u16>> {
         if flags & 4 != 0 {
             trailer += word(take(&mut data, 2)?, 0)? | word(take(&mut data, 2)?, 0)? << 16;
         }
-        let (mut left, mut width) = (characters, 1 + usize::from(flags & 1));
+        let mut left = characters;
+        let mut width = 1 + usize::from(flags & 1);
         while left * width > data.len() {
             left -= data.len() / width;
             data = records.next().unwrap_or_default();

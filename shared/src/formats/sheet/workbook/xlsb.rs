@@ -82,7 +82,8 @@ fn sift(mut archive: Archive) -> Result<Vec<u8>> {
 }
 
 fn sheet_list(archive: &mut Archive) -> Result<Vec<u8>> {
-    let (budget, mut list) = (archive.budget, Records::default());
+    let budget = archive.budget;
+    let mut list = Records::default();
     archive.unpack(WORKBOOK, |part| {
         each_record(part, budget, |kind, data| match kind {
             BOOK_PROPERTIES | SHEET => list.add(kind, data, budget),
@@ -95,7 +96,9 @@ fn sheet_list(archive: &mut Archive) -> Result<Vec<u8>> {
 }
 
 fn number_formats(archive: &mut Archive) -> Result<Vec<u8>> {
-    let (budget, mut formats, mut styles) = (archive.budget, Records::default(), Records::default());
+    let budget = archive.budget;
+    let mut formats = Records::default();
+    let mut styles = Records::default();
     let mut among_cell_styles = false;
     archive.unpack(STYLES, |part| {
         each_record(part, budget, |kind, data| {
@@ -139,7 +142,8 @@ impl Records {
 }
 
 fn each_record(part: &mut dyn Read, budget: &Budget, mut visit: impl FnMut(u16, &[u8]) -> Result<()>) -> Result<()> {
-    let (mut part, mut data) = (BufReader::new(part), Vec::new());
+    let mut part = BufReader::new(part);
+    let mut data = Vec::new();
     while !part.fill_buf().map_err(unreadable)?.is_empty() {
         budget.pieces.spend(1)?;
         let (kind, length) = (number(&mut part, 2)?, number(&mut part, 4)?);
@@ -155,7 +159,8 @@ fn each_record(part: &mut dyn Read, budget: &Budget, mut visit: impl FnMut(u16, 
 
 /// Seven bits a byte, the lowest first.
 fn number(part: &mut impl Read, most_bytes: usize) -> Result<usize> {
-    let (mut number, mut byte) = (0, [0]);
+    let mut number = 0;
+    let mut byte = [0];
     for position in 0..most_bytes {
         part.read_exact(&mut byte).map_err(unreadable)?;
         number |= usize::from(byte[0] & 0x7f) << (7 * position);

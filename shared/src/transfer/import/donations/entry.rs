@@ -71,8 +71,11 @@ pub(super) struct DonationRows<'a> {
 
 impl<'a> DonationRows<'a> {
     pub fn new(import: &'a Import, mapping: &'a Mapping, organisation: &Reader) -> Result<Self> {
-        let (sheet, options, source) = (&*import.sheet, &import.options, mapping.source);
-        let (date, amount) = (mapping.required(sheet, Field::Date)?, mapping.required(sheet, Field::Amount)?);
+        let sheet = &*import.sheet;
+        let options = &import.options;
+        let source = mapping.source;
+        let date = mapping.required(sheet, Field::Date)?;
+        let amount = mapping.required(sheet, Field::Amount)?;
         let order = options.date_order.or((*source == JUST_GIVING).then_some(DateOrder::DayFirst));
         let mark = options.decimal_mark.or((*source == OWN_EXPORT).then_some(DecimalMark::Point));
         let in_utc = sheet::key(&sheet.header[date]).ends_with("utc");
@@ -96,7 +99,8 @@ impl<'a> DonationRows<'a> {
     /// `None` while the row waits for an answer.
     pub fn read(&self, row: &Row, tally: &mut Tally) -> Result<Option<DonationRow>> {
         self.sheet.check(row)?;
-        let (at, cell) = ((self.sheet, self.mapping, row), |field| self.mapping.cell(row, field));
+        let at = (self.sheet, self.mapping, row);
+        let cell = |field| self.mapping.cell(row, field);
         let Some(is_refund) = self.is_refund(row, tally)? else { return Ok(None) };
         let currency = self.currency(row)?;
         let amount = read_cell(at, Field::Amount, |cell| self.amounts.minor_units(cell, &currency))?;
@@ -116,7 +120,8 @@ impl<'a> DonationRows<'a> {
             state: state.unwrap_or(DonationState::Succeeded),
             ..Gift::new(self.moment(row)?, amount.saturating_abs(), &currency)
         };
-        let (gift, donor) = (gift.checked()?, self.donor(row)?);
+        let gift = gift.checked()?;
+        let donor = self.donor(row)?;
         match self.is_sum(row, tally) {
             Some(true) => return Err(Error::invalid("This is a total of other rows, and no gift.")),
             Some(false) => {}
@@ -164,14 +169,16 @@ impl<'a> DonationRows<'a> {
 
     /// Rejects a row that is neither a gift nor a refund. `None` while that is open.
     fn is_refund(&self, row: &Row, tally: &mut Tally) -> Result<Option<bool>> {
-        let (source, cell) = (self.mapping.source, |field| self.mapping.cell(row, field));
+        let source = self.mapping.source;
+        let cell = |field| self.mapping.cell(row, field);
         let says_live =
             self.mapping.column(Field::Mode).is_some_and(|at| sheet::key(&self.sheet.header[at]).contains("live"));
         if words::is_test(cell(Field::Mode)).or(yes_or_no(cell(Field::Mode)).map(|yes| yes != says_live)) == Some(true)
         {
             return Err(Error::invalid("This is a test payment, so no money was received."));
         }
-        let (written, is_negative) = (cell(Field::Kind), cell(Field::Amount).contains(['-', '−', '(']));
+        let written = cell(Field::Kind);
+        let is_negative = cell(Field::Amount).contains(['-', '−', '(']);
         let kind = match (words::kind(written, *source == PAYPAL), columns::guard(source)) {
             (_, Some(guard)) if !self.mapping.has(guard) => {
                 let text = format!(
@@ -197,7 +204,8 @@ impl<'a> DonationRows<'a> {
 
     /// `None` while its word is in question, and `Some(None)` if the row gives none.
     fn state(&self, row: &Row, tally: &mut Tally) -> Option<Option<DonationState>> {
-        let (written, cell) = (row.get(self.mapping.column(Field::Status)), |field| self.mapping.cell(row, field));
+        let written = row.get(self.mapping.column(Field::Status));
+        let cell = |field| self.mapping.cell(row, field);
         let state = match words::state(written) {
             None if written.contains(char::is_alphanumeric) => {
                 let question =
@@ -240,8 +248,8 @@ impl<'a> DonationRows<'a> {
         donor: Option<&ContactDetails>,
         is_refund: bool,
     ) -> Result<(Role, Reference)> {
-        let (source, given) =
-            (self.mapping.source, |field| Some(self.mapping.cell(row, field)).filter(|cell| !cell.is_empty()));
+        let source = self.mapping.source;
+        let given = |field| Some(self.mapping.cell(row, field)).filter(|cell| !cell.is_empty());
         let in_source = |id: &str| match format!("{}:{}", source.id, id.strip_suffix(".0").unwrap_or(id)) {
             _ if id.starts_with("ch_") => Reference::Unique(format!("{}:{id}", STRIPE.id)),
             reference if *source == SPREADSHEET => Reference::Numbered(reference),

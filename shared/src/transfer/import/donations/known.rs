@@ -79,7 +79,8 @@ impl KnownGifts {
             }
             let missing = Vec::from_iter(ids.into_iter().filter(|id| !known.by_id.contains_key(id)));
             for deleted in organisation.get_many::<DeletedDonation>(&missing).await? {
-                let (id, said) = (deleted.id.clone(), deleted.imported.clone());
+                let id = deleted.id.clone();
+                let said = deleted.imported.clone();
                 known.add(Known { id, record: OnRecord::Deleted(deleted), said, is_presumed: false });
             }
             for (reference, id, external_id) in round {
@@ -151,7 +152,8 @@ impl Known {
         let amount =
             old.currency != new.currency || old.amount_cents != new.amount_cents && !self.is_net_of_refund(new);
         let (same_donor, same_club) = (old.marks.is_same_donor(new.marks), old.marks.is_same_club(new.marks));
-        let (donor, club) = (same_donor == Some(false), same_club == Some(false));
+        let donor = same_donor == Some(false);
+        let club = same_club == Some(false);
         let differences = [day, amount, donor, club].into_iter().filter(|differs| *differs).count();
         let is_unique = matches!(row.reference, Reference::Unique(_));
         if self.is_presumed {

@@ -33,7 +33,8 @@ use crate::{Error, Result};
 const GIFTS_COMPARED: usize = 500;
 
 pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Reader, plan: &mut Plan) -> Result<Report> {
-    let (reader, mut tally) = (DonationRows::new(import, mapping, organisation)?, Tally::new(import, mapping));
+    let reader = DonationRows::new(import, mapping, organisation)?;
+    let mut tally = Tally::new(import, mapping);
     let rows = read_rows(import, &reader, &mut tally)?;
     let (batch, contacts, merged, departed) = tokio::try_join!(
         Batch::start(organisation),
@@ -41,9 +42,11 @@ pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Read
         organisation.list::<MergedContact>(Range::all()),
         Departed::read(organisation),
     )?;
-    let (donors, clubs_before) = (Donors::new(contacts, &merged, departed), batch.clubs().len());
+    let donors = Donors::new(contacts, &merged, departed);
+    let clubs_before = batch.clubs().len();
     let mut known = KnownGifts::load(organisation, &rows, |gift| marks_of(gift, &donors, &batch)).await?;
-    let (free_ids, is_typed) = (known.take_free_ids(), [&OWN_EXPORT, &SPREADSHEET].contains(&mapping.source));
+    let free_ids = known.take_free_ids();
+    let is_typed = [&OWN_EXPORT, &SPREADSHEET].contains(&mapping.source);
     let mut run = Run { organisation, plan, batch, tally, donors, free_ids, is_typed };
 
     let mut gifts = Gifts::default();
@@ -84,7 +87,8 @@ pub(super) async fn plan(import: &Import, mapping: &Mapping, organisation: &Read
 
 /// Each gift once, and then the refunds, since a file may list one above its gift.
 fn read_rows(import: &Import, reader: &DonationRows, tally: &mut Tally) -> Result<Vec<DonationRow>> {
-    let (mut rows, mut first_rows) = (Vec::new(), HashMap::new());
+    let mut rows = Vec::new();
+    let mut first_rows = HashMap::new();
     for row in import.rows() {
         let read = reader.read(row, tally).and_then(|read| match read.as_ref().and_then(identity) {
             Some(identity) if *first_rows.entry(identity.clone()).or_insert(row.number) != row.number => {

@@ -59,10 +59,8 @@ impl<'a> Run<'a> {
     }
 
     fn whether_same(&self, row: &DonationRow, known: &Known) -> Question {
-        let (amount, date) = (
-            currency::format(known.said.amount_cents, &known.said.currency),
-            self.organisation.local(known.said.created_at),
-        );
+        let amount = currency::format(known.said.amount_cents, &known.said.currency);
+        let date = self.organisation.local(known.said.created_at);
         let text = format!("This row is like a gift on record, of {amount} on {date}, but not quite. Is it that gift?");
         let question = Question::row(row.row, "gift", text)
             .choice("correct", "Yes: correct it from this row")
@@ -131,7 +129,8 @@ impl<'a> Run<'a> {
             } else {
                 row.said.state
             };
-            let (refunded_cents, refund_ids) = (draft.said.refunded_cents, draft.said.refund_ids);
+            let refunded_cents = draft.said.refunded_cents;
+            let refund_ids = draft.said.refund_ids;
             draft.said = AsImported { state, refunded_cents, refund_ids, ..row.said.clone() };
         }
         let mut kept = draft.follow(row, self.is_typed)?;

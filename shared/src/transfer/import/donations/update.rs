@@ -75,7 +75,8 @@ impl Draft {
         if self.said.refund_ids.iter().any(|known| known == id) {
             return Ok(());
         }
-        let (refunded_at, external_id) = (Some(refund.created_at), Some(id.to_owned()));
+        let refunded_at = Some(refund.created_at);
+        let external_id = Some(id.to_owned());
         let is_it = |known: &&mut Refund| known.external_id.is_none() && known.amount_cents == refund.amount_cents;
         match self.gift.refunds.iter_mut().find(is_it) {
             Some(known) => (known.refunded_at, known.external_id) = (known.refunded_at.or(refunded_at), external_id),

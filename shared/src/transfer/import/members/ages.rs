@@ -42,12 +42,14 @@ impl Run<'_> {
 
     fn check_age(&mut self, at: usize, entry: &MemberRow, place: Option<Place>, list: List) {
         let is_a_parent = !self.children_of(at).is_empty();
-        let (person, today) = (&mut self.people.all[at], self.club.today());
+        let person = &mut self.people.all[at];
+        let today = self.club.today();
         let is_known = person.details.birthday.is_some() || person.is_minor(today) || is_a_parent;
         if is_known || place == Some(Place::Settled) || !person.is_new && place != Some(Place::Child) {
             return;
         }
-        let (this_year, adult) = (today.year(), Some(ADULT.to_owned()));
+        let this_year = today.year();
+        let adult = Some(ADULT.to_owned());
         let (hint, assumed) = match (entry.age, sign_of_childhood(entry)) {
             (Some(age @ ..=AGE_OF_MAJORITY), _) => (format!("is {age}"), Some((this_year - age).to_string())),
             _ if place == Some(Place::Child) => ("is a child with no guardian".to_owned(), None),

@@ -69,7 +69,9 @@ pub(super) fn joins_names(word: &str) -> bool {
 
 /// The items of `Adults; Youth`, `a ::: b` or `"Foil, advanced","Youth"`.
 pub(super) fn split_list(cell: &str) -> Vec<String> {
-    let (mut items, mut item, mut in_quotes) = (Vec::new(), String::new(), false);
+    let mut items = Vec::new();
+    let mut item = String::new();
+    let mut in_quotes = false;
     let cell = cell.replace(":::", ";");
     let mut characters = cell.chars().peekable();
     while let Some(character) = characters.next() {

@@ -111,7 +111,8 @@ impl<'a> MemberRows<'a> {
         if row.cells().map(|cell| cell.chars().count()).sum::<usize>() > MAX_ROW_LENGTH {
             return Err(Error::invalid("The row holds more than 20,000 characters. Shorten its longest cell."));
         }
-        let (at, cell) = ((self.sheet, self.mapping, row), |field| self.mapping.cell(row, field));
+        let at = (self.sheet, self.mapping, row);
+        let cell = |field| self.mapping.cell(row, field);
         let mut custom = self.custom(row);
         let contact = self.contact(row, Field::Person, &mut custom)?;
         if contact.name.is_empty() {
@@ -220,7 +221,8 @@ impl<'a> MemberRows<'a> {
         custom: &mut PrivateFields,
         read: impl Fn(&str) -> Result<String>,
     ) -> Result<Option<String>> {
-        let (mut filled, header) = (self.mapping.filled(row, field), &self.sheet.header);
+        let mut filled = self.mapping.filled(row, field);
+        let header = &self.sheet.header;
         let Some((column, cell)) = filled.next() else { return Ok(None) };
         custom.extend(filled.map(|(other, cell)| (field_name(header, other), cell.to_owned())));
         let are_emails = matches!(field, Field::Person(Part::Email) | Field::Parent(_, Part::Email));

@@ -14,8 +14,8 @@ use crate::{Error, Result};
 /// One line a link: `mem_… parent, pays, gets mail: Wei Chen`.
 pub fn relatives_cell(member: &Member, roster: &Roster) -> String {
     let line = |link: &FamilyLink| {
-        let (pays, gets_mail) =
-            (if link.pays { ", pays" } else { "" }, if link.gets_mail { ", gets mail" } else { "" });
+        let pays = if link.pays { ", pays" } else { "" };
+        let gets_mail = if link.gets_mail { ", gets mail" } else { "" };
         format!("{} {}{pays}{gets_mail}: {}", link.person, link.relationship.name(), roster.name_of(&link.person))
     };
     member.family.iter().map(line).collect::<Vec<_>>().join("\n")
@@ -25,7 +25,8 @@ pub(super) fn read_relatives(cell: &str) -> Result<Vec<FamilyLink>> {
     let link = |line: &str| {
         let words: Vec<&str> = line.split(':').next()?.split([' ', ',']).filter(|word| !word.is_empty()).collect();
         let relationship = Relationship::ALL.into_iter().find(|known| words.get(1) == Some(&known.name()))?;
-        let (pays, gets_mail) = (words.contains(&"pays"), words.contains(&"mail"));
+        let pays = words.contains(&"pays");
+        let gets_mail = words.contains(&"mail");
         Some(FamilyLink { person: words[0].into(), relationship, pays, gets_mail })
     };
     cell.lines().map(|line| link(line).ok_or_else(|| not_ours(line, "a relative"))).collect()

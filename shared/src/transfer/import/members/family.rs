@@ -134,7 +134,8 @@ impl Run<'_> {
     }
 
     fn role_of(&mut self, at: usize, entry: &MemberRow, household: &Household, head: Option<usize>) -> Role {
-        let (all, today) = (&self.people.all, self.club.today());
+        let all = &self.people.all;
+        let today = self.club.today();
         if all[at].is_minor(today) {
             return Role::Minor;
         }

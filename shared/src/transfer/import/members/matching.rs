@@ -91,7 +91,8 @@ impl People {
     }
 
     pub fn settle(&self, entry: &MemberRow, found: Found, claimed: &HashSet<usize>, tally: &mut Tally) -> Pick {
-        let (name, row) = (&entry.contact.name, entry.row);
+        let name = &entry.contact.name;
+        let row = entry.row;
         let (candidates, question) = match found {
             Found::ById(at) | Found::ByClues(at) => return Pick::Known(at),
             Found::Merged => return Pick::Open,

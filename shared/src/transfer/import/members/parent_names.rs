@@ -22,7 +22,8 @@ pub(super) enum Named {
 pub(super) fn read(written: &str, child: &MemberRow, number: u8, has_room: bool, tally: &mut Tally) -> Named {
     let is_role = |word: &str| word.starts_with('(') && word.ends_with(')') && words::is_kinship(word);
     let parts: Vec<&str> = written.split(' ').filter(|word| !is_role(word)).collect();
-    let (name, couple) = (parts.join(" "), couple(&parts));
+    let name = parts.join(" ");
+    let couple = couple(&parts);
     let is_like_a_note = name.contains(['(', ':', '?']) || name.contains(" - ");
     if couple.is_none() && !is_like_a_note && !has_any_word(&text::fold(&name), OF_NOTES) {
         return Named::One(name);

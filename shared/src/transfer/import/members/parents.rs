@@ -64,7 +64,8 @@ impl Mention<'_> {
 }
 
 fn contested(mentions: &[Mention]) -> HashSet<String> {
-    let (mut signs, mut contested) = (HashMap::<String, Vec<Clue>>::new(), HashSet::new());
+    let mut signs = HashMap::<String, Vec<Clue>>::new();
+    let mut contested = HashSet::new();
     for mention in mentions {
         let name = text::name_key(mention.name());
         let known = signs.entry(name.clone()).or_default();
@@ -115,7 +116,8 @@ impl Run<'_> {
 
     fn parent_in(&mut self, mention: Mention, progress: &Progress, plan: &mut Plan) -> Option<usize> {
         let Mention { child, entry, parent } = mention;
-        let (child, name) = (&self.people.all[child], mention.name());
+        let child = &self.people.all[child];
+        let name = mention.name();
         let relatives = child.member.family.iter().filter(|link| link.relationship != Relationship::Sibling);
         let mut relatives = relatives.filter_map(|link| self.people.with_member_id(&link.person));
         let as_before = child.memory.parent_called(name);
@@ -153,7 +155,8 @@ impl Run<'_> {
 
     fn pick_parent(&mut self, mention: Mention, progress: &Progress) -> Pick {
         let (Mention { child, entry, parent }, today) = (mention, self.club.today());
-        let (people, contact) = (&self.people, &parent.contact);
+        let people = &self.people;
+        let contact = &parent.contact;
         let own: Vec<Clue> = contact.clues().collect();
         let mut candidates = match &contact.email {
             Some(email) if contact.name.is_empty() => people.with_email(email),
@@ -200,7 +203,8 @@ impl Run<'_> {
 
     /// What a parent's own row says outranks what their child's does.
     fn update_parent(&mut self, at: usize, mention: Mention, progress: &mut Progress) {
-        let (person, contact) = (&mut self.people.all[at], &mention.parent.contact);
+        let person = &mut self.people.all[at];
+        let contact = &mention.parent.contact;
         let is_nameless = person.member.email.as_ref() == Some(&person.member.name) && !contact.name.is_empty();
         let known: Vec<String> =
             FieldValue::all_of(&person.member, &person.details).iter().map(FieldValue::key).collect();

@@ -142,10 +142,12 @@ impl People {
     /// Without a handle, they are on the roster.
     pub fn add(&mut self, member: Member, details: Option<Details>, handle: Option<String>) -> usize {
         let mut details = details.unwrap_or_else(|| Details { member: member.id.clone(), ..Details::default() });
-        let (at, memory) = (self.all.len(), Memory(std::mem::take(&mut details.imported)));
+        let at = self.all.len();
+        let memory = Memory(std::mem::take(&mut details.imported));
         self.by_member_id.insert(member.id.to_string(), at);
         self.by_last_row.extend(memory.last_row().0.map(|row| (row.clone(), at)));
-        let (is_new, handle) = (handle.is_some(), handle.unwrap_or_else(|| member.id.to_string()));
+        let is_new = handle.is_some();
+        let handle = handle.unwrap_or_else(|| member.id.to_string());
         self.all.push(Person {
             member,
             details,

@@ -14,7 +14,8 @@ use crate::{Error, Result};
 
 /// The others are rejected, or wait for an answer.
 pub(super) fn entries(import: &Import, mapping: &Mapping, club: &Reader, tally: &mut Tally) -> Result<Vec<MemberRow>> {
-    let (reader, mut entries) = (MemberRows::new(import, mapping, club.today()), Vec::new());
+    let reader = MemberRows::new(import, mapping, club.today());
+    let mut entries = Vec::new();
     let Some(only_club) = club_filter(import, mapping, club) else {
         let text = "The list names other clubs, but not this one. Which club is yours, as the list spells it?";
         tally.ask(Question::new(Topic::Club, text));

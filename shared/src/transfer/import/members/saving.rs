@@ -43,7 +43,8 @@ impl Run<'_> {
             self.people.all.iter().map(|person| self.changes_in(person, &group_names)).collect();
         for (person, changes) in self.people.all.iter().zip(&changes) {
             let Person { member, memory, is_new, .. } = person;
-            let (old, old_details) = (self.roster.member(&member.id), self.details.get(&member.id));
+            let old = self.roster.member(&member.id);
+            let old_details = self.details.get(&member.id);
             let details = Details { imported: memory.0.clone(), ..person.details.clone() };
             if *is_new || !changes.is_empty() {
                 details::save_member(

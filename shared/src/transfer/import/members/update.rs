@@ -55,8 +55,9 @@ impl Person {
         let mut differences = Vec::new();
         for value in values {
             let now = own.get(&value.key());
-            let (now_mark, file_mark, given) =
-                (now.map(|now| mark(now)), mark(&value.text()), self.memory.given(&value));
+            let now_mark = now.map(|now| mark(now));
+            let file_mark = mark(&value.text());
+            let given = self.memory.given(&value);
             let origin = match standing {
                 _ if now_mark.as_ref() == Some(&file_mark) => None,
                 Standing::Current => Some(Origin::Replaceable),
