@@ -91,6 +91,10 @@ macro_rules! id_type {
 id_type!(TenantId, "ten_");
 id_type!(AccountId, "acc_");
 id_type!(ActivityId, "act_");
+id_type!(KeyId, "key_");
+id_type!(GrantId, "grant_");
+id_type!(ExportId, "exp_");
+id_type!(UploadId, "upl_");
 id_type!(MemberId, "mem_");
 id_type!(GroupId, "grp_");
 id_type!(ClassId, "cls_");

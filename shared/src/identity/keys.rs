@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bearer, LIVE_PREFIX, TEST_PREFIX};
 use crate::base::error::At;
+use crate::base::id::KeyId;
 use crate::base::secret::{Digest, Secret};
 use crate::base::{id, text};
 use crate::engine::pipeline::activity::Activity;
@@ -18,7 +19,7 @@ pub const MAX_KEYS: usize = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ApiKey {
-    pub id: String,
+    pub id: KeyId,
     pub name: String,
     /// The key's first and last few characters.
     pub hint: String,
@@ -78,7 +79,7 @@ async fn issue(
     let secret = Secret::generate(if access == Access::Test { TEST_PREFIX } else { LIVE_PREFIX });
     let whole = secret.reveal();
     let key = ApiKey {
-        id: id::random("key_"),
+        id: id::random(KeyId::PREFIX).into(),
         name: text::line("key's name", name, 60).at("name")?,
         hint: format!("{}…{}", &whole[..LIVE_PREFIX.len() + 4], &whole[whole.len() - 4..]),
         access: access.clone(),
@@ -86,7 +87,7 @@ async fn issue(
         created_at: app.clock.now(),
         digest: secret.digest(),
     };
-    let actor = Actor { via: Via::Key, id: key.id.clone(), name: key.name.clone(), admin: admin.cloned() };
+    let actor = Actor { via: Via::Key, id: key.id.to_string(), name: key.name.clone(), admin: admin.cloned() };
     let bearer = Bearer { digest: secret.digest(), tenant: club.id.clone(), actor, access, expires: None };
     retry(|| async {
         let (before, mut list) = load(app, by).await?;

@@ -10,6 +10,7 @@ use zip::write::SimpleFileOptions;
 
 use super::scratch;
 use crate::base::id;
+use crate::base::id::ExportId;
 use crate::engine::action::{About, Change, Permission, Reader, Risk};
 use crate::engine::pipeline::Plan;
 use crate::engine::principal::Principal;
@@ -28,7 +29,7 @@ const WORKER_STEPS_IN: SignedDuration = SignedDuration::from_secs(15);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Export {
-    pub id: String,
+    pub id: ExportId,
     pub at: Timestamp,
     /// The archive, then the tables. Empty until they are ready.
     pub downloads: Vec<Download>,
@@ -48,7 +49,7 @@ impl Record for Export {
     const TABLE: Table = Table::Private;
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 
     fn expires(&self) -> Option<Timestamp> {
@@ -59,7 +60,8 @@ impl Record for Export {
 impl Export {
     /// Logs an export and makes it. It takes the place of the last one.
     pub async fn start(app: &App, admin: &Principal) -> Result<()> {
-        let export = Self { id: id::random("exp_"), at: app.clock.now(), downloads: Vec::new(), left_out: 0 };
+        let export =
+            Self { id: id::random(ExportId::PREFIX).into(), at: app.clock.now(), downloads: Vec::new(), left_out: 0 };
         let tenant = &admin.tenant().id;
         let id = export.id.clone();
         let tasks = [
@@ -103,7 +105,7 @@ impl Change for StartExport {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct BuildExport {
-    export: String,
+    export: ExportId,
 }
 
 impl Task for BuildExport {

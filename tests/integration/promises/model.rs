@@ -133,7 +133,7 @@ impl Run {
             let (key, secret) =
                 keys::create(&world.app, &operator, &operator.tenant().admins[0], "Key", Access::Write).await.unwrap();
             self.model.borrow_mut().callers.push(Caller {
-                id: key.id,
+                id: key.id.into(),
                 token: secret.reveal().to_owned(),
                 refresh: None,
                 revoked: false,
@@ -142,7 +142,12 @@ impl Run {
         if !known.admin_removed && alive(true) < 2 {
             let Pair { access, refresh } = self.flow.connect().await;
             let id = self.flow.grants().await[0].id.clone();
-            self.model.borrow_mut().callers.push(Caller { id, token: access, refresh: Some(refresh), revoked: false });
+            self.model.borrow_mut().callers.push(Caller {
+                id: id.into(),
+                token: access,
+                refresh: Some(refresh),
+                revoked: false,
+            });
         }
     }
 

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use serde::Deserialize;
-use shared::base::id::AccountId;
+use shared::base::id::{AccountId, GrantId};
 use shared::club::staff::admins;
 use shared::engine::principal::Access;
 use shared::engine::tenant::Admin;
@@ -55,7 +55,8 @@ pub(super) async fn show(admin: ClubAdmin) -> Result<Page> {
         grants::unattended(app, by),
         admins::addresses(app, club)
     )?;
-    let ids: Vec<&String> = keys.iter().map(|key| &key.id).chain(grants.iter().map(|grant| &grant.id)).collect();
+    let ids: Vec<&str> =
+        keys.iter().map(|key| key.id.as_str()).chain(grants.iter().map(|grant| grant.id.as_str())).collect();
     let uses = app.store.partition(&club.id).get_many::<LastUse>(&ids).await?;
     let last_used = uses.into_iter().map(|used| (used.value.actor, used.value.at)).collect();
     let cells = Cells { admin, emails, last_used, unattended, zone: club.time_zone()? };
@@ -80,7 +81,7 @@ struct Cells<'a> {
     admin: &'a ClubAdmin,
     emails: BTreeMap<AccountId, String>,
     last_used: HashMap<String, Timestamp>,
-    unattended: HashSet<String>,
+    unattended: HashSet<GrantId>,
     zone: TimeZone,
 }
 

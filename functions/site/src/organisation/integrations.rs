@@ -79,8 +79,11 @@ pub async fn show(admin: OrganisationAdmin) -> Result<Page> {
     let app = admin.app();
     let by = &admin.principal;
     let (integrations, grants) = tokio::try_join!(integrations::list(app, by), grants::list(app, by))?;
-    let ids = integrations.iter().map(|integration| &integration.id).chain(grants.iter().map(|grant| &grant.id));
-    let ids: Vec<&String> = ids.collect();
+    let ids = integrations
+        .iter()
+        .map(|integration| integration.id.as_str())
+        .chain(grants.iter().map(|grant| grant.id.as_str()));
+    let ids: Vec<&str> = ids.collect();
     let uses = admin.reader.get_many::<LastUse>(&ids).await?;
     let body = html! {
         (ui::card("Connected apps", apps(admin, &grants, &uses).await?))

@@ -9,6 +9,7 @@ use super::activity::Way;
 use super::approval::{self, Approval, Decision};
 use super::rules::WaitsFor;
 use super::token::Pending;
+use crate::base::id::GrantId;
 use crate::base::secret::{Digest, Secret};
 use crate::engine::principal::{Principal, Via};
 use crate::platform::retry::retry;
@@ -21,7 +22,7 @@ const HANDSHAKE_KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 /// An admin let this app confirm without a press. It lies where the APIs' roles cannot write.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Unattended {
-    pub grant: String,
+    pub grant: GrantId,
 }
 
 impl Record for Unattended {
@@ -29,7 +30,7 @@ impl Record for Unattended {
     const TABLE: Table = Table::Credentials;
 
     fn id(&self) -> String {
-        self.grant.clone()
+        self.grant.to_string()
     }
 }
 

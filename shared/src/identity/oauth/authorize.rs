@@ -6,6 +6,7 @@ use super::authorization_code::{AuthorizationCode, CODE_LIFETIME};
 use super::grants::Consent;
 use super::{Client, Code, Issuer, Parameters, RedirectUri, Refusal, document, grants, scope};
 use crate::base::id;
+use crate::base::id::GrantId;
 use crate::base::secret::Secret;
 use crate::engine::principal::{Access, Principal, Via};
 use crate::{App, Error, Result};
@@ -89,7 +90,7 @@ impl Authorization {
             by.actor().via == Via::Site && by.require_admin("apps").is_ok() && callback.issuer.serves(by.tenant());
         let admin = by.actor().admin.clone().filter(|_| is_entitled);
         let consent = Consent {
-            id: id::random("grant_"),
+            id: id::random(GrantId::PREFIX).into(),
             tenant: by.tenant().id.clone(),
             admin: admin.ok_or_else(|| Error::forbidden("Only a signed-in admin can connect an app."))?,
             client: client.id.clone(),

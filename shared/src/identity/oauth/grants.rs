@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Code, Issuer, Refusal, managed_by};
-use crate::base::id::TenantId;
+use crate::base::id::{GrantId, TenantId};
 use crate::base::secret::Digest;
 use crate::engine::pipeline::activity::Activity;
 use crate::engine::pipeline::press::Unattended;
@@ -24,7 +24,7 @@ const ADMIN_LEFT: &str = "Whoever connected this app is no longer an admin.";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Consent {
     /// The grant's id. The rate budget and confirm tokens are bound to it, so they outlive a refresh.
-    pub id: String,
+    pub id: GrantId,
     pub tenant: TenantId,
     pub admin: Admin,
     pub client: String,
@@ -56,7 +56,7 @@ impl Record for Grant {
     const TABLE: Table = Table::Credentials;
 
     fn id(&self) -> String {
-        self.consent.id.clone()
+        self.consent.id.to_string()
     }
 
     fn expires(&self) -> Option<Timestamp> {
@@ -80,7 +80,7 @@ pub(super) async fn unused_name(app: &App, by: &Principal, name: &str) -> Result
 }
 
 /// The ids of the grants that need no press.
-pub async fn unattended(app: &App, by: &Principal) -> Result<HashSet<String>> {
+pub async fn unattended(app: &App, by: &Principal) -> Result<HashSet<GrantId>> {
     let stored = app.store.partition(managed_by(by)?).list::<Unattended>(Range::all()).await?;
     Ok(stored.into_iter().map(|unattended| unattended.value.grant).collect())
 }
@@ -91,7 +91,7 @@ pub async fn set_unattended(app: &App, by: &Principal, id: &str, unattended: boo
         let grant = partition.get::<Grant>(id).await?.ok_or_else(not_connected)?;
         let name = &grant.app_name;
         let (write, summary) = if unattended {
-            (partition.overwrite(&Unattended { grant: id.to_owned() })?, format!("Let the app {name} run unattended"))
+            (partition.overwrite(&Unattended { grant: id.into() })?, format!("Let the app {name} run unattended"))
         } else {
             (
                 partition.discard::<Unattended>(id),
@@ -177,7 +177,7 @@ impl Consent {
 
     /// Ends the grant, and says why.
     pub(super) async fn withdraw(&self, app: &App, reason: &'static str) -> Refusal {
-        tracing::warn!(tenant = &*self.tenant, grant = self.id, reason, "ending a grant");
+        tracing::warn!(tenant = &*self.tenant, grant = &*self.id, reason, "ending a grant");
         match end(app, &self.tenant, &self.id, Cause::Because(reason)).await {
             Ok(_) => Code::InvalidGrant.because(format!("{reason} The app's access has ended. Sign in again.")),
             Err(error) => error.into(),

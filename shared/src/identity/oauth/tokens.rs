@@ -8,7 +8,7 @@ use sha2::Sha256;
 
 use super::grants::{Consent, Grant};
 use super::{Issuer, scope};
-use crate::base::id::TenantId;
+use crate::base::id::{GrantId, TenantId};
 use crate::base::secret::{Digest, Secret};
 use crate::engine::principal::{Access, Actor, Via};
 use crate::identity::Bearer;
@@ -47,7 +47,7 @@ impl Tokens {
 pub(super) struct RefreshToken {
     pub digest: Digest,
     pub tenant: TenantId,
-    pub grant: String,
+    pub grant: GrantId,
     expires: Timestamp,
 }
 
@@ -114,7 +114,7 @@ impl Pair {
         let bearer = Bearer {
             digest: access_token.clone(),
             tenant: tenant.clone(),
-            actor: Actor { via: Via::App, id: id.clone(), name, admin },
+            actor: Actor { via: Via::App, id: id.to_string(), name, admin },
             access: access.clone(),
             expires: Some(now + ACCESS_LIFETIME),
         };

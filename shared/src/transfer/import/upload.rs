@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Import, Options, Report, Subject};
 use crate::base::error::Kind;
 use crate::base::id;
-use crate::base::id::ActivityId;
+use crate::base::id::{ActivityId, UploadId};
 use crate::engine::pipeline::Preview;
 use crate::engine::principal::{Actor, Caller, Principal};
 use crate::engine::queue::{Next, Task, TaskRun};
@@ -29,7 +29,7 @@ const REPORT: &str = "report";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Upload {
-    pub id: String,
+    pub id: UploadId,
     pub options: Options,
     pub stage: Stage,
     /// The size of each part so far.
@@ -60,7 +60,7 @@ impl Record for Upload {
     const MIGRATIONS: &'static [Migration] = &[Migration::adding_fields(2)];
 
     fn id(&self) -> String {
-        self.id.clone()
+        self.id.to_string()
     }
 
     fn expires(&self) -> Option<Timestamp> {
@@ -81,7 +81,7 @@ impl<'a> Importing<'a> {
         let expires = app.clock.now() + scratch::LIFETIME;
         let options = Options::default();
         let stage = Stage::Open { refusal: None };
-        let upload = Upload { id: id::random("upl_"), options, stage, parts: Vec::new(), expires };
+        let upload = Upload { id: id::random(UploadId::PREFIX).into(), options, stage, parts: Vec::new(), expires };
         let write = app.store.partition(tenant).overwrite(&upload)?;
         let upload = Stored::after(&write, upload);
         app.store.write_each(&[write, scratch::tidy_at(app, tenant, expires)?]).await?;
@@ -204,7 +204,7 @@ fn gone() -> Error {
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::transfer) struct RunImport {
-    upload: String,
+    upload: UploadId,
 }
 
 impl Task for RunImport {
